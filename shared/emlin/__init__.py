@@ -1,0 +1,1 @@
+"""A self-hosted referee for puzzle and bot competitions."""

@@ -1,0 +1,3 @@
+from emlin.cli import main
+
+raise SystemExit(main())

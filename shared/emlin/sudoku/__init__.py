@@ -1,0 +1,1 @@
+"""Sudoku: checking, canonical forms, symmetry, searching and rating."""
