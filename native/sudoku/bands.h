@@ -1,0 +1,51 @@
+/* A set of cells as one 128-bit vector: a lane for each band, and a fourth lane that stays empty.
+ *
+ *     bit   29  28 ... 20  19  18 ... 10   9   8 ... 0
+ *            g   row 2      g   row 1      g   row 0
+ *
+ * The guard bits g are clear. They catch the carry of a sum, so that one addition tests all nine rows. */
+#pragma once
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef uint32_t bands __attribute__((vector_size(16)));
+typedef uint64_t band_halves __attribute__((vector_size(16)));
+
+#define ROW_STRIDE 10
+#define IN_EACH_ROW(bits) ((bits) * 0x100401u)
+#define ROW_GUARDS IN_EACH_ROW(01000)
+#define ROW_STARTS IN_EACH_ROW(1)
+#define WHOLE_BAND IN_EACH_ROW(0777)
+#define WHOLE_GRID ((bands){WHOLE_BAND, WHOLE_BAND, WHOLE_BAND, 0})
+
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+
+ALWAYS_INLINE bool any_cell(bands cells)
+{
+    band_halves halves = (band_halves)cells;
+    return halves[0] | halves[1];
+}
+
+ALWAYS_INLINE int cell_at(int band, int bit)
+{
+    return 27 * band + bit - bit / ROW_STRIDE;
+}
+
+ALWAYS_INLINE bands only_cell(int cell)
+{
+    uint32_t bit = 1u << (cell % 27 + cell % 27 / 9);
+    return (bands)((bands){0, 1, 2, 3} == (uint32_t)cell / 27) & bit;
+}
+
+ALWAYS_INLINE int lowest_cell(bands cells)
+{
+    int band = cells[0] ? 0 : cells[1] ? 1 : 2;
+    return cell_at(band, __builtin_ctz(cells[band]));
+}
+
+/* Every cell of the rows whose guard bit is set. */
+ALWAYS_INLINE bands guarded_rows(bands sums)
+{
+    bands guards = sums & ROW_GUARDS;
+    return guards - (guards >> 9);
+}
