@@ -1,0 +1,48 @@
+"""Whether a puzzle is valid, minimal and singles-only, and how symmetric its pattern is."""
+
+from struct import Struct
+from typing import Literal, NamedTuple
+
+from emlin._native import ffi, lib
+from emlin.sudoku.puzzle import encode_puzzle
+
+Verdict = Literal["no-solution", "unique", "many-solutions"]
+
+_VERDICTS: tuple[Verdict, ...] = ("no-solution", "unique", "many-solutions")
+_FACTS = Struct("81sBb?BBB")  # struct sudoku_facts
+
+
+class Check(NamedTuple):
+    """The facts about a puzzle. One that is not "unique" has no solution, and is neither minimal nor singles-only."""
+
+    verdict: Verdict
+    solution: str | None
+    minimal: bool
+    removable: int | None
+    """The first clue that can go, as a cell from 0 to 80."""
+    singles_only: bool
+    clues: int
+    symmetry: int
+    """How many of the eight motions of the square keep the pattern: 1, 2, 4 or 8."""
+    best_symmetry: int
+    """The greatest symmetry of any isomorph. The symmetry is maximal if the two are equal."""
+
+
+def unpack_checks(facts: bytes) -> list[Check]:
+    return [
+        Check(
+            _VERDICTS[solutions],
+            solution.decode() if solutions == 1 else None,
+            solutions == 1 and removable < 0,
+            None if removable < 0 else removable,
+            *rest,
+        )
+        for solution, solutions, removable, *rest in _FACTS.iter_unpack(facts)
+    ]
+
+
+def check(puzzle: str) -> Check:
+    """Find every fact that the Patterns Game asks of a puzzle, but its rating. Raises ValueError."""
+    facts = ffi.new("struct sudoku_facts *")
+    lib.sudoku_check(encode_puzzle(puzzle), facts)
+    return unpack_checks(ffi.buffer(facts)[:])[0]
