@@ -8,7 +8,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-typedef uint32_t bands __attribute__((vector_size(16)));
+typedef uint32_t bands __attribute__((vector_size(16), may_alias));
 typedef uint64_t band_halves __attribute__((vector_size(16)));
 
 #define ROW_STRIDE 10
@@ -17,6 +17,9 @@ typedef uint64_t band_halves __attribute__((vector_size(16)));
 #define ROW_STARTS IN_EACH_ROW(1)
 #define WHOLE_BAND IN_EACH_ROW(0777)
 #define WHOLE_GRID ((bands){WHOLE_BAND, WHOLE_BAND, WHOLE_BAND, 0})
+
+/* Every cell of the rows whose guard bit is set. A macro, so as to serve vectors of any width. */
+#define GUARDED_ROWS(sums) (((sums) & ROW_GUARDS) - (((sums) & ROW_GUARDS) >> 9))
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 
@@ -31,21 +34,18 @@ ALWAYS_INLINE int cell_at(int band, int bit)
     return 27 * band + bit - bit / ROW_STRIDE;
 }
 
+ALWAYS_INLINE bands only_bit(int band, int bit)
+{
+    return (bands)((bands){0, 1, 2, 3} == (uint32_t)band) & 1u << bit;
+}
+
 ALWAYS_INLINE bands only_cell(int cell)
 {
-    uint32_t bit = 1u << (cell % 27 + cell % 27 / 9);
-    return (bands)((bands){0, 1, 2, 3} == (uint32_t)cell / 27) & bit;
+    return only_bit(cell / 27, cell % 27 + cell % 27 / 9);
 }
 
-ALWAYS_INLINE int lowest_cell(bands cells)
+ALWAYS_INLINE int count_cells(bands cells)
 {
-    int band = cells[0] ? 0 : cells[1] ? 1 : 2;
-    return cell_at(band, __builtin_ctz(cells[band]));
-}
-
-/* Every cell of the rows whose guard bit is set. */
-ALWAYS_INLINE bands guarded_rows(bands sums)
-{
-    bands guards = sums & ROW_GUARDS;
-    return guards - (guards >> 9);
+    band_halves halves = (band_halves)cells;
+    return __builtin_popcountll(halves[0]) + __builtin_popcountll(halves[1]);
 }

@@ -19,11 +19,6 @@
 /* Each group of motions as a bit set: the half turn, the diagonals, the mirrors, and what they generate. */
 static const uint8_t GROUPS[] = {0x01, 0x09, 0x09, 0x11, 0x81, 0x05, 0x03, 0x99, 0x69, 0x0f, 0xff};
 
-static bool share_a_house(int cell, int other)
-{
-    return cell / 9 == other / 9 || cell % 9 == other % 9 || (cell / 27 == other / 27 && cell % 9 / 3 == other % 9 / 3);
-}
-
 static int add_orbit(char pattern[CELL_COUNT], int cell, unsigned group)
 {
     int added = 0;
@@ -79,12 +74,12 @@ static int distance(const char draft[CELL_COUNT], int limit, int *effort)
         return INT_MAX;
     int surplus = -CELL_COUNT;
     for (int digit = 0; digit < 9; digit++)
-        for (int band = 0; band < 3; band++)
-            surplus += __builtin_popcount(grid.places[digit][band]);
+        surplus += count_cells(grid.places[digit]);
     if (surplus)
         return UNSOLVED + surplus;
     char solution[CELL_COUNT];
-    count_solutions(&grid, 1, solution);
+    if (!count_solutions(&grid, 1, solution))
+        return INT_MAX;
     *effort -= EFFORT_OF_MINIMALITY;
     int faults = !is_singles_only(draft);
     for (int cell = -1; faults <= limit && (cell = next_removable_clue(draft, solution, cell + 1)) >= 0;)

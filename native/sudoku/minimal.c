@@ -11,7 +11,7 @@ int next_removable_clue(const char puzzle[CELL_COUNT], const char solution[CELL_
             continue;
         struct candidates grid = clues;
         set_candidates(&grid, only_cell(cell), ~(1u << (solution[cell] - '1')));
-        if (!count_solutions(&grid, 1, NULL))
+        if (!has_solution(&grid, solution))
             return cell;
     }
     return -1;

@@ -23,6 +23,11 @@ static inline bool is_clue(char cell)
     return cell >= '1' && cell <= '9';
 }
 
+static inline bool share_a_house(int cell, int other)
+{
+    return cell / 9 == other / 9 || cell % 9 == other % 9 || (cell / 27 == other / 27 && cell % 9 / 3 == other % 9 / 3);
+}
+
 static inline line_cells clues_in_row(const char puzzle[CELL_COUNT], int row)
 {
     typedef uint8_t eight_cells __attribute__((vector_size(8)));

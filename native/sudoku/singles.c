@@ -2,6 +2,11 @@
 #include "sudoku/candidates.h"
 #include "sudoku/check.h"
 
+static bands next_band(bands cells)
+{
+    return __builtin_shufflevector(cells, cells, 1, 2, 0, 3);
+}
+
 static bands previous_band(bands cells)
 {
     return next_band(next_band(cells));
@@ -20,9 +25,9 @@ struct coverage {
 
 static void cover(bands cells, struct coverage *once, struct coverage *twice)
 {
-    bands filled_rows = guarded_rows(cells + WHOLE_BAND);
+    bands filled_rows = GUARDED_ROWS(cells + WHOLE_BAND);
     once->rows = filled_rows;
-    twice->rows = guarded_rows((cells & ((cells | ROW_GUARDS) - ROW_STARTS)) + WHOLE_BAND);
+    twice->rows = GUARDED_ROWS((cells & ((cells | ROW_GUARDS) - ROW_STARTS)) + WHOLE_BAND);
 
     bands top = cells & 0777, middle = cells >> ROW_STRIDE & 0777, bottom = cells >> 2 * ROW_STRIDE;
     bands some = top | middle | bottom, several = majority(top, middle, bottom);
@@ -39,7 +44,11 @@ bool is_singles_only(const char puzzle[CELL_COUNT])
 {
     struct candidates grid = candidates_of(puzzle);
     for (;;) {
-        bands undecided = census_of(&grid).twice, taken = {0}, changes = {0}, places[9], singles[9];
+        bands open = {0}, undecided = {0}, taken = {0}, changes = {0}, places[9], singles[9];
+        for (int digit = 0; digit < 9; digit++) {
+            undecided |= open & grid.places[digit];
+            open |= grid.places[digit];
+        }
         if (!any_cell(undecided))
             return true;
         for (int digit = 0; digit < 9; digit++) {

@@ -1,49 +1,42 @@
 #include "sudoku/solver.h"
 
-#include "sudoku/candidates.h"
+#include "sudoku/kernel.h"
 
-#if defined(__x86_64__) && defined(__GLIBC__)
-__attribute__((target_clones("default", "arch=x86-64-v3", "arch=x86-64-v4")))
-#endif
-static bool propagate_on_this_processor(struct candidates *grid)
+bands sudoku_peers[3][32];
+
+static const struct kernel *kernel = &sudoku_baseline_kernel;
+
+__attribute__((constructor)) static void prepare_solver(void)
 {
-    return propagate(grid);
+    for (int cell = 0; cell < CELL_COUNT; cell++)
+        for (int other = 0; other < CELL_COUNT; other++)
+            if (share_a_house(cell, other))
+                sudoku_peers[cell / 27][cell % 27 + cell % 27 / 9] |= only_cell(other);
+#ifdef __x86_64__
+    __builtin_cpu_init();
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2"))
+        kernel = __builtin_cpu_supports("avx512vl") ? &sudoku_avx512_kernel : &sudoku_avx2_kernel;
+#endif
 }
 
 bool narrow_candidates(struct candidates *grid)
 {
-    return propagate_on_this_processor(grid);
+    return kernel->narrow(grid);
 }
 
-static void write_solution(const struct candidates *grid, char solution[CELL_COUNT])
+int count_solutions(const struct candidates *grid, int limit, char solution[CELL_COUNT])
 {
-    for (int digit = 0; digit < 9; digit++)
-        for (int band = 0; band < 3; band++)
-            for (uint32_t rest = grid->places[digit][band]; rest; rest &= rest - 1)
-                solution[cell_at(band, __builtin_ctz(rest))] = (char)('1' + digit);
+    struct hunt hunt = {.limit = limit, .solution = solution};
+    if (limit > 0)
+        kernel->hunt(grid, &hunt);
+    return hunt.found;
 }
 
-int count_solutions(struct candidates *grid, int limit, char solution[CELL_COUNT])
+bool has_solution(const struct candidates *grid, const char guide[CELL_COUNT])
 {
-    int found = 0;
-    while (found < limit && narrow_candidates(grid)) {
-        struct census census = census_of(grid);
-        if (!any_cell(census.twice)) {
-            if (solution && !found)
-                write_solution(grid, solution);
-            return found + 1;
-        }
-        bands pairs = census.twice & ~census.thrice;
-        bands cell = only_cell(lowest_cell(any_cell(pairs) ? pairs : census.twice));
-        int guess = 0;
-        while (!any_cell(grid->places[guess] & cell))
-            guess++;
-        struct candidates trial = *grid;
-        set_candidates(&trial, cell, 1 << guess);
-        grid->places[guess] &= ~cell;
-        found += count_solutions(&trial, limit - found, found ? NULL : solution);
-    }
-    return found;
+    struct hunt hunt = {.limit = 1, .guide = guide};
+    kernel->hunt(grid, &hunt);
+    return hunt.found;
 }
 
 int sudoku_solve(const char puzzle[CELL_COUNT], int limit, char solution[CELL_COUNT])
