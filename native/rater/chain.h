@@ -1,0 +1,116 @@
+/* A chain hint, named by just enough to work it out again, and how hints are ranked. */
+#pragma once
+#include <limits.h>
+
+#include "api.h"
+#include "web.h"
+
+/* That a candidate is on (true) or off (false). */
+typedef uint16_t statement;
+
+static inline statement state(int candidate, bool on) { return candidate << 1 | on; }
+static inline int subject(statement claim) { return claim >> 1; }
+static inline bool is_on(statement claim) { return claim & 1; }
+static inline statement opposite(statement claim) { return claim ^ 1; }
+
+struct chain {
+    double rating;
+    uint64_t rank; /* Among hints of one rating, the lowest is best. */
+    int complexity;
+    uint8_t family, form;
+    uint8_t link;         /* Of a cell or unit hint: the constraint of the root whose members are the branches. */
+    statement root;       /* The first branch's assumption. */
+    statement conclusion; /* Of a cycle: the off statement that yields the root again, */
+    uint16_t last_on;     /* and the candidate that implies it. */
+};
+
+static inline bool is_cycle(const struct chain *chain) { return chain->form <= RATER_XY_CYCLE; }
+
+static inline double base_rating(enum rater_family family, enum rater_form form)
+{
+    if (family == RATER_STATIC)
+        return form == RATER_X_CHAIN ? 6.6 : form <= RATER_Y_CYCLE ? 6.5 : 7.0;
+    return 7.0 + 0.5 * family;
+}
+
+/* A tenth for each term of 4, 6, 8, 12, 16, 24, ... that the length passes, added one at a time as the reference does. */
+static inline double length_rating(int complexity)
+{
+    double added = 0;
+    for (int limit = 4; complexity - 2 > limit; limit += several_bits(limit) ? limit / 3 : limit / 2)
+        added += 0.1;
+    return added;
+}
+
+/* `sequence` orders the hints that share a root and a form. */
+static inline void rank_chain(struct chain *chain, int complexity, unsigned sequence)
+{
+    static const uint8_t kinds[] = {
+        [RATER_DOUBLE] = 1,   [RATER_X_CYCLE] = 2, [RATER_X_CHAIN] = 2, [RATER_Y_CYCLE] = 3,       [RATER_XY_CYCLE] = 4,
+        [RATER_XY_CHAIN] = 4, [RATER_CELL] = 5,    [RATER_UNIT] = 6,    [RATER_CONTRADICTION] = 7,
+    };
+    unsigned turn = is_cycle(chain) ? 0 : 1 + chain->link + !is_on(chain->root);
+    chain->complexity = complexity;
+    chain->rating = base_rating(chain->family, chain->form) + length_rating(complexity);
+    chain->rank = (uint64_t)complexity << 32 | kinds[chain->form] << 28 | subject(chain->root) << 19 | turn << 16 | sequence;
+}
+
+static inline bool ranks_before(const struct chain *a, const struct chain *b)
+{
+    return a->rating != b->rating ? a->rating < b->rating : a->rank < b->rank;
+}
+
+/* The best hints of a search. The outermost search wants only one; an inner search wants the best for each effect. */
+struct ranking {
+    bool only_best;
+    int count;
+    uint16_t entry_of[2 * MAX_CANDIDATES]; /* By effect; 0 for none, else 1 + an index into `chains`. */
+    struct chain chains[2 * MAX_CANDIDATES];
+};
+
+static inline void clear_ranking(struct ranking *ranking, const struct web *web, bool only_best)
+{
+    ranking->only_best = only_best;
+    ranking->count = 0;
+    memset(ranking->entry_of, 0, (only_best ? 1 : 2 * web->count) * sizeof *ranking->entry_of);
+}
+
+static inline const struct chain *best_with_effect(const struct ranking *ranking, statement effect)
+{
+    int entry = ranking->entry_of[ranking->only_best ? 0 : effect];
+    return entry ? &ranking->chains[entry - 1] : NULL;
+}
+
+static inline void offer_chain(struct ranking *ranking, statement effect, const struct chain *chain)
+{
+    uint16_t *entry = &ranking->entry_of[ranking->only_best ? 0 : effect];
+    if (!*entry)
+        *entry = ++ranking->count;
+    else if (!ranks_before(chain, &ranking->chains[*entry - 1]))
+        return;
+    ranking->chains[*entry - 1] = *chain;
+}
+
+/* Turning on one candidate of a cell with two has the same effect as turning off the other. */
+static inline statement effect_of(const struct web *web, const struct tallies *tallies, statement conclusion)
+{
+    tally cell = tallies->of[web->candidates[subject(conclusion)].cell];
+    return is_on(conclusion) && tally_count(cell) == 2 ? state(tally_sum(cell) - subject(conclusion), false) : conclusion;
+}
+
+/* The statements of a hint, branch after branch, each from its end back to its root. */
+struct listing {
+    int branch_count, length;
+    uint16_t branch_ends[9];
+    struct listed {
+        statement claim;
+        int16_t constraint; /* The one through which it was derived, or NONE. */
+    } entries[9 * (MAX_CANDIDATES + 1)];
+};
+
+static inline void append_listed(struct listing *listing, statement claim, int constraint)
+{
+    listing->entries[listing->length++] = (struct listed){claim, constraint};
+}
+
+static inline void end_branch(struct listing *listing) { listing->branch_ends[listing->branch_count++] = listing->length; }

@@ -1,0 +1,217 @@
+/* Levels 1 to 5: when a run stalls, patterns and inner chains turn more candidates off. */
+#pragma once
+#include <stdlib.h>
+
+#include "forcing_chains.h"
+#include "intersections.h"
+#include "locked_sets.h"
+#include "static_chains.h"
+
+static void rank_chains(struct worker *worker, enum rater_family family, int depth, const struct stall *at, struct ranking *ranking)
+{
+    clear_ranking(ranking, worker->web, depth == 0);
+    if (family == RATER_STATIC) {
+        offer_every_static_chain(&(struct static_grid){worker->web, &at->grid, &at->tallies}, ranking);
+        return;
+    }
+    struct search search;
+    begin_search(worker, &search, family, depth, &at->grid, &at->tallies);
+    offer_every_forcing_chain(worker, &search, ranking);
+}
+
+static void list_chain(struct worker *worker, const struct chain *chain, int depth, const struct stall *at, struct listing *listing)
+{
+    if (chain->family == RATER_STATIC) {
+        list_static_chain(&(struct static_grid){worker->web, &at->grid, &at->tallies}, chain, listing);
+        return;
+    }
+    struct search search;
+    begin_search(worker, &search, chain->family, depth, &at->grid, &at->tallies);
+    list_forcing_chain(worker, &search, chain, listing);
+}
+
+/* The premises are what the enclosing run took from the constraints through which the on statements were derived. */
+static void work_out_inner_hint(struct worker *worker, const struct run *run, struct reason *reason)
+{
+    struct listing listing;
+    list_chain(worker, &reason->chain, run->search->depth + 1, reason->stall, &listing);
+    statement *claims = allocate_at(worker, run->search->depth, (listing.length + 1) * sizeof *claims);
+    candidate_set removed = without(run->search->grid, reason->stall->grid);
+    uint16_t premises[MAX_CANDIDATES];
+    int count = 0;
+    for (int i = 0; i < listing.length; i++) {
+        struct listed entry = listing.entries[i];
+        claims[i] = entry.claim;
+        if (!is_on(entry.claim) || entry.constraint == NONE)
+            continue;
+        FOR_EACH_MEMBER(member, worker->web, entry.constraint) {
+            if (contains(&removed, member))
+                premises[count++] = member;
+            erase(&removed, member);
+        }
+    }
+    claims[listing.length] = listing.branch_count;
+    reason->listing = claims;
+    reason->listing_length = listing.length + 1;
+    keep_premises(worker, run, reason, premises, count);
+}
+
+static struct reason *new_reason(struct worker *worker, struct run *run, const struct stall *stall)
+{
+    if (!run->reasons)
+        run->reasons = allocate_at(worker, run->search->depth, worker->web->count * sizeof *run->reasons);
+    struct reason *reason = allocate_at(worker, run->search->depth, sizeof *reason);
+    reason->stall = stall;
+    reason->premise_count = NONE;
+    reason->lineage = NULL;
+    return reason;
+}
+
+/* A hint without premises holds in the search's own grid, where an easier technique would have found it. The exception
+ * is a hint of level 2, since what its own patterns and inner chains rest on does not count among its premises. */
+static bool is_usable(struct worker *worker, const struct run *run, struct reason *reason)
+{
+    if (!worker->options->plain && !(reason->stall && reason->chain.family == RATER_LEVEL_2))
+        return true;
+    work_out_reason(worker, run, reason);
+    return reason->premise_count > 0;
+}
+
+static void shuffle_victims(const struct worker *worker, uint16_t *victims, int count)
+{
+    const struct candidate *candidates = worker->web->candidates;
+    for (int i = 1; i < count; i++) {
+        int victim = victims[i], rank = worker->victim_rank[candidates[victim].cell], j = i;
+        for (; j > 0 && worker->victim_rank[candidates[victims[j - 1]].cell] > rank; j--)
+            victims[j] = victims[j - 1];
+        victims[j] = victim;
+    }
+}
+
+static void turn_off(struct worker *worker, struct run *run, struct reason *reason, uint16_t *victims, int count)
+{
+    if (!is_usable(worker, run, reason))
+        return;
+    if (worker->victim_rank)
+        shuffle_victims(worker, victims, count);
+    for (int i = 0; i < count; i++) {
+        if (run->facts.of[victims[i]])
+            continue;
+        learn(run, state(victims[i], false), FACT_REASONED);
+        run->reasons[victims[i]] = reason;
+        if (reason->stall)
+            insert(&run->inner_victims, victims[i]);
+    }
+}
+
+struct stalled_run {
+    struct worker *worker;
+    struct run *run;
+    candidate_set grid;
+};
+
+static bool use_pattern(void *context, const struct pattern *pattern)
+{
+    struct stalled_run *stalled = context;
+    struct reason *reason = new_reason(stalled->worker, stalled->run, NULL);
+    reason->pattern = *pattern;
+    uint16_t victims[MAX_CANDIDATES + 1];
+    int count = list_block(stalled->worker->web, &stalled->grid, pattern->victims, victims);
+    turn_off(stalled->worker, stalled->run, reason, victims, count);
+    return false;
+}
+
+static inline bool has_news(const struct run *run) { return run->taken[0] < run->counts[0]; }
+
+static void update_views(struct worker *worker, struct run *run)
+{
+    if (!run->views) {
+        run->views = allocate_at(worker, run->search->depth, sizeof *run->views);
+        *run->views = *run->search->views;
+    }
+    for (; run->viewed < run->counts[0]; run->viewed++) {
+        const struct candidate *gone = &worker->web->candidates[run->queues[0][run->viewed]];
+        toggle_in_views(run->views, gone->cell, gone->digit);
+    }
+}
+
+static bool use_patterns(struct worker *worker, struct run *run)
+{
+    struct stalled_run stalled = {worker, run, open_candidates(run)};
+    update_views(worker, run);
+    scan_intersections(run->views, use_pattern, &stalled);
+    for (enum view view = HIDDEN_VIEW; view <= FISH_VIEW && !has_news(run); view++)
+        scan_locked_sets(ordinary_scan(worker->board, run->views, view, 2), use_pattern, &stalled);
+    return has_news(run);
+}
+
+/* Cells rank as they are met going backwards along the cycle, among the peers of each on statement. */
+static int list_cycle_victims(const struct web *web, const struct chain *cycle, const struct stall *at, uint16_t *victims)
+{
+    struct static_grid grid = {web, &at->grid, &at->tallies};
+    struct listing listing;
+    list_static_chain(&grid, cycle, &listing);
+    candidate_set left = cycle_victims(&grid, &listing);
+    int count = 0;
+    for (int i = 0; i < listing.branch_ends[0]; i += 2) {
+        FOR_EACH_RIVAL(rival, web, subject(listing.entries[i].claim), false) {
+            if (!contains(&left, rival))
+                continue;
+            FOR_EACH_MEMBER(member, web, web->candidates[rival].cell) {
+                if (contains(&left, member))
+                    victims[count++] = member;
+                erase(&left, member);
+            }
+        }
+    }
+    return count;
+}
+
+/* `victims` has room for every candidate, and one more. */
+static int list_victims(const struct web *web, const struct chain *chain, const struct stall *at, uint16_t *victims)
+{
+    if (is_cycle(chain))
+        return list_cycle_victims(web, chain, at, victims);
+    const struct candidate *target = &web->candidates[subject(chain->conclusion)];
+    nine_set digits = is_on(chain->conclusion) ? ALL_NINE ^ bit(target->digit) : bit(target->digit);
+    return list_block(web, &at->grid, (struct block_of_candidates){only_cell(target->cell), digits, false}, victims);
+}
+
+static int compare_chains(const void *a, const void *b) { return ranks_before(b, a) - ranks_before(a, b); }
+
+static bool use_inner_chains(struct worker *worker, struct run *run, enum rater_family family, const struct stall *stall)
+{
+    struct ranking ranking;
+    rank_chains(worker, family, run->search->depth + 1, stall, &ranking);
+    qsort(ranking.chains, ranking.count, sizeof *ranking.chains, compare_chains);
+    for (int i = 0; i < ranking.count; i++) {
+        if (i > 0 && ranking.chains[i].rank == ranking.chains[i - 1].rank)
+            continue; /* A cycle is ranked once for each victim. */
+        struct reason *reason = new_reason(worker, run, stall);
+        reason->chain = ranking.chains[i];
+        uint16_t victims[MAX_CANDIDATES + 1];
+        turn_off(worker, run, reason, victims, list_victims(worker->web, &reason->chain, stall, victims));
+    }
+    return has_news(run);
+}
+
+static bool relieve_stall(struct worker *worker, struct run *run)
+{
+    static const int inner_families[][2] = {
+        [RATER_LEVEL_2] = {RATER_STATIC, NONE},
+        [RATER_LEVEL_3] = {RATER_STATIC, RATER_MULTIPLE},
+        [RATER_LEVEL_4] = {RATER_DYNAMIC, NONE},
+        [RATER_LEVEL_5] = {RATER_DYNAMIC, RATER_LEVEL_2},
+    };
+    if (use_patterns(worker, run))
+        return true;
+    if (run->search->family == RATER_LEVEL_1)
+        return false;
+    check_cancel(worker);
+    struct stall *stall = allocate_at(worker, run->search->depth, sizeof *stall);
+    stall->grid = open_candidates(run);
+    stall->tallies = run->tallies;
+    const int *families = inner_families[run->search->family];
+    return use_inner_chains(worker, run, families[0], stall) ||
+           (families[1] != NONE && use_inner_chains(worker, run, families[1], stall));
+}

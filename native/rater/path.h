@@ -1,0 +1,253 @@
+/* The solving path, and the rating that it gives. This is the top of the engine. */
+#pragma once
+#include "aligned.h"
+#include "bug.h"
+#include "explain.h"
+#include "singles.h"
+#include "sudoku/random.h"
+#include "sudoku/solver.h"
+#include "unique_loops.h"
+#include "wings.h"
+
+enum { UNRATED = 200 };
+
+struct path {
+    struct board board;
+    struct stall grid;  /* The board as the chains see it, */
+    bool grid_is_fresh; /* unless a step was taken since. */
+    struct web *web;
+    struct chain chain; /* The last one found. */
+    struct worker worker;
+    const char *puzzle;
+    bool is_checked;
+    char solution[CELLS];
+    uint8_t victim_rank[CELLS];
+    double er, ep, ed; /* 0 until known. */
+    bool order_dependent;
+    const struct rater_step **tail; /* Where the next step is published, or NULL. */
+};
+
+/* In the reference's order of priority, which is not quite the order of their ratings. */
+static const struct technique {
+    enum rater_technique kind;
+    int variant;  /* A size or a family. */
+    double floor; /* The lowest rating that it gives. */
+} techniques[] = {
+    {RATER_HIDDEN_SINGLE, 0, 1.0},      {RATER_DIRECT_POINTING, 0, 1.7},    {RATER_DIRECT_HIDDEN_SET, 2, 2.0},
+    {RATER_NAKED_SINGLE, 0, 2.3},       {RATER_DIRECT_HIDDEN_SET, 3, 2.5},  {RATER_POINTING, 0, 2.6},
+    {RATER_NAKED_SET, 2, 3.0},          {RATER_FISH, 2, 3.2},               {RATER_HIDDEN_SET, 2, 3.4},
+    {RATER_NAKED_SET, 3, 3.6},          {RATER_FISH, 3, 3.8},               {RATER_HIDDEN_SET, 3, 4.0},
+    {RATER_XY_WING, 2, 4.2},            {RATER_XYZ_WING, 3, 4.4},           {RATER_UNIQUE_LOOP, 0, 4.5},
+    {RATER_NAKED_SET, 4, 5.0},          {RATER_FISH, 4, 5.2},               {RATER_HIDDEN_SET, 4, 5.4},
+    {RATER_BUG, 0, 5.6},                {RATER_ALIGNED_EXCLUSION, 2, 6.2},  {RATER_CHAIN, RATER_STATIC, 6.5},
+    {RATER_ALIGNED_EXCLUSION, 3, 7.5},  {RATER_CHAIN, RATER_NISHIO, 7.5},   {RATER_CHAIN, RATER_MULTIPLE, 8.0},
+    {RATER_CHAIN, RATER_DYNAMIC, 8.5},  {RATER_CHAIN, RATER_LEVEL_1, 9.0},  {RATER_CHAIN, RATER_LEVEL_2, 9.5},
+    {RATER_CHAIN, RATER_LEVEL_3, 10.0}, {RATER_CHAIN, RATER_LEVEL_4, 10.5}, {RATER_CHAIN, RATER_LEVEL_5, 11.0},
+};
+
+/* Techniques up to the wings assume nothing, so a puzzle that they solve is valid and needs no other check. */
+static void require_one_solution(struct path *path)
+{
+    if (path->is_checked)
+        return;
+    int solutions = sudoku_solve(path->puzzle, 2, path->solution);
+    if (solutions != 1)
+        give_up(&path->worker, solutions ? RATER_SEVERAL_SOLUTIONS : RATER_NO_SOLUTION);
+    path->is_checked = true;
+}
+
+static void refresh_grid(struct path *path)
+{
+    if (path->grid_is_fresh)
+        return;
+    if (path->web) {
+        update_web(path->web, &path->board);
+    } else {
+        path->worker.web = path->web = allocate_lasting(&path->worker, sizeof *path->web);
+        build_web(path->web, &path->board, path->solution);
+    }
+    path->grid.grid = path->web->grid;
+    count_members(path->web, &path->grid.grid, &path->grid.tallies);
+    path->grid_is_fresh = true;
+}
+
+static bool find_chain(struct path *path, enum rater_family family, struct step *step)
+{
+    if (family >= RATER_LEVEL_1) {
+        if (path->worker.options->shallow)
+            give_up(&path->worker, RATER_TOO_DEEP);
+        path->order_dependent = true;
+    }
+    check_cancel(&path->worker);
+    refresh_grid(path);
+    struct ranking ranking;
+    rank_chains(&path->worker, family, 0, &path->grid, &ranking);
+    if (!ranking.count)
+        return false;
+    path->chain = ranking.chains[0];
+    describe_chain(path->web, &path->chain, &path->grid, step);
+    return true;
+}
+
+static bool try_technique(struct path *path, const struct technique *technique, struct step *step)
+{
+    const struct board *board = &path->board;
+    switch (technique->kind) {
+    case RATER_HIDDEN_SINGLE:
+        return find_hidden_single(board, step);
+    case RATER_DIRECT_POINTING:
+        return find_direct_intersection(board, step);
+    case RATER_DIRECT_HIDDEN_SET:
+        return find_direct_hidden_set(board, technique->variant, step);
+    case RATER_NAKED_SINGLE:
+        return find_naked_single(board, step);
+    case RATER_POINTING:
+        return find_intersection(board, step);
+    case RATER_NAKED_SET:
+        return find_locked_set(board, NAKED_VIEW, technique->variant, step);
+    case RATER_FISH:
+        return find_locked_set(board, FISH_VIEW, technique->variant, step);
+    case RATER_HIDDEN_SET:
+        return find_locked_set(board, HIDDEN_VIEW, technique->variant, step);
+    case RATER_XY_WING:
+    case RATER_XYZ_WING:
+        return find_wing(board, technique->variant, step);
+    case RATER_UNIQUE_LOOP:
+        require_one_solution(path);
+        return find_unique_loop(board, path->worker.options->plain, step);
+    case RATER_BUG:
+        return find_bug(board, step);
+    case RATER_ALIGNED_EXCLUSION:
+        return find_aligned_exclusion(board, technique->variant, step);
+    default:
+        return find_chain(path, technique->variant, step);
+    }
+}
+
+static _Noreturn void stop_early(struct path *path, enum rater_status why)
+{
+    require_one_solution(path);
+    give_up(&path->worker, why);
+}
+
+static inline bool passes(double rating, int max) { return max && tenths(rating) > max; }
+static inline bool falls_short(double rating, int min) { return tenths(rating) < min; }
+
+/* Ends the rating if a step of this rating, or of any higher, would break the mode or an upper limit. */
+static inline void check_ceilings(struct path *path, double rating)
+{
+    const struct rater_options *options = path->worker.options;
+    double mode_ceiling = options->mode == RATER_DIAMOND ? path->ed : options->mode == RATER_PEARL ? path->ep : 0;
+    if (mode_ceiling && rating > mode_ceiling)
+        stop_early(path, RATER_WRONG_MODE);
+    if (passes(rating, options->max.er) || (!path->ep && passes(rating, options->max.ep)) ||
+        (!path->ed && passes(rating, options->max.ed))) {
+        path->er = rating > path->er ? rating : path->er;
+        path->ep = path->ep ? path->ep : path->er;
+        path->ed = path->ed ? path->ed : path->er;
+        stop_early(path, RATER_ABOVE_MAX);
+    }
+}
+
+static void find_step(struct path *path, struct step *step)
+{
+    for (size_t i = 0; i < sizeof techniques / sizeof *techniques; i++) {
+        if (techniques[i].floor > path->er)
+            check_ceilings(path, techniques[i].floor);
+        if (try_technique(path, &techniques[i], step))
+            return;
+    }
+    give_up(&path->worker, RATER_UNSOLVED);
+}
+
+static void count_step(struct path *path, const struct step *step)
+{
+    const struct rater_rating *min = &path->worker.options->min;
+    if (step->rating > path->er) {
+        check_ceilings(path, step->rating);
+        path->er = step->rating;
+    }
+    if (!path->ed)
+        path->ed = path->er;
+    if (!path->ep && step->places)
+        path->ep = path->er;
+    if (falls_short(path->ed, min->ed) || (path->ep && falls_short(path->ep, min->ep)))
+        stop_early(path, RATER_BELOW_MIN);
+}
+
+static void record_step(struct path *path, const struct step *step)
+{
+    struct rater_step *published = publish_step(&path->worker, step);
+    if (step->technique == RATER_CHAIN)
+        published->chain = publish_chain(&path->worker, &path->chain, 0, &path->grid);
+    *path->tail = published;
+    path->tail = &published->next;
+}
+
+static void follow_path(struct path *path)
+{
+    const struct rater_options *options = path->worker.options;
+    bool skips_steps = !options->plain && !path->tail;
+    if (!load_board(&path->board, path->puzzle))
+        give_up(&path->worker, RATER_NO_SOLUTION);
+    if (!skips_steps)
+        require_one_solution(path);
+    while (path->board.empty) {
+        struct step step;
+        find_step(path, &step);
+        count_step(path, &step);
+        if (path->tail)
+            record_step(path, &step);
+        apply_step(&path->board, &step);
+        path->grid_is_fresh = false;
+        if (skips_steps && path->ep && path->er >= 1.2)
+            place_all_singles(&path->board, path->er);
+    }
+    if (falls_short(path->er, options->min.er) || falls_short(path->ep, options->min.ep) || falls_short(path->ed, options->min.ed))
+        give_up(&path->worker, RATER_BELOW_MIN);
+}
+
+static void shuffle_cells(uint8_t *rank, uint64_t seed)
+{
+    for (int cell = 0; cell < CELLS; cell++) {
+        int other = random_below(&seed, cell + 1);
+        rank[cell] = rank[other];
+        rank[other] = cell;
+    }
+}
+
+static struct rater_result result_of(const struct path *path)
+{
+    struct rater_result result = {path->worker.failure, {tenths(path->er), tenths(path->ep), tenths(path->ed)}, path->order_dependent};
+    if (result.status == RATER_NO_SOLUTION || result.status == RATER_SEVERAL_SOLUTIONS)
+        result.rating = (struct rater_rating){0};
+    if (result.status == RATER_SEVERAL_SOLUTIONS || result.status == RATER_WRONG_MODE || result.status == RATER_UNSOLVED)
+        result.rating.er = UNRATED;
+    return result;
+}
+
+/* Kept apart from the owner of `path`, whose own variables a jump could leave stale. */
+static __attribute__((noinline)) void follow_path_to_any_end(struct path *path)
+{
+    if (!setjmp(path->worker.escape))
+        follow_path(path);
+}
+
+struct rater_result ENGINE(struct rater *rater, const char *puzzle, const struct rater_options *options,
+                           const struct rater_step **steps)
+{
+    struct path path = {
+        .worker = {.options = options, .board = &path.board, .memory = &rater->threads[0], .failure = RATER_RATED},
+        .puzzle = puzzle,
+        .tail = steps,
+    };
+    reset_arena(&path.worker.memory->lasting);
+    if (steps)
+        *steps = NULL;
+    if (options->victim_order) {
+        shuffle_cells(path.victim_rank, options->victim_order);
+        path.worker.victim_rank = path.victim_rank;
+    }
+    follow_path_to_any_end(&path);
+    return result_of(&path);
+}

@@ -1,0 +1,201 @@
+/* A run: what follows from one assumption, in the reference's order, in every family but the static one. */
+#pragma once
+#include "chain.h"
+#include "pattern.h"
+#include "worker.h"
+
+/* What a run knows of a candidate; 0 while it is open. The low bits name the parent's candidate. */
+typedef uint16_t fact;
+enum {
+    PARENT_BITS = MAX_CANDIDATES - 1,
+    LINK_SHIFT = 9,
+    FACT_ROOT = 1 << 11,
+    FACT_REASONED = 1 << 12, /* It has a reason, not a parent. */
+    FACT_ABSENT = 1 << 13,   /* It was not in the grid. */
+    FACT_OFF = 1 << 14,
+    FACT_ON = 1 << 15,
+};
+
+static inline int fact_parent(fact known) { return known & PARENT_BITS; }
+static inline enum link fact_link(fact known) { return known >> LINK_SHIFT & 3; }
+
+struct facts {
+    VECTOR_ALIGNED fact of[MAX_CANDIDATES];
+};
+
+/* A search for the hints of one family in one grid. */
+struct search {
+    enum rater_family family;
+    int depth;
+    candidate_set grid;
+    struct tallies tallies;
+    struct facts facts;  /* As each run begins. */
+    struct views *views; /* Likewise; from level 1 on. */
+    struct run *runs[2 * MAX_CANDIDATES]; /* By root; made on demand. */
+};
+
+/* The pattern or inner hint that turned some candidates off when a run stalled. */
+struct reason {
+    const struct stall *stall; /* NULL for a pattern. */
+    union {
+        struct pattern pattern;
+        struct chain chain;
+    };
+    /* Worked out on demand, as few reasons ever lead to a hint. */
+    int premise_count; /* NONE until then. */
+    const uint16_t *premises;
+    int listing_length;
+    const statement *listing;
+    const struct lineage *lineage;
+};
+
+struct stall {
+    candidate_set grid;
+    struct tallies tallies;
+};
+
+struct run {
+    struct facts facts;
+    struct tallies tallies;       /* Off candidates leave these when they are taken from the queue. */
+    candidate_set derived[2];     /* Off and on, as of the run's end. */
+    const struct search *search;
+    statement root;
+
+    int counts[2], taken[2];
+    uint16_t queues[2][MAX_CANDIDATES + 1]; /* Off and on, in order of derivation. */
+
+    bool clashed;
+    statement newcomer; /* The statement whose opposite was known. It is in none of the lists. */
+    fact newcomer_fact;
+
+    struct views *views; /* Brought up to date at each stall. */
+    int viewed;          /* How many off candidates have left them. */
+    struct reason **reasons; /* By candidate. */
+    candidate_set inner_victims;
+
+    candidate_set measured; /* The on candidates whose lineage is known. */
+    const struct lineage *lineages[MAX_CANDIDATES];
+};
+
+static inline candidate_set candidates_with(const struct web *web, const struct facts *facts, fact flags)
+{
+    candidate_set set = {0};
+    for (int first = 0; first < web->count; first += SHORT_LANES)
+        set.words[first / 64] |= (uint64_t)nonzero_lanes(*(const short_vector *)&facts->of[first] & flags) << first % 64;
+    return set;
+}
+
+static void begin_search(struct worker *worker, struct search *search, enum rater_family family, int depth,
+                         const candidate_set *grid, const struct tallies *tallies)
+{
+    const struct web *web = worker->web;
+    reset_arena(&worker->memory->search[depth]);
+    search->family = family;
+    search->depth = depth;
+    search->grid = *grid;
+    search->tallies = *tallies;
+    for (int candidate = 0; candidate < MAX_CANDIDATES; candidate++)
+        search->facts.of[candidate] = FACT_ABSENT;
+    FOR_EACH_CANDIDATE(candidate, *grid)
+        search->facts.of[candidate] = 0;
+    memset(search->runs, 0, 2 * web->count * sizeof *search->runs);
+    search->views = NULL;
+    if (family < RATER_LEVEL_1)
+        return;
+    search->views = memset(allocate_at(worker, depth, sizeof *search->views), 0, sizeof *search->views);
+    FOR_EACH_CANDIDATE(candidate, *grid)
+        toggle_in_views(search->views, web->candidates[candidate].cell, web->candidates[candidate].digit);
+}
+
+static inline void learn(struct run *run, statement claim, fact how)
+{
+    run->facts.of[subject(claim)] = how | (is_on(claim) ? FACT_ON : FACT_OFF);
+    run->queues[is_on(claim)][run->counts[is_on(claim)]++] = subject(claim);
+}
+
+static void begin_run(struct run *run, const struct search *search, statement root)
+{
+    run->facts = search->facts;
+    run->tallies = search->tallies;
+    run->search = search;
+    run->root = root;
+    run->counts[0] = run->counts[1] = run->taken[0] = run->taken[1] = run->viewed = 0;
+    run->clashed = false;
+    run->views = NULL;
+    run->reasons = NULL;
+    run->inner_victims = run->measured = (candidate_set){0};
+    learn(run, root, FACT_ROOT);
+}
+
+static inline void clash(struct run *run, statement newcomer, fact how)
+{
+    run->clashed = true;
+    run->newcomer = newcomer;
+    run->newcomer_fact = how;
+}
+
+static inline void follow_on(const struct web *web, struct run *run, int candidate, bool uses_cells)
+{
+    int count = run->counts[0];
+    FOR_EACH_RIVAL(rival, web, candidate, uses_cells) {
+        fact known = run->facts.of[rival];
+        if (known & FACT_ON) {
+            clash(run, state(rival, false), candidate);
+            break;
+        }
+        /* Whether a rival is open cannot be predicted, so this does not branch on it. */
+        run->facts.of[rival] = known | (-(known == 0) & (FACT_OFF | candidate));
+        run->queues[0][count] = rival;
+        count += known == 0;
+    }
+    run->counts[0] = count;
+}
+
+static inline void follow_off(const struct web *web, struct run *run, int candidate, bool uses_cells, bool shrinks)
+{
+    for (enum link link = uses_cells ? CELL_LINK : BOX_LINK; link < LINKS; link++) {
+        tally *members = &run->tallies.of[constraint_of(web, candidate, link)];
+        tally others = *members - tally_share(candidate);
+        if (shrinks)
+            *members = others;
+        if (tally_count(others) != 1)
+            continue;
+        fact known = run->facts.of[tally_sum(others)], how = candidate | link << LINK_SHIFT;
+        if (known & FACT_OFF) {
+            clash(run, state(tally_sum(others), true), how);
+            return;
+        }
+        if (!known)
+            learn(run, state(tally_sum(others), true), how);
+    }
+}
+
+static inline void drain_queues_with(const struct web *web, struct run *run, bool uses_cells, bool shrinks)
+{
+    while (!run->clashed) {
+        if (run->taken[1] < run->counts[1])
+            follow_on(web, run, run->queues[1][run->taken[1]++], uses_cells);
+        else if (run->taken[0] < run->counts[0])
+            follow_off(web, run, run->queues[0][run->taken[0]++], uses_cells, shrinks);
+        else
+            break;
+    }
+}
+
+/* Follows the queued statements until the run clashes or stalls. */
+static void drain_queues(const struct web *web, struct run *run)
+{
+    enum rater_family family = run->search->family;
+    if (family >= RATER_DYNAMIC)
+        drain_queues_with(web, run, true, true);
+    else
+        drain_queues_with(web, run, family != RATER_NISHIO, family != RATER_MULTIPLE);
+    run->derived[0] = candidates_with(web, &run->facts, FACT_OFF);
+    run->derived[1] = candidates_with(web, &run->facts, FACT_ON);
+}
+
+/* The grid at a stall. On candidates are left out: they have no rivals left, and so can be part of nothing. */
+static inline candidate_set open_candidates(const struct run *run)
+{
+    return without(run->search->grid, either(run->derived[0], run->derived[1]));
+}

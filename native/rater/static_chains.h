@@ -1,0 +1,192 @@
+/* The static family: chains and cycles over links that the grid has as it stands. */
+#pragma once
+#include "chain.h"
+
+enum pass { X_PASS, Y_PASS, MIXED_PASS };
+
+static inline enum pass pass_of(enum rater_form form)
+{
+    return form == RATER_Y_CYCLE ? Y_PASS : form == RATER_X_CYCLE || form == RATER_X_CHAIN ? X_PASS : MIXED_PASS;
+}
+
+struct static_grid {
+    const struct web *web;
+    const candidate_set *grid;
+    const struct tallies *tallies;
+};
+
+/* A breadth-first run. It does not stop at a clash, and the first derivation of a statement stands. */
+struct tree {
+    statement root;
+    int length;
+    statement queue[2 * MAX_CANDIDATES + 1];
+    uint16_t size[2 * MAX_CANDIDATES]; /* Links from the root, plus one; 0 if not derived. */
+    statement parent[2 * MAX_CANDIDATES];
+};
+
+/* The other member of the constraint, if it has just two and the pass uses such links; else NONE. */
+static inline int partner(const struct static_grid *grid, enum pass pass, int candidate, enum link link)
+{
+    tally members = grid->tallies->of[constraint_of(grid->web, candidate, link)];
+    bool used = pass == MIXED_PASS || (pass == Y_PASS) == (link == CELL_LINK);
+    return used && tally_count(members) == 2 ? tally_sum(members) - candidate : NONE;
+}
+
+/* The first link by which `off` yields `on`, or LINKS. */
+static inline enum link strong_link(const struct static_grid *grid, enum pass pass, int off, int on)
+{
+    enum link link = CELL_LINK;
+    while (link < LINKS && partner(grid, pass, off, link) != on)
+        link++;
+    return link;
+}
+
+static inline void graft(struct tree *tree, statement parent, statement child, bool holds)
+{
+    if (!holds || tree->size[child])
+        return;
+    tree->size[child] = tree->size[parent] + 1;
+    tree->parent[child] = parent;
+    tree->queue[tree->length++] = child;
+}
+
+/* Stops once `goal`, which may be NONE, is derived. */
+static void grow_tree(const struct static_grid *grid, enum pass pass, statement root, int goal, struct tree *tree)
+{
+    memset(tree->size, 0, 2 * grid->web->count * sizeof *tree->size);
+    tree->root = tree->queue[0] = root;
+    tree->size[root] = tree->length = 1;
+    for (int next = 0; next < tree->length && (goal == NONE || !tree->size[goal]); next++) {
+        statement claim = tree->queue[next];
+        if (is_on(claim)) {
+            FOR_EACH_RIVAL(rival, grid->web, subject(claim), pass != X_PASS)
+                graft(tree, claim, state(rival, false), contains(grid->grid, rival));
+            continue;
+        }
+        for (enum link link = CELL_LINK; link < LINKS; link++) {
+            int other = partner(grid, pass, subject(claim), link);
+            graft(tree, claim, state(other & (MAX_CANDIDATES - 1), true), other != NONE);
+        }
+    }
+}
+
+static bool lies_on_path(const struct tree *tree, statement claim, statement end)
+{
+    while (end != claim && end != tree->root)
+        end = tree->parent[end];
+    return end == claim;
+}
+
+static inline int link_constraint(const struct static_grid *grid, enum pass pass, statement parent, statement child)
+{
+    if (is_on(parent))
+        return shared_constraint(grid->web, subject(parent), subject(child));
+    return constraint_of(grid->web, subject(parent), strong_link(grid, pass, subject(parent), subject(child)));
+}
+
+static void list_path(const struct static_grid *grid, enum pass pass, const struct tree *tree, statement end,
+                      struct listing *listing)
+{
+    for (; end != tree->root; end = tree->parent[end])
+        append_listed(listing, end, link_constraint(grid, pass, tree->parent[end], end));
+}
+
+/* The cycle backwards from its closing statement, and then its mirror image forwards from the root. */
+static void list_cycle(const struct static_grid *grid, const struct tree *tree, const struct chain *cycle,
+                       struct listing *listing)
+{
+    enum pass pass = pass_of(cycle->form);
+    statement last_on = state(cycle->last_on, true);
+    append_listed(listing, cycle->root, link_constraint(grid, pass, cycle->conclusion, cycle->root));
+    append_listed(listing, cycle->conclusion, link_constraint(grid, pass, last_on, cycle->conclusion));
+    list_path(grid, pass, tree, last_on, listing);
+    end_branch(listing);
+    append_listed(listing, opposite(cycle->root), NONE);
+    for (int i = listing->branch_ends[0] - 1; i > 0; i--)
+        append_listed(listing, opposite(listing->entries[i].claim), listing->entries[i].constraint);
+    end_branch(listing);
+}
+
+static void list_static_chain(const struct static_grid *grid, const struct chain *chain, struct listing *listing)
+{
+    enum pass pass = pass_of(chain->form);
+    struct tree tree;
+    grow_tree(grid, pass, chain->root, is_cycle(chain) ? state(chain->last_on, true) : chain->conclusion, &tree);
+    listing->branch_count = listing->length = 0;
+    if (is_cycle(chain)) {
+        list_cycle(grid, &tree, chain, listing);
+        return;
+    }
+    list_path(grid, pass, &tree, chain->conclusion, listing);
+    append_listed(listing, chain->root, NONE);
+    end_branch(listing);
+}
+
+/* What sees both an on and an off statement of the cycle, from a cell outside it. */
+static candidate_set cycle_victims(const struct static_grid *grid, const struct listing *listing)
+{
+    candidate_set seeing[2] = {0}, inside = {0};
+    for (int i = 0; i < listing->branch_ends[0]; i++) {
+        statement claim = listing->entries[i].claim;
+        seeing[is_on(claim)] = either(seeing[is_on(claim)], grid->web->rivals[subject(claim)]);
+        inside = either(inside, cell_members(grid->web, subject(claim)));
+    }
+    return both(both(seeing[0], seeing[1]), without(*grid->grid, inside));
+}
+
+/* The reference closes a cycle from every on statement, but reaches each of those by its first path only. So it misses
+ * some cycles, and finding them would be wrong. */
+static void offer_cycles(const struct static_grid *grid, enum pass pass, const struct tree *tree, struct ranking *ranking)
+{
+    struct chain cycle = {.family = RATER_STATIC, .form = RATER_X_CYCLE + pass, .root = tree->root};
+    unsigned sequence = 0;
+    for (int i = 1; i < tree->length; i++) {
+        statement last_on = tree->queue[i];
+        if (!is_on(last_on))
+            continue;
+        FOR_EACH_RIVAL(rival, grid->web, subject(last_on), pass != X_PASS) {
+            cycle.conclusion = state(rival, false);
+            cycle.last_on = subject(last_on);
+            if (strong_link(grid, pass, subject(tree->root), rival) == LINKS || lies_on_path(tree, cycle.conclusion, last_on))
+                continue;
+            struct listing listing;
+            listing.branch_count = listing.length = 0;
+            list_cycle(grid, tree, &cycle, &listing);
+            rank_chain(&cycle, tree->size[last_on] + 1, sequence++);
+            FOR_EACH_CANDIDATE(victim, cycle_victims(grid, &listing))
+                offer_chain(ranking, state(victim, false), &cycle);
+        }
+    }
+}
+
+static inline void offer_static_chain(const struct static_grid *grid, enum pass pass, statement root, int complexity,
+                                      struct ranking *ranking)
+{
+    struct chain chain = {
+        .family = RATER_STATIC,
+        .form = pass == X_PASS ? RATER_X_CHAIN : RATER_XY_CHAIN,
+        .root = root,
+        .conclusion = opposite(root),
+    };
+    rank_chain(&chain, complexity, 0);
+    offer_chain(ranking, effect_of(grid->web, grid->tallies, chain.conclusion), &chain);
+}
+
+static void offer_every_static_chain(const struct static_grid *grid, struct ranking *ranking)
+{
+    struct tree tree;
+    for (enum pass pass = X_PASS; pass <= MIXED_PASS; pass++) {
+        FOR_EACH_CANDIDATE(start, *grid->grid) {
+            if (pass == Y_PASS && partner(grid, pass, start, CELL_LINK) == NONE)
+                continue;
+            for (int on = 1; on >= (pass == Y_PASS); on--) {
+                statement root = state(start, on);
+                grow_tree(grid, pass, root, NONE, &tree);
+                if (on)
+                    offer_cycles(grid, pass, &tree, ranking);
+                if (pass != Y_PASS && tree.size[opposite(root)])
+                    offer_static_chain(grid, pass, root, tree.size[opposite(root)], ranking);
+            }
+        }
+    }
+}

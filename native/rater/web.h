@@ -1,0 +1,165 @@
+/* The candidates of a puzzle as chains see them: numbered densely, by cell and then digit, and tied by constraints.
+ *
+ * A constraint is a cell, or a digit in a unit: exactly one of its members is true. Members in ascending order are in
+ * the order of their digits or positions. A grid is a set of candidates. */
+#pragma once
+#include "board.h"
+#include "candidate_set.h"
+
+enum { CONSTRAINTS = CELLS + UNITS * 9, MAX_RIVALS = 8 + PEERS };
+
+/* Which of a candidate's constraints. */
+enum link { CELL_LINK, BOX_LINK, ROW_LINK, COLUMN_LINK, LINKS };
+
+struct candidate {
+    uint16_t constraints[LINKS];
+    uint8_t cell, digit;
+    uint8_t cellmate_count, rival_count;
+};
+
+struct web {
+    int count;
+    candidate_set grid; /* What is still on the board. */
+    candidate_set truths; /* The solution. */
+    candidate_set only[MAX_CANDIDATES];
+    candidate_set members[CONSTRAINTS];
+    candidate_set rivals[MAX_CANDIDATES]; /* Those that share a constraint with it. */
+    struct candidate candidates[MAX_CANDIDATES];
+    uint16_t number[CELLS][9];
+
+    /* The lists may still name candidates that have left the grid. */
+    int listed_count;
+    uint16_t rival_list[MAX_CANDIDATES][MAX_RIVALS + 4]; /* The cell's others by digit, then the peers in order. */
+    uint16_t member_list[CONSTRAINTS][9];
+    uint8_t member_count[CONSTRAINTS];
+};
+
+static inline int constraint_of(const struct web *web, int candidate, enum link link)
+{
+    return web->candidates[candidate].constraints[link];
+}
+
+static inline candidate_set cell_members(const struct web *web, int candidate)
+{
+    return web->members[web->candidates[candidate].cell];
+}
+
+static inline candidate_set cellmates(const struct web *web, int candidate)
+{
+    return without(cell_members(web, candidate), web->only[candidate]);
+}
+
+static inline int constraint_unit(int constraint) { return constraint < CELLS ? NONE : (constraint - CELLS) / 9; }
+
+/* The first constraint that two rivals share. */
+static inline int shared_constraint(const struct web *web, int a, int b)
+{
+    enum link link = CELL_LINK;
+    while (constraint_of(web, a, link) != constraint_of(web, b, link))
+        link++;
+    return constraint_of(web, a, link);
+}
+
+#define FOR_EACH_MEMBER(member, web, constraint)                                                                       \
+    for (int member##_index = 0, member; member##_index < (web)->member_count[constraint] &&                           \
+                                         (member = (web)->member_list[constraint][member##_index], true);              \
+         member##_index++)
+
+#define FOR_EACH_RIVAL(rival, web, candidate, with_cellmates)                                                          \
+    for (int rival##_index = (with_cellmates) ? 0 : (web)->candidates[candidate].cellmate_count, rival;                \
+         rival##_index < (web)->candidates[candidate].rival_count &&                                                   \
+         (rival = (web)->rival_list[candidate][rival##_index], true);                                                  \
+         rival##_index++)
+
+static void list_rivals(struct web *web, const struct board *board, int number)
+{
+    struct candidate *candidate = &web->candidates[number];
+    uint16_t *list = web->rival_list[number];
+    int count = 0;
+    FOR_EACH_BIT(digit, board->digits[candidate->cell] ^ bit(candidate->digit))
+        list[count++] = web->number[candidate->cell][digit];
+    candidate->cellmate_count = count;
+    for (int i = 0; i < PEERS; i++) {
+        int peer = geometry.peer_list[candidate->cell][i];
+        list[count] = web->number[peer][candidate->digit];
+        count += board->digits[peer] >> candidate->digit & 1;
+    }
+    candidate->rival_count = count;
+}
+
+static void list_web(struct web *web, const struct board *board)
+{
+    memset(web->member_count, 0, sizeof web->member_count);
+    FOR_EACH_CANDIDATE(candidate, web->grid) {
+        list_rivals(web, board, candidate);
+        for (enum link link = CELL_LINK; link < LINKS; link++) {
+            int constraint = constraint_of(web, candidate, link);
+            web->member_list[constraint][web->member_count[constraint]++] = candidate;
+        }
+    }
+    web->listed_count = set_size(&web->grid);
+}
+
+static void add_to_web(struct web *web, int cell, int digit)
+{
+    int number = web->number[cell][digit] = web->count++;
+    struct candidate *candidate = &web->candidates[number];
+    *candidate = (struct candidate){.constraints = {cell}, .cell = cell, .digit = digit};
+    for (int kind = BOX; kind <= COLUMN; kind++)
+        candidate->constraints[BOX_LINK + kind] = CELLS + geometry.unit_of[cell][kind] * 9 + digit;
+    web->only[number] = (candidate_set){0};
+    insert(&web->only[number], number);
+    insert(&web->grid, number);
+    for (enum link link = CELL_LINK; link < LINKS; link++)
+        insert(&web->members[candidate->constraints[link]], number);
+}
+
+static void build_web(struct web *web, const struct board *board, const char *solution)
+{
+    web->count = 0;
+    web->grid = web->truths = (candidate_set){0};
+    memset(web->members, 0, sizeof web->members);
+    memset(web->number, 0, sizeof web->number);
+    FOR_EACH_CELL(cell, board->empty) {
+        FOR_EACH_BIT(digit, board->digits[cell])
+            add_to_web(web, cell, digit);
+        insert(&web->truths, web->number[cell][solution[cell] - '1']);
+    }
+    for (int candidate = 0; candidate < web->count; candidate++) {
+        candidate_set sharing = {0};
+        for (enum link link = CELL_LINK; link < LINKS; link++)
+            sharing = either(sharing, web->members[constraint_of(web, candidate, link)]);
+        web->rivals[candidate] = without(sharing, web->only[candidate]);
+    }
+    list_web(web, board);
+}
+
+/* The numbers stay, so that what was learnt at one step can be used at the next. */
+static void update_web(struct web *web, const struct board *board)
+{
+    FOR_EACH_CANDIDATE(number, web->grid)
+        if (!(board->digits[web->candidates[number].cell] & bit(web->candidates[number].digit)))
+            erase(&web->grid, number);
+    if (set_size(&web->grid) < web->listed_count * 7 / 8)
+        list_web(web, board);
+}
+
+/* How many members a constraint has in some grid (the low 4 bits), and the sum of their numbers (the rest). When only
+ * one is left, the sum names it. */
+typedef uint16_t tally;
+
+struct tallies {
+    VECTOR_ALIGNED tally of[CONSTRAINTS + 28];
+};
+
+static inline tally tally_share(int candidate) { return candidate << 4 | 1; }
+static inline int tally_count(tally members) { return members & 15; }
+static inline int tally_sum(tally members) { return members >> 4; }
+
+static void count_members(const struct web *web, const candidate_set *grid, struct tallies *tallies)
+{
+    memset(tallies, 0, sizeof *tallies);
+    FOR_EACH_CANDIDATE(candidate, *grid)
+        for (enum link link = CELL_LINK; link < LINKS; link++)
+            tallies->of[constraint_of(web, candidate, link)] += tally_share(candidate);
+}
