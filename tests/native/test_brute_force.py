@@ -24,7 +24,7 @@ def samples(random):
 def test_minlex_and_best_symmetry_agree_with_trying_every_permutation(compile_program):
     puzzles = list(samples(Random(1)))
 
-    brute_force = subprocess.check_output(compile_program("brute_force", "-O3"), input="\n".join(puzzles), text=True)
+    brute_force = subprocess.check_output(compile_program("brute_force", ["-O3"]), input="\n".join(puzzles), text=True)
 
     ours = [f"{canonical(puzzle)} {canonical_pattern(puzzle)} {check(puzzle).best_symmetry}" for puzzle in puzzles]
     assert ours == brute_force.splitlines()

@@ -2,7 +2,7 @@ from itertools import islice, product
 
 import pytest
 
-from emlin.sudoku import canonical, canonical_pattern, check, compose_deal, search
+from emlin.sudoku import Cancel, Cancelled, canonical, canonical_pattern, check, compose_deal, search
 from emlin.sudoku.neighbours import relabel
 from tests.grids import clue_cells, with_cell
 
@@ -27,6 +27,15 @@ def test_search_ends_when_no_neighbour_is_left():
     never_minimal = solution[:54] + DEAL[54:]
 
     assert list(search(never_minimal, seed=1, patience=None)) == []
+
+
+def test_search_can_be_cancelled():
+    cancel = Cancel()
+    puzzles = search(DEAL, seed=1, cancel=cancel)
+    cancel.set()
+
+    with pytest.raises(Cancelled):
+        next(puzzles)
 
 
 def test_search_refuses_an_invalid_start_at_once():

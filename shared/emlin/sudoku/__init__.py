@@ -12,24 +12,33 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from emlin.sudoku.checking import Check as Check
     from emlin.sudoku.checking import check as check
+    from emlin.sudoku.checking import check_many as check_many
     from emlin.sudoku.deals import compose_deal as compose_deal
     from emlin.sudoku.minlex import canonical as canonical
+    from emlin.sudoku.minlex import canonical_many as canonical_many
     from emlin.sudoku.minlex import canonical_pattern as canonical_pattern
     from emlin.sudoku.neighbours import search as search
+    from emlin.sudoku.rater import Cancel as Cancel
+    from emlin.sudoku.rater import Cancelled as Cancelled
+    from emlin.sudoku.rater import Rated as Rated
+    from emlin.sudoku.rater import explain as explain
+    from emlin.sudoku.rater import rate as rate
     from emlin.sudoku.rating import Rating as Rating
-
-_HOMES = {
-    "Check": "checking",
-    "Rating": "rating",
-    "canonical": "minlex",
-    "canonical_pattern": "minlex",
-    "check": "checking",
-    "compose_deal": "deals",
-    "search": "neighbours",
-}
-
-if not TYPE_CHECKING:  # A type checker would let any misspelt name through.
-    __all__ = list(_HOMES)
+    from emlin.sudoku.rating_batch import rate_many as rate_many
+    from emlin.sudoku.steps import Step as Step
+else:  # A type checker that saw __getattr__ would let any misspelt name through.
+    _EXPORTS = {
+        "checking": ["Check", "check", "check_many"],
+        "deals": ["compose_deal"],
+        "minlex": ["canonical", "canonical_many", "canonical_pattern"],
+        "neighbours": ["search"],
+        "rater": ["Cancel", "Cancelled", "Rated", "explain", "rate"],
+        "rating": ["Rating"],
+        "rating_batch": ["rate_many"],
+        "steps": ["Step"],
+    }
+    _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
+    __all__ = sorted(_HOMES)
 
     def __getattr__(name: str) -> object:
         if name not in _HOMES:
@@ -38,4 +47,4 @@ if not TYPE_CHECKING:  # A type checker would let any misspelt name through.
         return value
 
     def __dir__() -> list[str]:
-        return sorted({*globals(), *_HOMES})
+        return sorted({*globals(), *__all__})

@@ -1,9 +1,12 @@
 """Whether a puzzle is valid, minimal and singles-only, and how symmetric its pattern is."""
 
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from struct import Struct
 from typing import Literal, NamedTuple
 
 from emlin._native import ffi, lib
+from emlin.sudoku.batch import chunked, run_batch, thread_count
 from emlin.sudoku.puzzle import encode_puzzle
 
 Verdict = Literal["no-solution", "unique", "many-solutions"]
@@ -46,3 +49,12 @@ def check(puzzle: str) -> Check:
     facts = ffi.new("struct sudoku_facts *")
     lib.sudoku_check(encode_puzzle(puzzle), facts)
     return unpack_checks(ffi.buffer(facts)[:])[0]
+
+
+def check_chunks(chunks: Iterable[bytes], threads: int) -> Iterator[list[Check]]:
+    return map(unpack_checks, run_batch(lib.BATCH_CHECK, chunks, threads))
+
+
+def check_many(puzzles: Iterable[str], *, threads: int | None = None) -> Iterator[Check]:
+    """`check` for each puzzle, streamed as `rate_many` streams."""
+    return chain.from_iterable(check_chunks(chunked(puzzles), thread_count(threads)))

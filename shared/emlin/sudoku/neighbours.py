@@ -9,6 +9,7 @@ from emlin._native import ffi, lib
 from emlin.sudoku.checking import check
 from emlin.sudoku.minlex import canonical
 from emlin.sudoku.puzzle import CELL_COUNT, encode_puzzle, split_puzzles
+from emlin.sudoku.rater import Cancel, Cancelled
 
 MOST_CHANGES = 3
 PARENTS_KEPT = 20_000
@@ -63,12 +64,14 @@ def walk(start: str, random: Random) -> Iterator[list[str]]:
         yield news
 
 
-def search(seed_puzzle: str, *, seed: int, patience: int | None = 2000) -> Iterator[str]:
+def search(seed_puzzle: str, *, seed: int, cancel: Cancel | None = None, patience: int | None = 2000) -> Iterator[str]:
     """Valid, minimal puzzles on the pattern of a valid puzzle, isomorphic neither to it nor to each other.
 
     The same seed gives the same stream. It ends when no change of up to three clues leads anywhere new, or after
     `patience` fruitless moves in a row (a move takes about a millisecond; None means no limit). It remembers about
-    200 bytes for each puzzle. Raises ValueError at once if `seed_puzzle` does not have exactly one solution.
+    200 bytes for each puzzle.
+
+    Raises ValueError at once unless `seed_puzzle` has exactly one solution, and Cancelled once `cancel` is set.
     """
     if (verdict := check(seed_puzzle).verdict) != "unique":
         raise ValueError(f"a search starts from a puzzle with one solution, but this is {verdict}")
@@ -76,6 +79,8 @@ def search(seed_puzzle: str, *, seed: int, patience: int | None = 2000) -> Itera
     def stream() -> Iterator[str]:
         fruitless = 0
         for news in walk(seed_puzzle, Random(seed)):
+            if cancel and cancel.is_set():
+                raise Cancelled("the search was cancelled")
             yield from news
             fruitless = 0 if news else fruitless + 1
             if fruitless == patience:

@@ -1,10 +1,13 @@
 """A puzzle as text, and as the bytes that the C code takes."""
 
+from itertools import chain
+from struct import Struct
+
 CELL_COUNT = 81
 CELLS = "123456789.0"
 
 _CELL_BYTES = CELLS.encode()
-_ZERO_TO_DOT = bytes.maketrans(b"0", b".")
+_PUZZLE = Struct("81s")
 
 
 def cell_name(cell: int) -> str:
@@ -12,14 +15,17 @@ def cell_name(cell: int) -> str:
     return f"r{cell // 9 + 1}c{cell % 9 + 1}"
 
 
+def are_cells(text: str) -> bool:
+    return not text.encode("ascii", "replace").translate(None, _CELL_BYTES)
+
+
 def encode_puzzle(puzzle: str) -> bytes:
     """The 81 cells, with "." for empty. Raises ValueError, naming the cause, for anything but a puzzle."""
     if not isinstance(puzzle, str):
         raise ValueError(f"a puzzle is a string of 81 cells, not {type(puzzle).__name__}")
-    cells = puzzle.encode("ascii", "replace")
-    if len(cells) != CELL_COUNT or cells.translate(None, _CELL_BYTES):
+    if len(puzzle) != CELL_COUNT or not are_cells(puzzle):
         raise ValueError(describe_fault(puzzle))
-    return cells.translate(_ZERO_TO_DOT)
+    return puzzle.replace("0", ".").encode()
 
 
 def describe_fault(text: str) -> str:
@@ -32,5 +38,4 @@ def describe_fault(text: str) -> str:
 
 def split_puzzles(cells: bytes) -> list[str]:
     """The puzzles that the C code wrote end to end."""
-    text = cells.decode()
-    return [text[start : start + CELL_COUNT] for start in range(0, len(text), CELL_COUNT)]
+    return list(map(bytes.decode, chain.from_iterable(_PUZZLE.iter_unpack(cells))))

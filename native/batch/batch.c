@@ -1,0 +1,191 @@
+/* A ring of puzzles, and threads that claim them in order. Four counters go round the ring:
+ *
+ *     taken <= finished <= claimed <= put
+ *
+ * Between `finished` and `claimed` lie the puzzles in work, and those that are done but wait behind one of them. */
+#include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include "batch/task.h"
+
+#define STACK_BYTES (8 << 20)
+#define QUICK_TASK_CLAIM 64
+
+struct worker {
+    struct batch *batch;
+    pthread_t thread;
+    struct rater_options options;
+};
+
+struct batch {
+    enum batch_task task;
+    size_t result_size;
+    struct rater_options options;
+    int thread_limit, thread_count;
+    int cancelled;
+
+    pthread_mutex_t lock;
+    pthread_cond_t work_came, results_came;
+    uint64_t taken, finished, claimed, put;
+    uint64_t awaited; /* The caller is woken only at this value of `finished`, not for every puzzle. */
+
+    char *results;
+    char puzzles[BATCH_CAPACITY][CELL_COUNT];
+    bool done[BATCH_CAPACITY];
+    struct worker workers[];
+};
+
+static uint64_t smaller(uint64_t first, uint64_t second)
+{
+    return first < second ? first : second;
+}
+
+static char *result_of(const struct batch *batch, uint64_t index)
+{
+    return batch->results + index % BATCH_CAPACITY * batch->result_size;
+}
+
+static bool is_cancelled(const struct batch *batch)
+{
+    return __atomic_load_n(&batch->cancelled, __ATOMIC_RELAXED);
+}
+
+/* Any rating may turn out slow, so ratings are claimed singly. The other tasks would spend their time on the lock. */
+static uint64_t claim_size(const struct batch *batch)
+{
+    uint64_t fair_share = (batch->put - batch->claimed - 1) / batch->thread_limit + 1;
+    return batch->task == BATCH_RATE ? 1 : smaller(QUICK_TASK_CLAIM, fair_share);
+}
+
+static void record_done(struct batch *batch, uint64_t first, uint64_t end)
+{
+    for (uint64_t index = first; index < end; index++)
+        batch->done[index % BATCH_CAPACITY] = true;
+    while (batch->finished < batch->claimed && batch->done[batch->finished % BATCH_CAPACITY]) {
+        batch->done[batch->finished++ % BATCH_CAPACITY] = false;
+        if (batch->finished == batch->awaited)
+            pthread_cond_signal(&batch->results_came);
+    }
+}
+
+static void *work(void *argument)
+{
+    struct worker *worker = argument;
+    struct batch *batch = worker->batch;
+    struct rater *rater = NULL;
+    pthread_mutex_lock(&batch->lock);
+    while (!is_cancelled(batch)) {
+        if (batch->claimed == batch->put) {
+            pthread_cond_wait(&batch->work_came, &batch->lock);
+            continue;
+        }
+        uint64_t first = batch->claimed, end = batch->claimed += claim_size(batch);
+        worker->options.threads = batch->put - end < (uint64_t)batch->thread_limit ? batch->thread_limit : 1;
+        pthread_mutex_unlock(&batch->lock);
+        for (uint64_t index = first; index < end && !is_cancelled(batch); index++)
+            run_task(batch->task, &rater, &worker->options, batch->puzzles[index % BATCH_CAPACITY],
+                     result_of(batch, index));
+        pthread_mutex_lock(&batch->lock);
+        record_done(batch, first, end);
+    }
+    pthread_mutex_unlock(&batch->lock);
+    rater_free(rater);
+    return NULL;
+}
+
+/* Signals are left to the caller's threads, where Python handles them. */
+static bool start_worker(struct batch *batch)
+{
+    struct worker *worker = &batch->workers[batch->thread_count];
+    *worker = (struct worker){.batch = batch, .options = batch->options};
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    sigset_t all_signals, callers_signals;
+    sigfillset(&all_signals);
+    pthread_sigmask(SIG_SETMASK, &all_signals, &callers_signals);
+    bool started = pthread_create(&worker->thread, &attributes, work, worker) == 0;
+    pthread_sigmask(SIG_SETMASK, &callers_signals, NULL);
+    pthread_attr_destroy(&attributes);
+    batch->thread_count += started;
+    return started;
+}
+
+struct batch *batch_new(enum batch_task task, const struct rater_options *options, int threads)
+{
+    threads = threads < 1 ? 1 : (int)smaller(threads, BATCH_MAX_THREADS);
+    struct batch *batch = calloc(1, sizeof *batch + threads * sizeof(struct worker));
+    char *results = calloc(BATCH_CAPACITY, batch_result_size(task));
+    if (!batch || !results) {
+        free(batch);
+        free(results);
+        return NULL;
+    }
+    batch->task = task;
+    batch->result_size = batch_result_size(task);
+    batch->results = results;
+    batch->thread_limit = threads;
+    if (options)
+        batch->options = *options;
+    batch->options.cancel = &batch->cancelled;
+    pthread_mutex_init(&batch->lock, NULL);
+    pthread_cond_init(&batch->work_came, NULL);
+    pthread_cond_init(&batch->results_came, NULL);
+    return batch;
+}
+
+void batch_free(struct batch *batch)
+{
+    pthread_mutex_lock(&batch->lock);
+    __atomic_store_n(&batch->cancelled, 1, __ATOMIC_RELAXED);
+    pthread_cond_broadcast(&batch->work_came);
+    pthread_mutex_unlock(&batch->lock);
+    for (int worker = 0; worker < batch->thread_count; worker++)
+        pthread_join(batch->workers[worker].thread, NULL);
+    pthread_cond_destroy(&batch->results_came);
+    pthread_cond_destroy(&batch->work_came);
+    pthread_mutex_destroy(&batch->lock);
+    free(batch->results);
+    free(batch);
+}
+
+int batch_put(struct batch *batch, const char *puzzles, int count)
+{
+    /* Only the caller moves `put` and `taken`, and no thread looks beyond `put`, so copying needs no lock. */
+    count = (int)smaller(count, BATCH_CAPACITY - (batch->put - batch->taken));
+    for (int index = 0; index < count; index++)
+        memcpy(batch->puzzles[(batch->put + index) % BATCH_CAPACITY], puzzles + index * CELL_COUNT, CELL_COUNT);
+    pthread_mutex_lock(&batch->lock);
+    batch->put += count;
+    while ((uint64_t)batch->thread_count < smaller(batch->thread_limit, batch->put) && start_worker(batch))
+        continue;
+    pthread_cond_broadcast(&batch->work_came);
+    pthread_mutex_unlock(&batch->lock);
+    return count && !batch->thread_count ? -1 : count;
+}
+
+static struct timespec time_after(int milliseconds)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    int64_t nanoseconds = now.tv_nsec + milliseconds * INT64_C(1000000);
+    return (struct timespec){.tv_sec = now.tv_sec + nanoseconds / 1000000000, .tv_nsec = nanoseconds % 1000000000};
+}
+
+int batch_take(struct batch *batch, char *results, int count, int patience_ms)
+{
+    struct timespec deadline = time_after(patience_ms);
+    pthread_mutex_lock(&batch->lock);
+    batch->awaited = smaller(batch->taken + count, batch->put);
+    while (patience_ms && batch->finished < batch->awaited)
+        if (pthread_cond_timedwait(&batch->results_came, &batch->lock, &deadline))
+            break;
+    count = (int)smaller(count, batch->finished - batch->taken);
+    pthread_mutex_unlock(&batch->lock);
+    for (int index = 0; index < count; index++)
+        memcpy(results + index * batch->result_size, result_of(batch, batch->taken++), batch->result_size);
+    return count;
+}

@@ -1,0 +1,17 @@
+import subprocess
+from pathlib import Path
+
+from tests.grids import rated, rated_between
+
+NATIVE = Path(__file__).parents[2] / "native"
+FLAGS = ["-O1", "-pthread", "-ffp-contract=off", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
+
+
+def test_all_native_code_runs_clean_under_asan_and_ubsan(compile_program):
+    program = compile_program("exercise", [*FLAGS, f"-I{NATIVE}"], NATIVE.glob("*/*.c"))
+    puzzles = rated_between(1.0, 9.7)
+    lines = "".join(f"{puzzle} {rated()[puzzle]}\n" for puzzle in puzzles)
+
+    run = subprocess.run(program, input=lines, capture_output=True, text=True)
+
+    assert (run.returncode, run.stderr, run.stdout) == (0, "", f"{len(puzzles)}\n")
