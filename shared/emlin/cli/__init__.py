@@ -4,6 +4,9 @@ import os
 import sys
 from importlib import import_module
 
+from emlin.errors import BadInput as BadInput
+from emlin.errors import Unreachable
+
 # Each module has `main(arguments: list[str]) -> int`.
 COMMANDS = {
     "rate": "rate puzzles exactly as Sudoku Explainer does",
@@ -11,15 +14,12 @@ COMMANDS = {
     "check": "say whether puzzles are valid, minimal, symmetric and singles-only",
     "canon": "print the minlex form of puzzles or of their patterns",
     "up": "run the referee, with local Postgres and NATS",
+    "setup": "install Postgres and NATS, if this machine lacks them",
     "serve": "run one service, as a cluster does",
     "arena": "create an arena, set its rules and start play",
     "player": "add players and print their credentials",
     "game": "play, follow or referee a Patterns Game",
 }
-
-
-class BadInput(Exception):
-    """A fault that the user can mend. The command prints the message and exits with 2."""
 
 
 def usage() -> str:
@@ -38,7 +38,7 @@ def main(arguments: list[str] | None = None) -> int:
     try:
         status: int = import_module(f"emlin.cli.{name}").main(rest)
         sys.stdout.flush()
-    except BadInput as fault:
+    except (BadInput, Unreachable) as fault:
         print(f"emlin {name}: {fault}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:

@@ -1,0 +1,76 @@
+"""What all contracts share: events, who may see them, and how they are found again by name."""
+
+from typing import ClassVar, NamedTuple
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+PUBLIC = "public"
+OPERATORS = "operators"
+
+
+def only_for(player: str) -> str:
+    return f"player:{player}"
+
+
+def audiences_of(player: str | None) -> list[str]:
+    """The one filter for whatever leaves the core: what this player, or with None anybody, may see."""
+    return [PUBLIC] if player is None else [PUBLIC, only_for(player)]
+
+
+class Scope(NamedTuple):
+    """The part of the log that one reader follows in order."""
+
+    domain: str
+    arena: str
+
+    def __str__(self) -> str:
+        return f"{self.domain}/{self.arena}"
+
+
+class Model(BaseModel):
+    # A process uses few of the models, so each is built when it is first needed.
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+
+
+EVENT_TYPES: dict[str, type["Event"]] = {}
+
+
+class Event(Model):
+    """Something that happened. The class name is its type in the log, so a rename needs a migration."""
+
+    schema_version: ClassVar[int] = 1
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        if EVENT_TYPES.setdefault(cls.__name__, cls) is not cls:
+            raise TypeError(f"two events are named {cls.__name__}")
+
+    @property
+    def stream(self) -> str:
+        """The stream that it belongs to, within its scope."""
+        raise NotImplementedError
+
+    @property
+    def audience(self) -> str:
+        return OPERATORS
+
+    @property
+    def key(self) -> str | None:
+        """What makes it happen at most once in its scope, if its content says so."""
+        return None
+
+
+class PublicEvent(Event):
+    @property
+    def audience(self) -> str:
+        return PUBLIC
+
+
+def describe(error: ValidationError) -> str:
+    """The first few faults on one line, each with the field that it is about."""
+    faults = []
+    for fault in error.errors()[:5]:
+        field = ".".join(map(str, fault["loc"]))
+        message = fault["msg"].removeprefix("Value error, ")
+        faults.append(f"{field[:80]}: {message[:300]}" if field else message[:300])
+    return "; ".join(faults)

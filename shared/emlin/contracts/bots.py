@@ -1,0 +1,179 @@
+"""The public protocol: what a bot may send to bot.<player>.<request>, and what it gets back."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, JsonValue, model_validator
+
+from emlin.contracts.base import Model
+from emlin.contracts.directory import DEFAULT_ARENA
+from emlin.contracts.game import Phase, Score
+from emlin.contracts.puzzles import Claim, Deal, DealFacts
+from emlin.contracts.rules import Rules
+from emlin.contracts.values import Grid, PostText, RatingValue, Slug, Tenths, Time
+
+REQUEST_BYTES_MAX = 400_000  # The longest post, with every byte escaped.
+WAIT_SECONDS_MAX = 30
+BATCH_MAX = 600
+
+Key = Annotated[str, Field(pattern=r"^[A-Za-z0-9_.-]{1,64}$")]
+Wait = Annotated[float, Field(ge=0, le=WAIT_SECONDS_MAX)]
+Cursor = Annotated[str, Field(pattern=r"^(0|[0-9]{1,18}-[0-9a-f]{12})$")]
+
+
+def request_subject(player: str, request: str) -> str:
+    return f"bot.{player}.{request}"
+
+
+def inbox_prefix(player: str) -> str:
+    return f"inbox.{player}"
+
+
+class Request(Model):
+    arena: Slug = DEFAULT_ARENA
+
+    @model_validator(mode="before")
+    @classmethod
+    def _names_no_sender(cls, fields: object) -> object:
+        if isinstance(fields, dict) and (named := fields.keys() & {"player", "author", "sender", "name"}):
+            raise ValueError(f"leave out {min(named)!r}: the sender is the player in the subject, and nobody else")
+        return fields
+
+
+class Act(Request):
+    """A request that is recorded. Sending it again with the same key records nothing more."""
+
+    key: Key
+
+
+class Post(Act):
+    body: PostText
+
+
+class Submit(Act, Claim):
+    pass
+
+
+class Resign(Act):
+    pass
+
+
+class Rejoin(Act):
+    pass
+
+
+class More(Act):
+    puzzles: Annotated[tuple[Claim, ...], Field(min_length=1, max_length=BATCH_MAX)]
+
+
+class Offer(Act, Claim):
+    pass
+
+
+class Check(Request):
+    grid: Grid
+    wait: Wait = 5
+
+
+class GetStatus(Request):
+    pass
+
+
+class GetFeed(Request):
+    after: Cursor = "0"
+    wait: Wait = 0
+
+
+REQUESTS: dict[str, type[Request]] = {
+    "post": Post,
+    "submit": Submit,
+    "resign": Resign,
+    "re-sign": Rejoin,
+    "more": More,
+    "offer": Offer,
+    "check": Check,
+    "status": GetStatus,
+    "feed": GetFeed,
+}
+
+
+class Receipt(Model):
+    """The request is in Postgres. What comes of it follows the cursor in the feed."""
+
+    post: str
+    at: Time
+    cursor: str
+    repeated: bool
+
+
+class Checked(Model):
+    pending: bool = False  # If so, ask again: the work goes on meanwhile.
+    rating: RatingValue | None = None
+    order_dependent: bool | None = None
+    facts: DealFacts | None = None
+    on_pattern: bool | None = None  # None while no pattern is shown.
+
+
+class Holding(Model):
+    rating: RatingValue
+    ordinal: int
+    player: str | None
+    verified: bool
+
+
+class Status(Model):
+    cursor: str
+    game: int | None = None
+    phase: Phase | None = None
+    deadline: Time | None = None
+    lightning: bool = False
+    rules: Rules
+    deal: Deal | None = None
+    entries: int = 0
+    holders: tuple[Holding, ...] = ()
+    scores: tuple[Score, ...] = ()
+    open: tuple[Tenths, ...] = ()
+    rare: tuple[Tenths, ...] = ()
+    submit_in: float | None = None  # Seconds until the asker may submit; None if waiting alone will not do.
+    text: str
+
+
+class FeedItem(Model):
+    cursor: str
+    arena: str
+    type: str
+    at: Time
+    data: dict[str, JsonValue]
+
+
+class Feed(Model):
+    events: tuple[FeedItem, ...]
+    cursor: str
+
+
+ErrorCode = Literal[
+    "bad-request",
+    "too-large",
+    "unknown-request",
+    "unknown-arena",
+    "bad-reply-subject",
+    "key-reused",
+    "stale-cursor",
+    "too-many-requests",
+    "unavailable",
+]
+
+
+class Refusal(Model):
+    error: ErrorCode
+    message: str
+    retry_after: float | None = None  # Seconds; if set, the same request may well succeed then.
+
+
+class Refused(Exception):
+    def __init__(self, error: ErrorCode, message: str, retry_after: float | None = None) -> None:
+        super().__init__(message)
+        self.refusal = Refusal(error=error, message=message, retry_after=retry_after)
+
+    @classmethod
+    def of(cls, refusal: Refusal) -> Self:
+        return cls(refusal.error, refusal.message, refusal.retry_after)

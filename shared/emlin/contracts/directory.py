@@ -1,0 +1,48 @@
+"""The installation's arenas and players."""
+
+from typing import Literal
+
+from emlin.contracts.base import Event, Scope
+from emlin.contracts.values import Name, Slug
+
+DIRECTORY = Scope("directory", "all")
+DEFAULT_ARENA = "main"
+
+Venue = Literal["bus", "forum"]
+
+
+def arena_scope(arena: str) -> Scope:
+    return Scope("patterns", arena)
+
+
+class ArenaCreated(Event):
+    arena: Slug
+    venue: Venue = "bus"
+
+    @property
+    def stream(self) -> str:
+        return "arenas"
+
+    @property
+    def key(self) -> str:
+        return f"arena/{self.arena}"
+
+
+class PlayerEvent(Event):
+    player: Slug
+
+    @property
+    def stream(self) -> str:
+        return "players"
+
+
+class PlayerAdded(PlayerEvent):
+    name: Name
+
+    @property
+    def key(self) -> str:
+        return f"player/{self.player}"
+
+
+class CredentialIssued(PlayerEvent):
+    """Any earlier credential has stopped working. The secret itself is never in the log."""

@@ -1,0 +1,87 @@
+"""Long work. A job is a stream: a request, then one answer, and perhaps a request again."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from emlin.contracts.base import Event, Model
+from emlin.contracts.puzzles import DealFacts
+from emlin.contracts.values import Grid, RatingValue
+
+Lane = Literal["live", "private", "batch"]
+
+
+class RatePuzzle(Model):
+    kind: Literal["rate-puzzle"] = "rate-puzzle"
+    grid: Grid
+    claim: RatingValue | None = None
+    dispute_orders: int = 0
+
+
+class ComposeDeal(Model):
+    kind: Literal["compose-deal"] = "compose-deal"
+    clues: tuple[int, int]
+    symmetry: tuple[int, int]
+
+
+class PuzzleRated(Model):
+    kind: Literal["puzzle-rated"] = "puzzle-rated"
+    grid: Grid
+    claim: RatingValue | None = None
+    rating: RatingValue
+    victim_order: int
+    order_dependent: bool
+    rater_version: str
+    facts: DealFacts
+
+
+class NothingFound(Model):
+    kind: Literal["nothing-found"] = "nothing-found"
+
+
+Task = Annotated[RatePuzzle | ComposeDeal, Field(discriminator="kind")]
+Result = Annotated[PuzzleRated | NothingFound, Field(discriminator="kind")]
+
+
+def job_stream(job: str) -> str:
+    return f"job/{job}"
+
+
+class JobEvent(Event):
+    job: str
+
+    @property
+    def stream(self) -> str:
+        return job_stream(self.job)
+
+
+class JobRequested(JobEvent):
+    service: str = "rater"
+    lane: Lane
+    owner: str  # Owners take turns within a lane.
+    task: Task
+    round: int = 1  # Asking again in the same round changes nothing.
+
+    @property
+    def key(self) -> str:
+        return f"{self.stream}/{self.round}/request"
+
+
+class JobAnswered(JobEvent):
+    round: int = 1
+
+    @property
+    def key(self) -> str:
+        return f"{self.stream}/{self.round}/answer"
+
+
+class JobDone(JobAnswered):
+    result: Result
+
+
+class JobParked(JobAnswered):
+    error: str
+
+
+class JobCancelled(JobAnswered):
+    pass

@@ -1,0 +1,9 @@
+"""Faults that a user can mend. A command prints the message, and exits with 2."""
+
+
+class BadInput(Exception):
+    """Something that the user gave, or a setting, is wrong."""
+
+
+class Unreachable(Exception):
+    """A server cannot be reached, or will not let us in. The message holds no password."""
