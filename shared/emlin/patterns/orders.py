@@ -1,0 +1,128 @@
+"""What the host may order, and when the referee refuses."""
+
+from datetime import datetime
+
+from pydantic import ValidationError
+
+from emlin.contracts.base import describe
+from emlin.contracts.game import (
+    CloseOrdered,
+    DealRequested,
+    EntryPardoned,
+    PointsAdjusted,
+    RatingRecorded,
+    RulesAdopted,
+)
+from emlin.contracts.host import (
+    AdjustmentOrdered,
+    ClosingOrdered,
+    Order,
+    OrderAnswered,
+    Overruling,
+    PardonOrdered,
+    PlayOrdered,
+    RatingOrdered,
+    RulesOrdered,
+)
+from emlin.decider import Draft
+from emlin.patterns import announcements
+from emlin.patterns.game import Game
+from emlin.patterns.layout import plain
+from emlin.patterns.series import Series
+from emlin.patterns.settling import amend, settle
+from emlin.patterns.table import ACCEPTED, Ruling
+
+
+class _Refused(Exception):
+    """Raised before anything is added to the draft."""
+
+
+def obey(draft: Draft[Series], order: Order, at: datetime) -> None:
+    try:
+        match order:
+            case RulesOrdered():
+                _change_rules(draft, order)
+            case PlayOrdered(number=number):
+                if draft.state.game or draft.state.wanted:
+                    raise _Refused("play has already begun; each game starts the next")
+                draft.add(DealRequested(game=number, due=None))
+            case Overruling():
+                _overrule(draft, order, at)
+    except _Refused as refusal:
+        draft.add(OrderAnswered(refusal=str(refusal)))
+    else:
+        draft.add(OrderAnswered())
+
+
+def _change_rules(draft: Draft[Series], order: RulesOrdered) -> None:
+    try:
+        rules = draft.state.next_rules.changed(order.changes)
+    except ValidationError as error:
+        raise _Refused(describe(error)) from None
+    draft.add(RulesAdopted(rules=rules))
+
+
+def _overrule(draft: Draft[Series], order: Overruling, at: datetime) -> None:
+    game = draft.state.game
+    if not game or game.phase == "start":
+        raise _Refused("no game has opened")
+    match order:
+        case ClosingOrdered():
+            if not game.in_play:
+                raise _Refused(f"game {game.number} is already {game.phase}")
+            # It closes once the venue has been read this far, so that no post from before the order is lost.
+            draft.add(CloseOrdered(game=game.number, at=at, reason=order.reason))
+            return
+        case AdjustmentOrdered():
+            deed = _adjust(draft, game, order)
+        case PardonOrdered():
+            deed = _pardon(draft, game, order)
+        case RatingOrdered():
+            deed = _supply_rating(draft, game, order)
+    draft.add(*announcements.host_notice(draft.state, deed, order.reason))
+    settle(draft)
+    if not isinstance(order, RatingOrdered):
+        amend(draft)
+
+
+def _adjust(draft: Draft[Series], game: Game, order: AdjustmentOrdered) -> str:
+    if order.player not in game.names:
+        players = ", ".join(sorted(game.names)) or "nobody"
+        raise _Refused(f"{order.player!r} has not played in game {game.number}; these have: {players}")
+    draft.add(PointsAdjusted(game=game.number, player=order.player, points=order.points, reason=order.reason))
+    return f"gives {plain(game.name_of(order.player))} {order.points:+} points"
+
+
+def _pardon(draft: Draft[Series], game: Game, order: PardonOrdered) -> str:
+    entry = _entry(game, order.ordinal)
+    if entry.post in game.pardoned or (entry.outcome in ACCEPTED and entry.post not in game.edited):
+        raise _Refused(f"entry {order.ordinal} carries no penalty")
+    draft.add(EntryPardoned(game=game.number, post=entry.post, reason=order.reason))
+    return f"lifts the penalty on entry {order.ordinal}"
+
+
+def _supply_rating(draft: Draft[Series], game: Game, order: RatingOrdered) -> str:
+    if waiting := [each.puzzle for each in game.unverified if each.ordinal == order.ordinal]:
+        puzzle = waiting[0]
+    else:
+        entry = _entry(game, order.ordinal)
+        if game.phase == "final":
+            raise _Refused(f"game {game.number} is final; adjust the points instead")
+        if entry.ordinal == 1:
+            raise _Refused("the deal's rating was checked when it was offered")
+        if entry.outcome not in (*ACCEPTED, "misrated"):
+            raise _Refused(f"entry {order.ordinal} is {entry.outcome}, whatever it rates")
+        puzzle = entry.puzzle
+    draft.add(
+        RatingRecorded(
+            game=game.number, grid=puzzle.grid, claim=puzzle.rating, rating=order.rating, reason=order.reason
+        )
+    )
+    return f"rates number {order.ordinal} at {order.rating}"
+
+
+def _entry(game: Game, ordinal: int) -> Ruling:
+    for ruling in game.table.rulings.values():
+        if ruling.ordinal == ordinal:
+            return ruling
+    raise _Refused(f"game {game.number} has no entry {ordinal}; the last is {game.table.entries}")

@@ -1,0 +1,39 @@
+"""Checking a claimed rating, and composing the referee's own deals: the work behind the game's jobs."""
+
+from emlin import sudoku
+from emlin.contracts.jobs import ComposeDeal, NothingFound, PuzzleRated, RatePuzzle
+from emlin.patterns.facts import deal_facts_of
+from emlin.sudoku.rater import RATER_VERSION, Cancel, rate
+from emlin.sudoku.rating import Rating
+
+DISPUTE_TENTHS = 3
+
+
+def verify(task: RatePuzzle, cancel: Cancel | None = None) -> PuzzleRated:
+    """Rate the grid as posted. Sudoku Explainer can disagree with itself, so a near claim gets other victim orders."""
+    rated = rate(task.grid, cancel=cancel)
+    rating, victim_order = rated.rating, 0
+    if task.claim and rated.order_dependent and _is_near_miss(task.claim, rating):
+        for order in range(1, task.dispute_orders + 1):
+            if rate(task.grid, victim_order=order, cancel=cancel).rating == task.claim:
+                rating, victim_order = task.claim, order
+                break
+    return PuzzleRated(
+        grid=task.grid,
+        claim=task.claim,
+        rating=rating,
+        victim_order=victim_order,
+        order_dependent=rated.order_dependent,
+        rater_version=RATER_VERSION,
+        facts=deal_facts_of(task.grid),
+    )
+
+
+def compose(task: ComposeDeal, seed: int) -> PuzzleRated | NothingFound:
+    grid = sudoku.compose_deal(seed=seed, clues=task.clues, symmetry=task.symmetry)
+    return verify(RatePuzzle(grid=grid)) if grid else NothingFound()
+
+
+def _is_near_miss(claim: Rating, rating: Rating) -> bool:
+    gaps = [abs(claimed - found) for claimed, found in zip(claim, rating, strict=True)]
+    return 0 < max(gaps) <= DISPUTE_TENTHS
