@@ -1,0 +1,57 @@
+"""Keeps a JetStream work queue filled with the log's unanswered requests. A message is just a job's position."""
+
+import time
+from typing import NoReturn
+
+from nats.js import JetStreamContext
+from nats.js.api import ConsumerConfig, Header, RetentionPolicy, StreamConfig
+from nats.js.errors import APIError
+
+from emlin.bus.relay import appends
+from emlin.contracts.jobs import Lane
+from emlin.eventlog.jobs import OpenJob, due_jobs
+from emlin.eventlog.store import EventLog
+
+JOBS_STREAM = "JOBS"
+ACK_WAIT_SECONDS = 3
+REFILL_SECONDS = 2
+
+_ALREADY_QUEUED = 10071  # JetStream's "wrong last sequence".
+
+
+async def dispatch(log: EventLog, jetstream: JetStreamContext, replicas: int = 1) -> NoReturn:
+    config = StreamConfig(
+        name=JOBS_STREAM, subjects=["jobs.>"], retention=RetentionPolicy.WORK_QUEUE, num_replicas=replicas
+    )
+    await jetstream.add_stream(config)
+    async with appends(log) as wait_for_append:
+        while True:
+            # What has been queued is forgotten now and then, in case NATS has lost it.
+            queued: set[OpenJob] = set()
+            refill_at = time.monotonic() + REFILL_SECONDS
+            while time.monotonic() < refill_at:
+                for job in await due_jobs(log):
+                    if job not in queued:
+                        await _enqueue(jetstream, job)
+                        queued.add(job)
+                await wait_for_append()
+            await jetstream.stream_info(JOBS_STREAM)
+
+
+async def subscribe(jetstream: JetStreamContext, service: str, lane: Lane) -> JetStreamContext.PullSubscription:
+    name = f"{service}-{lane}"
+    config = ConsumerConfig(durable_name=name, filter_subject=f"jobs.{service}.{lane}.*", ack_wait=ACK_WAIT_SECONDS)
+    await jetstream.add_consumer(JOBS_STREAM, config)
+    return await jetstream.pull_subscribe_bind(name, JOBS_STREAM)
+
+
+async def _enqueue(jetstream: JetStreamContext, job: OpenJob) -> None:
+    try:
+        await jetstream.publish(
+            f"jobs.{job.service}.{job.lane}.{job.position}",
+            str(job.position).encode(),
+            headers={Header.EXPECTED_LAST_SUBJECT_SEQUENCE.value: "0"},
+        )
+    except APIError as error:
+        if error.err_code != _ALREADY_QUEUED:
+            raise

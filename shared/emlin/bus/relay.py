@@ -1,0 +1,104 @@
+"""Copies the log to JetStream, so that sequence equals position. It keeps no cursor, and two may run at once."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
+from typing import NoReturn
+
+import asyncpg
+import structlog
+from nats.js import JetStreamContext
+from nats.js.api import Header, StreamConfig
+from nats.js.errors import NotFoundError
+
+from emlin.bus.wire import EVENTS_STREAM, decode, encode, events_subject
+from emlin.eventlog.record import Record
+from emlin.eventlog.store import APPENDED_CHANNEL, BusDiverged, EventLog
+
+BATCH = 500
+POLL_SECONDS = 0.5
+
+logger = structlog.get_logger()
+
+
+@asynccontextmanager
+async def appends(log: EventLog) -> AsyncIterator[Callable[[], Awaitable[bool]]]:
+    """A function that waits until something is appended, or else returns False after a short while."""
+    appended = asyncio.Event()
+
+    def ring(*_: object) -> None:
+        appended.set()
+
+    assert isinstance(log.database, asyncpg.Pool)
+    async with log.database.acquire() as connection:
+
+        async def wait() -> bool:
+            try:
+                await asyncio.wait_for(appended.wait(), POLL_SECONDS)
+            except TimeoutError:
+                await connection.execute("SELECT")  # Raises if the connection, and so the listening, has ended.
+                return False
+            appended.clear()
+            return True
+
+        await connection.add_listener(APPENDED_CHANNEL, ring)
+        try:
+            yield wait
+        finally:
+            with suppress(asyncpg.InterfaceError):
+                await connection.remove_listener(APPENDED_CHANNEL, ring)
+
+
+async def relay(log: EventLog, jetstream: JetStreamContext, replicas: int = 1) -> NoReturn:
+    async with appends(log) as wait_for_append:
+        last = await _last_on_bus(log, jetstream, replicas)
+        while True:
+            batch = await _events_after(log, last)
+            await _publish(jetstream, batch)
+            last = batch[-1][0] if batch else last
+            if len(batch) < BATCH and not await wait_for_append():
+                last = await _last_on_bus(log, jetstream, replicas)  # NATS may have been wiped meanwhile.
+
+
+async def _last_on_bus(log: EventLog, jetstream: JetStreamContext, replicas: int) -> Record | None:
+    """The stream's last event, once the stream is known to be a beginning of the log."""
+    with suppress(NotFoundError):
+        state = (await jetstream.stream_info(EVENTS_STREAM)).state
+        if state.last_seq == 0:
+            return None
+        if state.messages == state.last_seq:
+            message = await jetstream.get_msg(EVENTS_STREAM, state.last_seq)
+            with suppress(ValueError, KeyError, TypeError):  # Not even an event.
+                if (last := decode(message.data or b"")[0]) == await log.at(state.last_seq):
+                    return last
+        logger.warning("the stream differs from the log; copying the log again")
+        await jetstream.delete_stream(EVENTS_STREAM)
+    await jetstream.add_stream(StreamConfig(name=EVENTS_STREAM, subjects=["events.>"], num_replicas=replicas))
+    return None
+
+
+async def _events_after(log: EventLog, last: Record | None) -> list[tuple[Record, int]]:
+    rows = await log.database.fetch(
+        "SELECT e.*, coalesce((SELECT max(position) FROM events WHERE scope = e.scope AND position < e.position), 0)"
+        " FROM events e WHERE position >= $1 ORDER BY position LIMIT $2",
+        last.position if last else 0,
+        BATCH + 1,
+    )
+    batch = [(Record(*fields), previous) for *fields, previous in rows]
+    if last and (not batch or batch.pop(0)[0].hash != last.hash):
+        raise BusDiverged(f"event {last.position} has left the log")
+    return batch
+
+
+async def _publish(jetstream: JetStreamContext, batch: list[tuple[Record, int]]) -> None:
+    acknowledgements = [
+        await jetstream.publish_async(
+            events_subject(record.scope),
+            encode(record, previous),
+            headers={Header.EXPECTED_LAST_SEQUENCE.value: str(record.position - 1)},
+        )
+        for record, previous in batch
+    ]
+    for outcome in await asyncio.wait_for(asyncio.gather(*acknowledgements, return_exceptions=True), 5):
+        if isinstance(outcome, BaseException):
+            raise outcome

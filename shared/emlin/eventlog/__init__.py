@@ -1,0 +1,1 @@
+"""The event log in Postgres, which is the only truth."""

@@ -1,0 +1,60 @@
+"""The log's side of the job queue: which requests are unanswered, and how often each has been tried."""
+
+from typing import NamedTuple
+
+from emlin.contracts.base import Scope
+from emlin.contracts.jobs import JobAnswered, JobDone, JobRequested, Lane
+from emlin.eventlog.store import EventLog
+
+# How many of one owner's jobs may be queued or running at once. Others' jobs get in between, so owners take turns.
+WINDOWS: dict[Lane, int] = {"live": 2, "private": 4, "batch": 64}
+
+
+class OpenJob(NamedTuple):
+    position: int
+    service: str
+    lane: Lane
+
+
+async def due_jobs(log: EventLog) -> list[OpenJob]:
+    """The unanswered requests that are within their owners' windows, every owner's first before any second."""
+    rows = await log.database.fetch(
+        "SELECT position, service, lane FROM ("
+        "  SELECT *, row_number() OVER (PARTITION BY service, lane, scope, owner ORDER BY position) AS turn"
+        "  FROM open_jobs) ranked JOIN unnest($1::text[], $2::integer[]) AS windows (lane, size) USING (lane)"
+        " WHERE turn <= size ORDER BY turn, position",
+        list(WINDOWS),
+        list(WINDOWS.values()),
+    )
+    return [OpenJob(*row) for row in rows]
+
+
+async def count_attempt(log: EventLog, position: int, step: int = 1) -> int | None:
+    """The attempts so far, this one included; None if the job has been answered."""
+    attempts: int | None = await log.database.fetchval(
+        "UPDATE open_jobs SET attempts = attempts + $2 WHERE position = $1 RETURNING attempts", position, step
+    )
+    return attempts
+
+
+async def is_open(log: EventLog, position: int) -> bool:
+    return bool(await log.database.fetchval("SELECT true FROM open_jobs WHERE position = $1", position))
+
+
+async def count_open(log: EventLog, lane: Lane, owner: str) -> int:
+    count: int = await log.database.fetchval(
+        "SELECT count(*) FROM open_jobs WHERE lane = $1 AND owner = $2", lane, owner
+    )
+    return count
+
+
+async def request_once(log: EventLog, scope: Scope, request: JobRequested) -> JobRequested | JobDone:
+    """The job's result if it has one, or else its open request. A parked or cancelled job is asked for again."""
+    record = await log.last_in(scope, request.stream)
+    last = record and record.event()
+    if isinstance(last, JobRequested | JobDone):
+        return last
+    if isinstance(last, JobAnswered):
+        request = request.model_copy(update={"round": last.round + 1})
+    await log.append(scope, request)
+    return request

@@ -1,0 +1,46 @@
+"""Players and their credentials."""
+
+import secrets
+
+import bcrypt
+
+from emlin.contracts.directory import DIRECTORY, CredentialIssued, PlayerAdded
+from emlin.eventlog.store import EventLog
+
+
+def new_password() -> str:
+    return secrets.token_hex(20)
+
+
+async def players(log: EventLog) -> dict[str, str]:
+    """Each player's display name, by id."""
+    events = await log.read_stream(DIRECTORY, "players")
+    return {event.player: event.name for event in events if isinstance(event, PlayerAdded)}
+
+
+async def add_player(log: EventLog, player: PlayerAdded) -> str | None:
+    """The new player's password, or None if the id is taken."""
+    async with log.transaction() as within:
+        if not (await within.append(DIRECTORY, player)).is_new:
+            return None
+        return await _store_password(within, player.player)
+
+
+async def replace_password(log: EventLog, player: str) -> str:
+    async with log.transaction() as within:
+        await within.append(DIRECTORY, CredentialIssued(player=player))
+        return await _store_password(within, player)
+
+
+async def password_hashes(log: EventLog) -> dict[str, str]:
+    return {row[0]: row[1] for row in await log.database.fetch("SELECT player, password_hash FROM credentials")}
+
+
+async def _store_password(log: EventLog, player: str) -> str:
+    password = new_password()
+    # 160 random bits need no stretching, and NATS pays the cost at every connection.
+    hashed = bcrypt.hashpw(password.encode(), bcrypt.gensalt(rounds=4, prefix=b"2a")).decode()
+    await log.database.execute(
+        "INSERT INTO credentials VALUES ($1, $2) ON CONFLICT (player) DO UPDATE SET password_hash = $2", player, hashed
+    )
+    return password

@@ -1,0 +1,203 @@
+"""Appending to the log and reading it."""
+
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import asynccontextmanager
+from datetime import datetime
+from typing import TYPE_CHECKING, NamedTuple
+
+import asyncpg
+
+from emlin.addresses import without_password
+from emlin.contracts.base import Event, Scope
+from emlin.errors import Unreachable
+from emlin.eventlog.record import START, Record, cursor_at
+from emlin.eventlog.schema import migrate
+
+if TYPE_CHECKING:
+    Database = asyncpg.Pool[asyncpg.Record] | asyncpg.pool.PoolConnectionProxy[asyncpg.Record]
+
+EVENT_BYTES_MAX = 512_000  # Half of what NATS carries: an event that the relay could not publish would block it.
+APPENDED_CHANNEL = "emlin_events"
+
+# What an operation raises while Postgres is down, starting up or out of reach.
+POSTGRES_TROUBLE = (
+    OSError,
+    asyncpg.PostgresConnectionError,
+    asyncpg.OperatorInterventionError,
+    asyncpg.InsufficientResourcesError,
+    asyncpg.InterfaceError,
+    asyncpg.InternalClientError,
+)
+
+
+class CheckpointMoved(Exception):
+    """Another replica has handled these events first."""
+
+
+class BusDiverged(Exception):
+    """The bus gave an event that the log does not hold."""
+
+
+class Caused(NamedTuple):
+    event: Event
+    cause: Record | None = None
+
+
+class Progress(NamedTuple):
+    """A reader's step from its stored checkpoint to the last event that it has handled."""
+
+    reader: str
+    stored: int
+    handled: Record
+
+
+class Placed(NamedTuple):
+    position: int
+    at: datetime
+    hash: bytes
+    is_new: bool  # If not, its key was taken, and the rest describes the event that took it.
+
+    @property
+    def cursor(self) -> str:
+        return cursor_at(self.position, self.hash)
+
+
+class EventLog:
+    def __init__(self, database: "Database") -> None:
+        self.database = database
+
+    @asynccontextmanager
+    async def transaction(self) -> AsyncIterator["EventLog"]:
+        """Append last within it: from its first append until it commits, it holds up every other writer."""
+        assert isinstance(self.database, asyncpg.Pool), "transactions do not nest"
+        async with self.database.acquire() as connection, connection.transaction():
+            yield EventLog(connection)
+
+    async def append(self, scope: Scope, event: Event, cause: Record | None = None) -> Placed:
+        (placed,) = await self.append_all(scope, [Caused(event, cause)])
+        return placed
+
+    async def append_all(self, scope: Scope, batch: Sequence[Caused], progress: Progress | None = None) -> list[Placed]:
+        """Commit the events and the progress together. Raises CheckpointMoved, BusDiverged or ValueError."""
+        events = [each.event for each in batch]
+        moved = (progress.reader, progress.stored, progress.handled.position, progress.handled.hash) if progress else ()
+        try:
+            rows = await self.database.fetch(
+                "SELECT * FROM append_events($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)",
+                str(scope),
+                [event.stream for event in events],
+                [type(event).__name__ for event in events],
+                [event.schema_version for event in events],
+                [event.audience for event in events],
+                [event.key for event in events],
+                [each.cause and each.cause.position for each in batch],
+                [each.cause and each.cause.origin for each in batch],
+                [_encode(event) for event in events],
+                *(moved or [None] * 4),
+            )
+        except asyncpg.PostgresError as error:
+            if fault := {"EM001": CheckpointMoved, "EM002": BusDiverged}.get(error.sqlstate or ""):
+                raise fault(str(error)) from None
+            raise
+        return [Placed(*row) for row in rows]
+
+    async def checkpoint(self, reader: str, scope: Scope) -> int:
+        position: int = await self.database.fetchval(
+            "INSERT INTO checkpoints AS c VALUES ($1, $2, 0)"
+            " ON CONFLICT (reader, scope) DO UPDATE SET position = c.position RETURNING position",
+            reader,
+            str(scope),
+        )
+        return position
+
+    async def at(self, position: int) -> Record | None:
+        return await self._one("WHERE position = $1", position)
+
+    async def last_in(self, scope: Scope, stream: str) -> Record | None:
+        return await self._one("WHERE scope = $1 AND stream = $2 ORDER BY version DESC", str(scope), stream)
+
+    async def head_cursor(self, scope: Scope, audiences: Sequence[str]) -> str:
+        head = await self._one("WHERE scope = $1 AND audience = ANY($2) ORDER BY position DESC", str(scope), audiences)
+        return head.cursor if head else START
+
+    async def head_position(self, scope: Scope) -> int:
+        head = await self._one("WHERE scope = $1 ORDER BY position DESC", str(scope))
+        return head.position if head else 0
+
+    async def read_streams(
+        self, scope: Scope, first_versions: Mapping[str, int], audiences: Sequence[str] | None = None
+    ) -> list[Record]:
+        """Several streams from one snapshot, each from its own version on, merged in the log's order."""
+        rows = await self.database.fetch(
+            "SELECT e.* FROM unnest($2::text[], $3::integer[]) AS wanted (stream, version), LATERAL ("
+            "  SELECT * FROM events WHERE scope = $1 AND stream = wanted.stream AND version >= wanted.version"
+            "  ORDER BY version) e"
+            " WHERE $4::text[] IS NULL OR e.audience = ANY($4) ORDER BY e.position",
+            str(scope),
+            list(first_versions),
+            list(first_versions.values()),
+            audiences,
+        )
+        return [Record(*row) for row in rows]
+
+    async def read_stream(self, scope: Scope, stream: str) -> list[Event]:
+        return [record.event() for record in await self.read_streams(scope, {stream: 1})]
+
+    async def read_after(
+        self, scope: Scope, position: int, audiences: Sequence[str] | None = None, limit: int = 200
+    ) -> list[Record]:
+        rows = await self.database.fetch(
+            "SELECT * FROM events WHERE scope = $1 AND position > $2 AND ($3::text[] IS NULL OR audience = ANY($3))"
+            " ORDER BY position LIMIT $4",
+            str(scope),
+            position,
+            audiences,
+            limit,
+        )
+        return [Record(*row) for row in rows]
+
+    async def position_of(self, cursor: str) -> int | None:
+        """None if the cursor is from another history: a different installation, or this one before a restore."""
+        if cursor == START:
+            return 0
+        record = await self.at(int(cursor.partition("-")[0]))
+        return record.position if record and record.cursor == cursor else None
+
+    async def _one(self, clauses: str, *arguments: object) -> Record | None:
+        row = await self.database.fetchrow(f"SELECT * FROM events {clauses} LIMIT 1", *arguments)
+        return Record(*row) if row else None
+
+
+@asynccontextmanager
+async def open_log(url: str, connections: int = 4) -> AsyncIterator[EventLog]:
+    """Connect, and bring the database up to date. Raises Unreachable."""
+    try:
+        connection = await asyncpg.connect(url, timeout=10)
+    except (*POSTGRES_TROUBLE, asyncpg.PostgresError, ValueError) as error:
+        where, why = without_password(url), str(error) or type(error).__name__
+        raise Unreachable(f"cannot reach Postgres at {where} ({why}); start it or correct the address") from None
+    try:
+        await migrate(connection)
+    finally:
+        await connection.close()
+    # No session state is ever set, so the default reset would only add a round trip to every query.
+    pool = await asyncpg.create_pool(
+        url, min_size=1, max_size=connections, timeout=10, command_timeout=60, reset=_leave_as_it_is
+    )
+    try:
+        yield EventLog(pool)
+    finally:
+        pool.terminate()
+
+
+async def _leave_as_it_is(connection: object) -> None:
+    pass
+
+
+def _encode(event: Event) -> str:
+    body = event.model_dump_json()
+    if len(body) > EVENT_BYTES_MAX // 4 and len(body.encode()) > EVENT_BYTES_MAX:
+        raise ValueError(
+            f"a {type(event).__name__} of {len(body.encode())} bytes is over the limit of {EVENT_BYTES_MAX}"
+        )
+    return body
