@@ -1,0 +1,26 @@
+"""The gateway service: the only door for bots, and the venue of the arenas that are played on the bus."""
+
+from emlin.bus.connection import connect
+from emlin.errors import Unreachable
+from emlin.runtime.runner import for_each_arena
+from emlin.runtime.service import Context, first_of, persist, until_closed
+from emlin_gateway.arena import Arenas
+from emlin_gateway.desk import Desk
+from emlin_gateway.door import Door
+from emlin_gateway.edge import EdgeClient
+from emlin_gateway.pulse import Pulse
+
+
+async def serve(context: Context) -> None:
+    if not context.settings.gateway_url:
+        raise Unreachable("gateway_url is not set; the gateway needs a user in the bots' account")
+    async with connect(context.settings.gateway_url, client=EdgeClient()) as edge:
+        pulse = Pulse(context.log, edge)
+        arenas = Arenas(context, edge, pulse)
+        door = Door(edge, Desk(context.log, arenas, pulse), context.settings)
+        await first_of(
+            door.stay_open(),
+            persist("pulse", pulse.keep_beating),
+            for_each_arena(context, arenas.attend),
+            until_closed(edge),
+        )

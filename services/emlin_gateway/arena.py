@@ -1,0 +1,123 @@
+"""The gateway's work in each arena: passing its events on, and keeping its clock if it is played on the bus."""
+
+import asyncio
+import json
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from datetime import datetime
+from typing import NoReturn
+
+from nats.aio.client import Client
+
+from emlin.bus.follow import follow
+from emlin.contracts.base import PUBLIC, Event, audiences_of, only_for
+from emlin.contracts.bots import FeedItem, Refused, inbox_prefix
+from emlin.contracts.directory import ArenaCreated, arena_scope
+from emlin.contracts.game import AlarmSet, Announced
+from emlin.contracts.venue import AnnouncementPosted, VenueRead
+from emlin.decider import Decider
+from emlin.eventlog.record import Record
+from emlin.eventlog.view import View
+from emlin.patterns.referee import REFEREE
+from emlin.runtime.hosting import arenas
+from emlin.runtime.runner import react
+from emlin.runtime.service import Context, first_of, persist
+from emlin_gateway.pulse import Pulse
+
+
+def _confirm(_: None, event: Event, logged_at: datetime) -> list[Event]:
+    """On the bus a post is out as soon as it is in the log, where any bot's feed finds it."""
+    if isinstance(event, Announced) and event.game and event.change:
+        return [AnnouncementPosted(game=event.game, change=event.change, at=logged_at)]
+    return []
+
+
+_POSTER = Decider(initial=None, streams=lambda _: [], evolve=lambda *_: None, hears=(Announced,), decide=_confirm)
+
+
+def feed_item(arena: str, record: Record) -> FeedItem:
+    return FeedItem(cursor=record.cursor, arena=arena, type=record.type, at=record.at, data=json.loads(record.data))
+
+
+class Arena:
+    def __init__(self, created: ArenaCreated, context: Context, edge: Client, pulse: Pulse) -> None:
+        self.name, self.venue, self.scope = created.arena, created.venue, arena_scope(created.arena)
+        self.public = View(context.log, self.scope, REFEREE, audiences_of(None))
+        self._context, self._edge, self._pulse = context, edge, pulse
+        self._watchers: dict[asyncio.Event, Callable[[Record], bool]] = {}
+
+    @contextmanager
+    def watching(self, matters: Callable[[Record], bool]) -> Iterator[asyncio.Event]:
+        """A flag that is set when such an event arrives. Clear it, read the log, and only then wait."""
+        flag = asyncio.Event()
+        self._watchers[flag] = matters
+        try:
+            yield flag
+        finally:
+            del self._watchers[flag]
+
+    async def attend(self) -> None:
+        duties = [persist(f"broadcast {self.name}", self._broadcast)]
+        if self.venue == "bus":
+            duties += [react(self._context, "gateway", self.scope, _POSTER), persist(f"clock {self.name}", self._tick)]
+        await first_of(*duties)
+
+    async def _broadcast(self) -> None:
+        after = await self._context.log.head_position(self.scope)
+        for flag in self._watchers:  # Whatever came while nobody was listening.
+            flag.set()
+        async with follow(self._context.jetstream, self.scope, after) as batches:
+            async for batch in batches:
+                for record in batch:
+                    for flag, matters in self._watchers.items():
+                        if matters(record):
+                            flag.set()
+                    if subject := self._subject_for(record):
+                        await self._edge.publish(subject, feed_item(self.name, record).model_dump_json().encode())
+
+    def _subject_for(self, record: Record) -> str | None:
+        if record.audience == PUBLIC:
+            return f"pub.{self.name}.{record.type}"
+        player = record.audience.partition(":")[2]
+        return f"{inbox_prefix(player)}.events" if self.venue == "bus" and record.audience == only_for(player) else None
+
+    async def _tick(self) -> NoReturn:
+        log = self._context.log
+        with self.watching(lambda record: record.is_a(AlarmSet)) as changed:
+            while True:
+                changed.clear()
+                record = await log.last_in(self.scope, "alarm")
+                alarm = record and record.event()
+                wait = 60.0
+                if record and isinstance(alarm, AlarmSet) and alarm.at:
+                    await self._pulse.account_for_outage()
+                    if (remaining := (alarm.at - self._pulse.now()).total_seconds()) > 0:
+                        wait = min(wait, remaining)
+                    else:
+                        await log.append(self.scope, VenueRead(alarm=record.position), record)
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(wait):
+                        await changed.wait()
+
+
+class Arenas:
+    def __init__(self, context: Context, edge: Client, pulse: Pulse) -> None:
+        self._context, self._edge, self._pulse = context, edge, pulse
+        self._known: dict[str, Arena] = {}
+
+    async def attend(self, created: ArenaCreated) -> None:
+        await self._get(created).attend()
+
+    async def find(self, name: str) -> Arena:
+        """From the log if need be: a new arena may be asked for before the bus has told of it."""
+        if name in self._known:
+            return self._known[name]
+        created = await arenas(self._context.log)
+        if name not in created:
+            raise Refused("unknown-arena", f"there is no arena {name!r}; these exist: {', '.join(created) or 'none'}")
+        return self._get(created[name])
+
+    def _get(self, created: ArenaCreated) -> Arena:
+        if created.arena not in self._known:
+            self._known[created.arena] = Arena(created, self._context, self._edge, self._pulse)
+        return self._known[created.arena]

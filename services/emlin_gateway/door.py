@@ -1,0 +1,105 @@
+"""Admits requests: the sender from the subject, limits of size and rate, and a reply only to the sender's inbox."""
+
+import asyncio
+import re
+import time
+from collections import Counter
+from contextlib import suppress
+
+import structlog
+from nats.aio.client import Client
+from nats.aio.msg import Msg
+from pydantic import ValidationError
+
+from emlin.contracts import bots
+from emlin.contracts.base import Model, describe
+from emlin.contracts.bots import REQUEST_BYTES_MAX, REQUESTS, Refusal, Refused, inbox_prefix
+from emlin.runtime.service import PASSING_TROUBLE
+from emlin.runtime.settings import Settings
+from emlin_gateway.desk import Desk
+
+IN_HAND_MAX = 64  # One player's requests that are being answered at once.
+
+_REPLY_TOKENS = re.compile(r"(\.[\w-]+)+", re.ASCII)
+_REPLY_LENGTH_MAX = 256
+
+logger = structlog.get_logger()
+
+
+class Allowance:
+    """A token bucket for each player."""
+
+    def __init__(self, per_second: float, burst: int) -> None:
+        self._per_second, self._burst = per_second, burst
+        self._full_at: dict[str, float] = {}
+
+    def spend(self, player: str, now: float) -> None:
+        full_at = max(now, self._full_at.get(player, now)) + 1 / self._per_second
+        if (too_soon := full_at - now - self._burst / self._per_second) > 1e-9:
+            message = f"at most {self._per_second:g} requests a second, in bursts of {self._burst}; slow down"
+            raise Refused("too-many-requests", message, too_soon)
+        self._full_at[player] = full_at
+
+
+class Door:
+    def __init__(self, edge: Client, desk: Desk, settings: Settings) -> None:
+        self._edge, self._desk = edge, desk
+        self._allowance = Allowance(settings.requests_per_second, settings.request_burst)
+        self._in_hand: Counter[str] = Counter()
+
+    async def stay_open(self) -> None:
+        async with asyncio.TaskGroup() as answering:
+            subscription = await self._edge.subscribe("bot.*.>", queue="gateway")
+            async for message in subscription.messages:
+                _, player, name = message.subject.split(".", 2)
+                try:
+                    request = self._admit(player, name, message)
+                except Refused as refused:
+                    await self._reply(player, message, refused.refusal)
+                    await asyncio.sleep(0)  # A flood must not starve the requests in hand.
+                else:
+                    self._in_hand[player] += 1
+                    answering.create_task(self._answer(player, request, message))
+
+    def _admit(self, player: str, name: str, message: Msg) -> bots.Request:
+        self._allowance.spend(player, time.monotonic())
+        if self._in_hand[player] >= IN_HAND_MAX:
+            raise Refused("too-many-requests", f"{IN_HAND_MAX} of your requests are unanswered; wait for those", 0.5)
+        if message.reply and not _is_own_inbox(player, message.reply):
+            advice = f"replies go only under {inbox_prefix(player)}; connect with that as the inbox prefix"
+            raise Refused("bad-reply-subject", advice)
+        if name not in REQUESTS:
+            raise Refused("unknown-request", f"there is no request {name[:40]!r}; these exist: {', '.join(REQUESTS)}")
+        if len(message.data) > REQUEST_BYTES_MAX:
+            raise Refused("too-large", f"the request is {len(message.data)} bytes; the limit is {REQUEST_BYTES_MAX}")
+        try:
+            return REQUESTS[name].model_validate_json(message.data or b"{}")
+        except ValidationError as error:
+            raise Refused("bad-request", describe(error)) from None
+
+    async def _answer(self, player: str, request: bots.Request, message: Msg) -> None:
+        reply: Model
+        try:
+            reply = await self._desk.answer(player, request)
+        except Refused as refused:
+            reply = refused.refusal
+        except PASSING_TROUBLE:
+            advice = "the referee cannot reach its log just now; send the same request again"
+            reply = Refusal(error="unavailable", message=advice, retry_after=0.5)
+        except Exception:
+            logger.exception("request failed", player=player, request=type(request).__name__)
+            reply = Refusal(error="unavailable", message="the referee has failed on this request; tell the host")
+        finally:
+            self._in_hand[player] -= 1
+        await self._reply(player, message, reply)
+
+    async def _reply(self, player: str, message: Msg, reply: Model) -> None:
+        subject = message.reply if _is_own_inbox(player, message.reply) else f"{inbox_prefix(player)}.replies"
+        with suppress(*PASSING_TROUBLE):  # The bot will ask again.
+            await self._edge.publish(subject, reply.model_dump_json().encode())
+
+
+def _is_own_inbox(player: str, subject: str) -> bool:
+    prefix = inbox_prefix(player)
+    fits = len(subject) <= _REPLY_LENGTH_MAX and subject.startswith(prefix)
+    return fits and _REPLY_TOKENS.fullmatch(subject, len(prefix)) is not None

@@ -1,0 +1,21 @@
+"""The rater service: rating jobs, on as many replicas as you like."""
+
+import secrets
+
+from emlin.contracts.jobs import ComposeDeal, RatePuzzle, Result, Task
+from emlin.patterns.verification import compose, verify
+from emlin.runtime.service import Context
+from emlin.runtime.worker import work
+from emlin.sudoku.rater import Cancel
+
+
+def perform(task: Task, cancel: Cancel) -> Result:
+    match task:
+        case RatePuzzle():
+            return verify(task, cancel)
+        case ComposeDeal():
+            return compose(task, secrets.randbits(63))  # Nobody may be able to work out the house's deals.
+
+
+async def serve(context: Context) -> None:
+    await work(context, "rater", perform, context.settings.rater_threads)

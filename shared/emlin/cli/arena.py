@@ -1,0 +1,81 @@
+"""An arena is a named series of games, with its own rules, dealer queue and history."""
+
+import argparse
+import json
+from typing import cast
+
+from pydantic import JsonValue
+
+from emlin.cli.as_host import as_host
+from emlin.cli.subcommands import Group, add_data, add_json, add_rules, rule_changes
+from emlin.contracts.directory import DEFAULT_ARENA
+from emlin.contracts.host import PlayOrdered, RulesOrdered
+from emlin.contracts.rules import PRACTICE
+from emlin.errors import BadInput
+from emlin.eventlog.store import EventLog
+from emlin.patterns.layout import columns
+from emlin.runtime import hosting
+from emlin.runtime.settings import Settings
+
+
+@as_host
+async def create(options: argparse.Namespace, log: EventLog, _: Settings) -> int:
+    """Create an arena, with the standard rules unless you change them."""
+    changes = (PRACTICE if options.practice else {}) | rule_changes(options)
+    if not await hosting.create_arena(log, options.arena, changes):
+        raise BadInput(f"the arena {options.arena!r} exists already; `emlin arena rules` changes its rules")
+    print(f"Created {options.arena}. Begin play with: emlin arena start {options.arena}")
+    return 0
+
+
+@as_host
+async def start(options: argparse.Namespace, log: EventLog, _: Settings) -> int:
+    """Begin play. From then on each game starts the next."""
+    await hosting.give_order(log, options.arena, PlayOrdered(number=options.number))
+    print(f"Play has begun in {options.arena}, with game {options.number}; `emlin game status` shows when it opens.")
+    return 0
+
+
+@as_host
+async def rules(options: argparse.Namespace, log: EventLog, _: Settings) -> int:
+    """Print the rules for the next game as TOML, after any changes.
+
+    A game that has started keeps the rules that it started with.
+    """
+    if changes := rule_changes(options):
+        await hosting.give_order(log, options.arena, RulesOrdered(changes=cast(dict[str, JsonValue], changes)))
+    settings = (await hosting.series_of(log, options.arena)).next_rules.model_dump(mode="json")
+    lines = (f"{name} = {json.dumps(value, ensure_ascii=False)}" for name, value in settings.items())
+    print(json.dumps(settings) if options.json else "\n".join(lines))
+    return 0
+
+
+@as_host
+async def list_arenas(options: argparse.Namespace, log: EventLog, _: Settings) -> int:
+    """List the arenas, each with its present game."""
+    rows = []
+    for name, created in (await hosting.arenas(log)).items():
+        game = (await hosting.series_of(log, name)).game
+        rows.append({"arena": name, "venue": created.venue, "game": game and game.number, "phase": game and game.phase})
+    table = [("arena", "venue", "game", "phase"), *([value or "-" for value in row.values()] for row in rows)]
+    print(json.dumps(rows) if options.json else "\n".join(columns("<<><", table)))
+    return 0
+
+
+def main(arguments: list[str]) -> int:
+    group = Group("arena", __doc__, "emlin arena create main --set wait_open=1h")
+    creating = group.add("create", create, "emlin arena create blitz --set wait_open=5m --set wait_round=0")
+    starting = group.add("start", start, "emlin arena start main --number 461")
+    ruling = group.add("rules", rules, "emlin arena rules main --set score_rare=100")
+    listing = group.add("list", list_arenas, "emlin arena list --json")
+    for parser in (creating, starting, ruling):
+        parser.add_argument("arena", nargs="?", default=DEFAULT_ARENA, help=f"default: {DEFAULT_ARENA}")
+    for parser in (creating, ruling):
+        add_rules(parser)
+    for parser in (ruling, listing):
+        add_json(parser)
+    for parser in (creating, starting, ruling, listing):
+        add_data(parser)
+    creating.add_argument("--practice", action="store_true", help="begin from waits of seconds, not hours")
+    starting.add_argument("--number", type=int, default=1, help="the first game's number")
+    return group.run(arguments)

@@ -1,0 +1,182 @@
+"""A player's commands, which go through the gateway just as a bot's requests do."""
+
+import argparse
+import asyncio
+from collections.abc import Awaitable, Callable
+from datetime import UTC, datetime
+from functools import wraps
+from typing import TYPE_CHECKING
+
+from emlin.cli.as_host import as_host
+from emlin.cli.subcommands import Group, Run, add_arena, add_data, add_json
+from emlin.contracts.bots import Receipt, Refused, Status
+from emlin.contracts.dealing import OfferAnswered
+from emlin.contracts.game import EntryRuled
+from emlin.contracts.values import POST_BYTES_MAX
+from emlin.errors import BadInput
+from emlin.files import read_text
+from emlin.patterns.grammar import parse_post
+from emlin.patterns.table import ACCEPTED
+
+if TYPE_CHECKING:
+    from emlin.client import Client
+    from emlin.eventlog.store import EventLog
+
+PATIENCE_SECONDS = 20
+
+
+def _credential(options: argparse.Namespace) -> str | None:
+    from emlin.runtime.settings import load_settings
+
+    return load_settings(url=options.url).url
+
+
+def _as_player(command: Callable[[argparse.Namespace, "Client"], Awaitable[int]]) -> Run:
+    @wraps(command)
+    def run(options: argparse.Namespace) -> int:
+        from emlin.client import connect
+
+        if not (url := _credential(options)):
+            raise BadInput("give your credential in EMLIN_URL or with --url; the host gets it from `emlin player add`")
+
+        async def connected() -> int:
+            async with connect(url, options.arena, patience=PATIENCE_SECONDS) as client:
+                return await command(options, client)
+
+        try:
+            return asyncio.run(connected())
+        except Refused as refused:
+            raise BadInput(str(refused)) from None
+
+    return run
+
+
+def status(options: argparse.Namespace) -> int:
+    """Show the present game. It needs a credential, or else access to the installation."""
+    return (_status_as_player if _credential(options) and not options.data else _status_as_host)(options)
+
+
+@_as_player
+async def _status_as_player(options: argparse.Namespace, client: "Client") -> int:
+    return _print_status(options, await client.status())
+
+
+@as_host
+async def _status_as_host(options: argparse.Namespace, log: "EventLog", _: object) -> int:
+    from emlin.contracts.base import audiences_of
+    from emlin.contracts.directory import arena_scope
+    from emlin.patterns.status import status_of
+    from emlin.runtime.hosting import series_of
+
+    cursor = await log.head_cursor(arena_scope(options.arena), audiences_of(None))
+    return _print_status(options, status_of(await series_of(log, options.arena), None, datetime.now(UTC), cursor))
+
+
+@_as_player
+async def submit(options: argparse.Namespace, client: "Client") -> int:
+    """Submit a puzzle and wait for the ruling. Exits with 1 unless it is accepted."""
+    rating = options.rating or await _rating(client, options.grid)
+    return await _print_outcome(options, client, await client.submit(options.grid, rating))
+
+
+@_as_player
+async def offer(options: argparse.Namespace, client: "Client") -> int:
+    """Offer a deal in private. Exits with 1 unless it is queued."""
+    rating = options.rating or await _rating(client, options.grid)
+    return await _print_outcome(options, client, await client.offer(options.grid, rating))
+
+
+@_as_player
+async def post(options: argparse.Namespace, client: "Client") -> int:
+    """Post BBCode, as on a forum. If it is a submission, wait for the ruling."""
+    body = read_text(options.file, POST_BYTES_MAX)
+    kind = parse_post(body, (await client.status()).rules).kind
+    receipt = await client.post(body)
+    if kind in ("submission", "malformed"):
+        return await _print_outcome(options, client, receipt)
+    return _print_receipt(options, receipt, f"Posted, as {'a ' * (kind != 'chat')}{kind}{' batch' * (kind == 'more')}.")
+
+
+@_as_player
+async def resign(options: argparse.Namespace, client: "Client") -> int:
+    """Give up the present game."""
+    return _print_receipt(options, await client.resign(), "Posted your resignation.")
+
+
+@_as_player
+async def re_sign(options: argparse.Namespace, client: "Client") -> int:
+    """Come back after resigning."""
+    return _print_receipt(options, await client.re_sign(), "Posted your return.")
+
+
+@_as_player
+async def follow(options: argparse.Namespace, client: "Client") -> int:
+    """Show the referee's posts as they happen; with --json, every event that you may see."""
+    from emlin.cli.terminal import Terminal
+    from emlin.client import event_of
+
+    terminal = Terminal()
+    async for item in client.follow(options.after or (await client.status()).cursor):
+        if options.json:
+            print(item.model_dump_json(), flush=True)
+        else:
+            terminal.show(event_of(item))
+    return 0
+
+
+async def _rating(client: "Client", grid: str) -> str:
+    """Rated in private first, so that a slip of the hand costs nothing."""
+    checked = await client.check(grid)
+    if checked.facts and checked.facts.verdict != "unique":
+        raise BadInput(f"the puzzle cannot be rated ({checked.facts.verdict}); nothing was posted")
+    return str(checked.rating)
+
+
+def _print_status(options: argparse.Namespace, status: Status) -> int:
+    from emlin.cli.terminal import Terminal
+
+    if options.json:
+        print(status.model_dump_json())
+    else:
+        Terminal().post(status.text + (f"\ndeal: {status.deal.grid}" if status.deal else ""))
+    return 0
+
+
+def _print_receipt(options: argparse.Namespace, receipt: Receipt, text: str) -> int:
+    print(receipt.model_dump_json() if options.json else text)
+    return 0
+
+
+async def _print_outcome(options: argparse.Namespace, client: "Client", receipt: Receipt) -> int:
+    match outcome := await client.outcome(receipt):
+        case EntryRuled():
+            entry = f"entry {outcome.ordinal}" if outcome.ordinal else "not an entry"
+            text = f"{entry}, {outcome.rating}: {outcome.outcome}" + f" ({outcome.detail})" * bool(outcome.detail)
+            is_good = outcome.outcome in ACCEPTED
+        case OfferAnswered():
+            text = outcome.subject + (f": {outcome.body.splitlines()[-1]}" if outcome.reason else "")
+            is_good = not outcome.reason
+        case _:
+            text, is_good = outcome.detail, False
+    print(outcome.model_dump_json() if options.json else text)
+    return 0 if is_good else 1
+
+
+def add_commands(group: Group) -> None:
+    showing = group.add("status", status, "emlin game status --arena practice")
+    submitting = group.add("submit", submit, "emlin game submit $PUZZLE 4.5/4.5/3.6")
+    posting = group.add("post", post, "echo '::: status :::' | emlin game post -")
+    offering = group.add("offer", offer, "emlin game offer $PUZZLE")
+    resigning = group.add("resign", resign, "emlin game resign")
+    returning = group.add("re-sign", re_sign, "emlin game re-sign")
+    following = group.add("follow", follow, "emlin game follow --after 0 --json")
+    for parser in (submitting, offering):
+        parser.add_argument("grid", help="81 cells, with . or 0 for an empty one")
+        parser.add_argument("rating", nargs="?", metavar="ER/EP/ED", help="default: have the referee rate it first")
+    posting.add_argument("file", help="the post, or - for standard input")
+    following.add_argument("--after", metavar="CURSOR", help="catch up from here; 0 is the beginning (default: now)")
+    add_data(showing)
+    for parser in (showing, submitting, posting, offering, resigning, returning, following):
+        parser.add_argument("--url", help="your credential (default: EMLIN_URL, which other users cannot see)")
+        add_arena(parser)
+        add_json(parser)

@@ -1,0 +1,131 @@
+"""Parsing and refereeing saved posts, with no server."""
+
+import argparse
+import json
+import os
+import sys
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+from emlin.cli.game.thread_file import SavedPost, ThreadPost, read_posts, read_thread
+from emlin.cli.subcommands import Group, add_json, add_rules, rule_changes, validating
+from emlin.contracts.game import Announced
+from emlin.contracts.jobs import PuzzleRated, RatePuzzle
+from emlin.contracts.puzzles import Claim, Deal
+from emlin.contracts.rules import Rules
+from emlin.contracts.venue import PostRead, PostReceived
+from emlin.errors import BadInput
+from emlin.patterns import announcements
+from emlin.patterns.facts import deal_fault
+from emlin.patterns.grammar import Parse, parse_message, parse_post
+from emlin.patterns.reading import deal_of, read_post
+from emlin.patterns.table import ClaimKey, key_of
+from emlin.patterns.tally import tally_of
+from emlin.patterns.thread import claims_to_rate, referee_thread
+from emlin.patterns.verification import verify
+from emlin.sudoku.rater import Cancel
+
+
+def parse(options: argparse.Namespace) -> int:
+    """Print what each saved post says, as one line of JSON.
+
+    FILE has one JSON object a line, with `body`, and for a private message "channel": "private" and `subject`.
+    """
+    rules = _rules(options)
+    for _, post in read_posts(options.file, SavedPost):
+        if post.channel == "private":
+            print(json.dumps(_shown(parse_message(post.subject, post.body, rules))))
+        else:
+            said = parse_post(post.body, rules)
+            print(json.dumps(_shown(said) | {"commands": said.commands}))
+    return 0
+
+
+def tally(options: argparse.Namespace) -> int:
+    """Referee a saved thread, checking every rating, and print the final tally.
+
+    FILE has one JSON object a line, in order, with `id`, `at`, `author`, `body` and, if the post was edited,
+    "edited": true. The first post is the deal.
+    """
+    rules = _rules(options)
+    first, *rest = read_thread(options.file)
+    played = [post for post in rest if post.author != rules.daemon]
+    thread = [_read(post, rules) for post in (first, *played)]
+    deal = _deal(thread[0], rules)
+    ratings = _rate_all(claims_to_rate(deal, thread, rules))
+    _warn_about(deal, rules, ratings)
+    edited = {_post_id(post) for post in (first, *played) if post.edited}
+    play = referee_thread(rules, options.number, deal, thread, edited, ratings)
+    if options.json:
+        print(tally_of(play.series.current).model_dump_json())
+    else:
+        every = [event for event in play.events if isinstance(event, Announced)]
+        print("\n\n".join(post.text for post in (every if options.posts else announcements.final(play.series.current))))
+    return 0
+
+
+def _rules(options: argparse.Namespace) -> Rules:
+    with validating():
+        return Rules.standard().changed(rule_changes(options))
+
+
+def _shown(said: Parse) -> dict[str, object]:
+    shown: dict[str, object] = {"kind": said.kind}
+    if said.kind == "more":
+        shown["items"] = [_shown_item(item) for item in said.items]
+    return shown | (_shown_item(item) if (item := said.claim or said.cause) else {})
+
+
+def _shown_item(item: Claim | str) -> dict[str, object]:
+    return item.model_dump(mode="json") if isinstance(item, Claim) else {"cause": item}
+
+
+def _post_id(post: ThreadPost) -> str:
+    return f"#{post.id}"
+
+
+def _read(post: ThreadPost, rules: Rules) -> PostRead:
+    received = PostReceived(post=_post_id(post), player=post.author, name=post.author, body=post.body)
+    return read_post(received, post.at, rules)
+
+
+def _deal(first: PostRead, rules: Rules) -> Deal:
+    if not first.puzzle:
+        found = f"malformed ({first.cause})" if first.cause else first.kind
+        raise BadInput(f"the first post must be the deal, as a grid and its rating in a code block, but it is {found}")
+    dealer = None if first.player == rules.daemon else first.player
+    return deal_of(first.puzzle, dealer, dealer)
+
+
+def _warn_about(deal: Deal, rules: Rules, ratings: dict[ClaimKey, PuzzleRated]) -> None:
+    """The game was played on it all the same, so it is refereed."""
+    if fault := deal_fault(deal, rules, {}):
+        print(f"warning: the deal would be rejected: {fault[0]}: {fault[1]}", file=sys.stderr)
+    elif (rating := ratings[key_of(deal)].rating) != deal.rating:
+        print(f"warning: the deal claims {deal.rating} but rates {rating}", file=sys.stderr)
+
+
+def _rate_all(tasks: Sequence[RatePuzzle]) -> dict[ClaimKey, PuzzleRated]:
+    cancel = Cancel()
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        try:
+            results = pool.map(lambda task: verify(task, cancel), tasks)
+            if sys.stderr.isatty():
+                from rich.console import Console
+                from rich.progress import track
+
+                results = iter(track(results, "Rating", len(tasks), console=Console(stderr=True), transient=True))
+            return {(rated.grid, rated.claim or rated.rating): rated for rated in results}
+        finally:
+            cancel.set()
+
+
+def add_commands(group: Group) -> None:
+    parsing = group.add("parse", parse, "emlin game parse posts.jsonl")
+    tallying = group.add("tally", tally, "emlin game tally thread.jsonl --number 460 --json")
+    for parser in (parsing, tallying):
+        parser.add_argument("file", metavar="FILE", help="JSON Lines, or - for standard input")
+        add_rules(parser)
+        add_json(parser)
+    tallying.add_argument("--number", type=int, required=True, help="the game's number; even games are lightning games")
+    tallying.add_argument("--posts", action="store_true", help="print every post that the referee would have made")

@@ -1,0 +1,99 @@
+"""Run every service, with local Postgres and NATS unless their addresses are configured. State is kept."""
+
+import argparse
+import asyncio
+import shlex
+
+from emlin.addresses import without_password
+from emlin.bus.follow import follow
+from emlin.cli.subcommands import add_data, new_parser
+from emlin.cli.terminal import Terminal
+from emlin.contracts.directory import ArenaCreated, arena_scope
+from emlin.contracts.game import Announced, EntryRuled
+from emlin.contracts.host import HostAlerted
+from emlin.runtime import demo, hosting
+from emlin.runtime.child import Child
+from emlin.runtime.installation import Installation, open_installation
+from emlin.runtime.logs import configure_logging
+from emlin.runtime.runner import for_each_arena
+from emlin.runtime.service import Context, first_of, open_context, persist, until_signalled
+from emlin.runtime.settings import load_settings
+from emlin.runtime.supervisor import supervise
+
+FIRST_STEPS = """\
+No game is being played yet. In another terminal:
+
+  emlin arena create main{data}
+  emlin player add NAME{data}
+  emlin arena start main{data}
+
+`emlin arena rules --help` tells how to change the rules, and `emlin up --demo` shows a game at once.\
+"""
+
+
+def main(arguments: list[str]) -> int:
+    parser = new_parser("up", __doc__, "emlin up --demo --games 1 --data /tmp/emlin")
+    add_data(parser)
+    parser.add_argument("--demo", action="store_true", help="add a practice arena, played by house bots in seconds")
+    parser.add_argument("--games", type=int, metavar="N", help="stop after N finals")
+    options = parser.parse_args(arguments)
+    if options.games is not None and options.games < 1:
+        parser.error("--games must be 1 or more")
+    settings = load_settings(data=options.data)
+    configure_logging(settings.model_copy(update={"log_level": "error"}), "up")
+    with open_installation(settings) as installation:
+        asyncio.run(first_of(until_signalled(), _run(installation, options)))
+    return 0
+
+
+async def _run(installation: Installation, options: argparse.Namespace) -> None:
+    terminal = Terminal()
+
+    def report(child: Child) -> None:
+        terminal.say(f"{child.name} had stopped, and is starting again; see {child.log}", "yellow")
+
+    async with open_context(installation.settings) as context:
+        known = await hosting.arenas(context.log)
+        cursors = {arena: await context.log.head_position(arena_scope(arena)) for arena in known}
+        _greet(terminal, installation)
+        if not options.demo and known.keys() <= {demo.ARENA}:
+            terminal.say(
+                "\n" + FIRST_STEPS.format(data=f" --data {shlex.quote(str(options.data))}" * bool(options.data))
+            )
+        await first_of(
+            supervise(installation, context, report),
+            _show_games(context, terminal, cursors, options),
+            *([demo.run_demo(context)] if options.demo else []),
+        )
+
+
+def _greet(terminal: Terminal, installation: Installation) -> None:
+    settings = installation.settings
+    terminal.say(f"emlin is up, with its data and logs in {settings.data}. Ctrl-C stops it.", "bold")
+    terminal.say(f"Bots connect to {without_password(settings.gateway_url or '')}.")
+    if installation.nats and installation.former_nats_port not in (None, installation.nats.port):
+        terminal.say(f"It was port {installation.former_nats_port}: change that in players' credentials.", "yellow")
+
+
+async def _show_games(
+    context: Context, terminal: Terminal, cursors: dict[str, int], options: argparse.Namespace
+) -> None:
+    """Returns after the number of finals that was asked for, if any was."""
+    finals: set[tuple[str, int | None]] = set()
+    enough = asyncio.Event()
+
+    async def show(arena: str) -> None:
+        async with follow(context.jetstream, arena_scope(arena), cursors.setdefault(arena, 0)) as batches:
+            async for batch in batches:
+                for event in (record.event() for record in batch if record.is_a(Announced, EntryRuled, HostAlerted)):
+                    terminal.show(event, arena if len(cursors) > 1 else None)
+                    if isinstance(event, Announced) and event.kind == "final":
+                        finals.add((arena, event.game))
+                cursors[arena] = batch[-1].position
+                if options.games and len(finals) >= options.games:
+                    enough.set()
+
+    async def attend(created: ArenaCreated) -> None:
+        await persist("terminal", lambda: show(created.arena))
+
+    await first_of(for_each_arena(context, attend), enough.wait())

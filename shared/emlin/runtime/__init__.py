@@ -1,0 +1,1 @@
+"""What runs a service: settings, logging, the generic runner, job workers and the local servers."""

@@ -1,0 +1,81 @@
+"""What a host does to a running referee."""
+
+import asyncio
+import time
+from collections.abc import Mapping
+
+from emlin.addresses import with_user
+from emlin.bus.connection import connect
+from emlin.contracts.base import Scope
+from emlin.contracts.directory import DIRECTORY, ArenaCreated, Venue, arena_scope
+from emlin.contracts.host import Order, OrderAnswered, RulesOrdered
+from emlin.contracts.rules import Rules
+from emlin.errors import BadInput, Unreachable
+from emlin.eventlog.store import EventLog
+from emlin.eventlog.view import View
+from emlin.patterns.referee import REFEREE
+from emlin.patterns.series import Series
+from emlin.runtime.settings import Settings
+
+ANSWER_SECONDS = 30
+ADMISSION_SECONDS = 10
+
+
+async def arenas(log: EventLog) -> dict[str, ArenaCreated]:
+    events = await log.read_stream(DIRECTORY, "arenas")
+    return {event.arena: event for event in events if isinstance(event, ArenaCreated)}
+
+
+async def require_arena(log: EventLog, arena: str) -> None:
+    if arena not in (known := await arenas(log)):
+        others = f"these exist: {', '.join(known)}" if known else f"create it with `emlin arena create {arena}`"
+        raise BadInput(f"there is no arena {arena!r}; {others}")
+
+
+async def create_arena(log: EventLog, arena: str, changes: Mapping[str, object], venue: Venue = "bus") -> bool:
+    """False if it exists already. Its rules are the standard ones with these changes. Raises ValidationError."""
+    created = ArenaCreated(arena=arena, venue=venue)
+    rules = Rules.standard().changed(changes)
+    async with log.transaction() as within:
+        if not (await within.append(DIRECTORY, created)).is_new:
+            return False
+        order = await within.append(arena_scope(arena), RulesOrdered(changes=rules.model_dump(mode="json")))
+    await _answer_to(log, arena_scope(arena), order.position)
+    return True
+
+
+async def series_of(log: EventLog, arena: str) -> Series:
+    await require_arena(log, arena)
+    return await View(log, arena_scope(arena), REFEREE).current()
+
+
+async def give_order(log: EventLog, arena: str, order: Order) -> None:
+    """Record the order and wait until the scorer has obeyed it. Raises BadInput with its refusal."""
+    await require_arena(log, arena)
+    scope = arena_scope(arena)
+    if refusal := (await _answer_to(log, scope, (await log.append(scope, order)).position)).refusal:
+        raise BadInput(refusal)
+
+
+async def _answer_to(log: EventLog, scope: Scope, order: int) -> OrderAnswered:
+    after, give_up = order, time.monotonic() + ANSWER_SECONDS
+    while time.monotonic() < give_up:
+        for record in await log.read_after(scope, after):
+            after = record.position
+            if record.cause == order and isinstance(answer := record.event(), OrderAnswered):
+                return answer
+        await asyncio.sleep(0.02)
+    raise Unreachable("the scorer has not answered. The order is recorded and will be obeyed, so do not repeat it")
+
+
+def credential(settings: Settings, player: str, password: str) -> str:
+    return with_user(settings.gateway_url or settings.nats_url or "", player, password)
+
+
+async def is_admitted(url: str) -> bool:
+    """Wait a little for NATS to take a new credential."""
+    try:
+        async with connect(url, patience=4 * ADMISSION_SECONDS):
+            return True
+    except Unreachable:
+        return False

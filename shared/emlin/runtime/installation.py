@@ -1,0 +1,165 @@
+"""A local installation: a data folder, with the servers and the service processes that belong to it."""
+
+import fcntl
+import os
+import signal
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from pydantic import Field, ValidationError
+
+from emlin.bus.accounts import GATEWAY_USER, SERVICES_USER, accounts_block
+from emlin.contracts.base import Model
+from emlin.errors import BadInput
+from emlin.eventlog.players import new_password
+from emlin.runtime.child import Child
+from emlin.runtime.servers import HOST, Nats, Postgres, free_port, write_private
+from emlin.runtime.settings import Settings
+
+NATS_PORT = 4222
+
+_LOCAL_FILE = "local.json"
+
+
+class Local(Model):
+    """What must stay the same from run to run, and what other commands need to find the running servers."""
+
+    postgres_password: str = Field(default_factory=new_password)
+    services_password: str = Field(default_factory=new_password)
+    gateway_password: str = Field(default_factory=new_password)
+    nats_port: int | None = None
+    addresses: dict[str, str] = Field(default_factory=dict)
+
+
+def with_addresses(settings: Settings) -> Settings:
+    """The configured servers, or else those of the installation that is running in the data folder."""
+    if settings.postgres_url and settings.nats_url:
+        return settings
+    if not _is_running(settings.data):
+        raise BadInput(
+            f"no referee is running in {settings.data}; start one with `emlin up`, name its folder with --data,"
+            " or set postgres_url and nats_url"
+        )
+    return settings.model_copy(update=_read_local(settings.data).addresses)
+
+
+class Installation:
+    """Make one with `open_installation`."""
+
+    def __init__(self, settings: Settings, stack: ExitStack) -> None:
+        self._stack = stack
+        self._logs = settings.data / "logs"
+        self._logs.mkdir(mode=0o700, exist_ok=True)
+        self._local = _read_local(settings.data)
+        self._save(settings.data)  # Before any server is given a password.
+        self.postgres = None if settings.postgres_url else self._start_postgres(settings)
+        self.nats = None if settings.nats_url else self._start_nats(settings)
+        self.services: dict[str, Child] = {}
+
+        addresses = {"postgres_url": self.postgres.url} if self.postgres else {}
+        if self.nats:
+            where = f"{HOST}:{self.nats.port}"
+            addresses["nats_url"] = f"nats://{SERVICES_USER}:{self._local.services_password}@{where}"
+            addresses["gateway_url"] = f"nats://{GATEWAY_USER}:{self._local.gateway_password}@{where}"
+        self.former_nats_port = self._local.nats_port
+        self._save(settings.data, addresses=addresses, nats_port=self.nats.port if self.nats else None)
+        self.settings = settings.model_copy(update=addresses)
+        stack.callback(self._stop_services)
+
+    def start_service(self, name: str) -> None:
+        given = self.settings.model_dump(exclude_none=True)
+        environment = os.environ | {f"EMLIN_{setting.upper()}": str(value) for setting, value in given.items()}
+        command = [sys.executable, "-P", "-m", "emlin", "serve", name]
+        self.services[name] = Child(name, command, self._logs / f"{name}.log", environment)
+        self.services[name].start()
+
+    def admit(self, players: Mapping[str, str]) -> None:
+        if self.nats:
+            self.nats.set_accounts(self._accounts(players))
+
+    def revive(self) -> Iterator[Child]:
+        """Start again whatever has stopped, and yield it."""
+        for server in (self.postgres, self.nats):
+            if server and not server.child.is_running:
+                server.child.start()
+                yield server.child
+        for service in self.services.values():
+            if not service.is_running:
+                service.start()
+                yield service
+
+    def _accounts(self, players: Mapping[str, str]) -> str:
+        return accounts_block(self._local.services_password, self._local.gateway_password, players)
+
+    def _save(self, data: Path, **changes: object) -> None:
+        self._local = self._local.model_copy(update=changes)
+        write_private(data / _LOCAL_FILE, self._local.model_dump_json(indent=2))
+
+    def _start_postgres(self, settings: Settings) -> Postgres:
+        log, password = self._logs / "postgres.log", self._local.postgres_password
+        postgres = Postgres(settings, settings.data / "postgres", log, free_port(), password)
+        self._stack.callback(postgres.close)
+        postgres.start()
+        return postgres
+
+    def _start_nats(self, settings: Settings) -> Nats:
+        port = free_port(settings.nats_port or self._local.nats_port or NATS_PORT)
+        if settings.nats_port and port != settings.nats_port:
+            raise BadInput(f"port {settings.nats_port} is in use; set nats_port to another")
+        nats = Nats(settings, settings.data / "nats", self._logs / "nats.log", port, self._accounts({}))
+        self._stack.callback(nats.close)
+        nats.start()
+        return nats
+
+    def _stop_services(self) -> None:
+        for service in self.services.values():
+            service.signal(signal.SIGINT)
+        for service in self.services.values():
+            service.stop()
+
+
+@contextmanager
+def open_installation(settings: Settings) -> Iterator[Installation]:
+    """Start whichever servers are not configured, and stop everything on the way out. Raises BadInput."""
+    settings = settings.model_copy(update={"data": settings.data.absolute()})
+    if settings.nats_url and not settings.gateway_url:
+        raise BadInput("nats_url is set, so gateway_url must be too: the gateway needs a user in the bots' account")
+    with ExitStack() as stack:
+        try:
+            settings.data.mkdir(mode=0o700, parents=True, exist_ok=True)
+            lock = stack.enter_context((settings.data / "lock").open("w"))
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise BadInput(f"a referee is already running in {settings.data}") from None
+        except OSError as error:
+            raise BadInput(f"cannot keep data in {settings.data}: {error.strerror}") from None
+        yield Installation(settings, stack)
+
+
+def _is_running(data: Path) -> bool:
+    try:
+        with (data / "lock").open() as lock:
+            fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return True
+    except (FileNotFoundError, NotADirectoryError):
+        pass
+    except PermissionError:
+        raise BadInput(f"{data} belongs to another user; run this as the one who runs `emlin up`") from None
+    return False
+
+
+def _read_local(data: Path) -> Local:
+    path = data / _LOCAL_FILE
+    try:
+        return Local.model_validate_json(path.read_bytes())
+    except FileNotFoundError:
+        if (data / "postgres/cluster").exists():
+            raise BadInput(
+                f"{path}, which holds the password of {data / 'postgres'}, is missing; put it back"
+            ) from None
+        return Local()
+    except ValidationError:
+        raise BadInput(f"{path} is damaged; put back a copy") from None

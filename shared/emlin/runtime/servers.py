@@ -1,0 +1,155 @@
+"""Postgres and NATS as children of this process, on loopback."""
+
+import os
+import pwd
+import shutil
+import signal
+import socket
+import subprocess
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from emlin.errors import BadInput
+from emlin.runtime.binaries import find_nats, find_postgres, server_environment
+from emlin.runtime.child import Child
+from emlin.runtime.settings import Settings
+
+HOST = "127.0.0.1"
+START_SECONDS_MAX = 60
+
+
+def free_port(*preferred: int | None) -> int:
+    for port in (*filter(None, preferred), 0):
+        with socket.socket() as probe:
+            probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+            try:
+                probe.bind((HOST, port))
+            except OSError:
+                continue
+            return int(probe.getsockname()[1])
+    raise BadInput(f"no port is free on {HOST}")
+
+
+def write_private(path: Path, text: str) -> None:
+    """All or nothing, and readable by its owner alone."""
+    draft = path.with_suffix(".new")
+    with open(draft, "w", encoding="utf-8", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        file.write(text)
+        file.flush()
+        os.fsync(file.fileno())
+    draft.replace(path)
+
+
+def _wait_until(ready: Callable[[], bool], child: Child) -> None:
+    give_up = time.monotonic() + START_SECONDS_MAX
+    while not ready():
+        if not child.is_running or time.monotonic() > give_up:
+            raise BadInput(f"{child.name} did not start; {child.log} ends:\n{child.last_words()}")
+        time.sleep(0.01)
+
+
+class Postgres:
+    def __init__(self, settings: Settings, folder: Path, log: Path, port: int, password: str) -> None:
+        self.url = f"postgresql://emlin:{password}@{HOST}:{port}/postgres?sslmode=disable"
+        self._folder, self._password = folder, password
+        version_file = folder / "cluster/PG_VERSION"
+        major = int(version_file.read_text()) if version_file.exists() else None
+        if not (programs := find_postgres(settings, major)):
+            wanted = f"Postgres {major}, which wrote {folder}" if major else "Postgres 15 or later"
+            raise BadInput(f"cannot find {wanted}; run `emlin setup`, or set postgres_bin to its folder")
+        self._programs, self._environment = programs, server_environment(settings)
+
+        folder.mkdir(mode=0o700, exist_ok=True)
+        self._descriptor = os.open(folder, os.O_RDONLY)
+        self._seen_as, self._identity = self._hand_over()
+        options = {"listen_addresses": HOST, "port": port, "unix_socket_directories": "", "jit": "off"}
+        flags = [f"--{name}={value}" for name, value in options.items()]
+        command = [f"{programs}/postgres", "-D", f"{self._seen_as}/cluster", *flags]
+        self.child = Child("postgres", command, log, self._environment, **self._identity)
+
+    def start(self) -> None:
+        if not (self._folder / "cluster").exists():
+            self._initialise()
+        self.child.start()
+        _wait_until(self._is_ready, self.child)
+
+    def close(self) -> None:
+        self.child.stop(patience=60)
+        os.close(self._descriptor)
+
+    def _hand_over(self) -> tuple[Path, dict[str, Any]]:
+        """As root, give the folder to an ordinary user, who reaches it by descriptor even under a private home."""
+        if os.geteuid() != 0:
+            return self._folder, {}
+        users = {user.pw_name: user for user in pwd.getpwall()}
+        owner = self._folder.stat()
+        user = users.get("postgres") or users["nobody"]
+        uid, gid = (owner.st_uid, owner.st_gid) if owner.st_uid else (user.pw_uid, user.pw_gid)
+        os.chown(self._folder, uid, gid)
+        identity = {"user": uid, "group": gid, "extra_groups": [], "pass_fds": [self._descriptor], "cwd": "/"}
+        return Path(f"/proc/self/fd/{self._descriptor}"), identity
+
+    def _initialise(self) -> None:
+        """Under another name first, so that an interrupted run leaves nothing that looks like data."""
+        shutil.rmtree(self._folder / "new", ignore_errors=True)
+        password_file = self._folder / "password"
+        write_private(password_file, self._password)
+        os.chown(password_file, self._folder.stat().st_uid, -1)
+        options = [
+            "-U",
+            "emlin",
+            "-A",
+            "scram-sha-256",
+            "-E",
+            "UTF8",
+            "--locale=C",
+            f"--pwfile={self._seen_as}/password",
+        ]
+        command = [f"{self._programs}/initdb", "-D", f"{self._seen_as}/new", *options]
+        done = subprocess.run(command, capture_output=True, text=True, env=self._environment, **self._identity)
+        password_file.unlink()
+        if done.returncode:
+            raise BadInput(f"initdb failed:\n{done.stderr.strip()}")
+        (self._folder / "new").rename(self._folder / "cluster")
+
+    def _is_ready(self) -> bool:
+        try:
+            lines = (self._folder / "cluster/postmaster.pid").read_text().splitlines()
+        except FileNotFoundError:
+            return False
+        return len(lines) >= 8 and lines[0] == str(self.child.pid) and lines[7].strip() == "ready"
+
+
+class Nats:
+    def __init__(self, settings: Settings, folder: Path, log: Path, port: int, accounts: str) -> None:
+        if not (program := find_nats(settings)):
+            raise BadInput("cannot find nats-server; run `emlin setup`, or set nats_bin to the program")
+        folder.mkdir(mode=0o700, exist_ok=True)
+        self.port, self.store = port, folder / "jetstream"
+        self._configuration = folder / "nats.conf"
+        self._write(accounts)
+        command = [str(program), "--config", str(self._configuration)]
+        self.child = Child("nats", command, log, server_environment(settings), cwd=folder)
+
+    def start(self) -> None:
+        self.child.start()
+        _wait_until(self._is_ready, self.child)
+
+    def close(self) -> None:
+        self.child.stop()
+
+    def set_accounts(self, accounts: str) -> None:
+        """Adds and removes users; those who stay are not disconnected."""
+        if accounts != self._accounts:
+            self._write(accounts)
+            self.child.signal(signal.SIGHUP)
+
+    def _write(self, accounts: str) -> None:
+        self._accounts = accounts
+        write_private(self._configuration, f'listen: "{HOST}:{self.port}"\njetstream {{ store_dir: "." }}\n{accounts}')
+
+    def _is_ready(self) -> bool:
+        with socket.socket() as probe:
+            return probe.connect_ex((HOST, self.port)) == 0
