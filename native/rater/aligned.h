@@ -60,36 +60,76 @@ static bool try_alignment(const struct board *board, struct alignment base, cell
     return true;
 }
 
-/* The third cell is itself an excluder, seen by the earlier cell or else by the later. */
-static bool try_third_cells(const struct board *board, int earlier, int later, cell_set excluders, struct step *step)
+/* The digits of each cell when the technique last failed. An alignment fails again until one of its cells changes. */
+struct aligned_memory {
+    uint16_t digits[CELLS];
+};
+
+struct aligned_search {
+    const struct board *board;
+    cell_set excluders, changed;
+    bool skips_repeats;
+};
+
+/* The third cell is itself an excluder, is seen by one of the pair, and sees two of their common excluders. */
+static cell_set third_cells(const struct aligned_search *search, int earlier, int later, cell_set common)
 {
-    cell_set common = excluders & geometry.peers[earlier] & geometry.peers[later];
-    cell_set untried = excluders & ~only_cell(earlier) & ~only_cell(later);
-    for (int i = 0; i < 2 * PEERS; i++) {
+    cell_set pair = only_cell(earlier) | only_cell(later), once = 0, twice = 0;
+    cell_set worth_trying = pair & search->changed ? ~(cell_set)0 : search->changed;
+    FOR_EACH_CELL(excluder, common) {
+        twice |= once & geometry.peers[excluder];
+        once |= geometry.peers[excluder];
+        worth_trying |= has_cell(search->changed, excluder) ? geometry.peers[excluder] : 0;
+    }
+    return twice & worth_trying & search->excluders & (geometry.peers[earlier] | geometry.peers[later]) & ~pair;
+}
+
+/* The third cells below `cell` whose triplet was already tried, with `cell` as the third. */
+static inline cell_set repeated_thirds(const struct aligned_search *search, int cell, int other)
+{
+    if (!search->skips_repeats || !has_cell(search->excluders, cell))
+        return 0;
+    return (only_cell(cell) - 1) & (has_cell(geometry.peers[cell], other) ? ~(cell_set)0 : geometry.peers[cell]);
+}
+
+/* Third cells go in the peer order of the earlier cell, and then of the later. */
+static bool try_triplets(const struct aligned_search *search, int earlier, int later, cell_set common, struct step *step)
+{
+    cell_set thirds = third_cells(search, earlier, later, common), winners = 0;
+    FOR_EACH_CELL(third, thirds & ~repeated_thirds(search, earlier, later) & ~repeated_thirds(search, later, earlier))
+        if (try_alignment(search->board, (struct alignment){.size = 3, .cells = {earlier, later, third}}, common & geometry.peers[third], step))
+            winners |= only_cell(third);
+    for (int i = 0; winners && i < 2 * PEERS; i++) {
         int third = geometry.peer_list[i < PEERS ? earlier : later][i % PEERS];
-        if (!has_cell(untried, third) || cell_count(common & geometry.peers[third]) < 2)
-            continue;
-        untried ^= only_cell(third);
-        struct alignment base = {.size = 3, .cells = {earlier, later, third}};
-        if (try_alignment(board, base, common & geometry.peers[third], step))
-            return true;
+        if (has_cell(winners, third))
+            return try_alignment(search->board, (struct alignment){.size = 3, .cells = {earlier, later, third}}, common & geometry.peers[third], step);
     }
     return false;
 }
 
-static bool find_aligned_exclusion(const struct board *board, int size, struct step *step)
+static bool try_pair(const struct aligned_search *search, int earlier, int later, cell_set common, struct step *step)
 {
-    cell_set excluders = cells_with_at_most(board, size);
+    return (common | only_cell(earlier) | only_cell(later)) & search->changed &&
+           try_alignment(search->board, (struct alignment){.size = 2, .cells = {earlier, later}}, common, step);
+}
+
+/* With no `memory`, every alignment is tried. */
+static bool find_aligned_exclusion(const struct board *board, int size, struct aligned_memory *memory, struct step *step)
+{
+    struct aligned_search search = {board, cells_with_at_most(board, size), 0, memory};
+    FOR_EACH_CELL(cell, board->empty)
+        search.changed |= !memory || memory->digits[cell] != board->digits[cell] ? only_cell(cell) : 0;
     FOR_EACH_CELL(later, board->empty) {
-        cell_set seen = excluders & geometry.peers[later];
-        FOR_EACH_CELL(earlier, board->empty & (only_cell(later) - 1)) {
-            cell_set common = seen & geometry.peers[earlier];
-            if (cell_count(common) < 2)
-                continue;
-            if (size == 3 ? try_third_cells(board, earlier, later, excluders, step)
-                          : try_alignment(board, (struct alignment){.size = 2, .cells = {earlier, later}}, common, step))
-                return true;
+        cell_set seen = search.excluders & geometry.peers[later], once = 0, twice = 0;
+        FOR_EACH_CELL(excluder, seen) {
+            twice |= once & geometry.peers[excluder];
+            once |= geometry.peers[excluder];
         }
+        FOR_EACH_CELL(earlier, twice & board->empty & (only_cell(later) - 1))
+            if ((size == 3 ? try_triplets : try_pair)(&search, earlier, later, seen & geometry.peers[earlier], step))
+                return true;
     }
+    if (memory)
+        memcpy(memory->digits, board->digits, sizeof memory->digits);
     return false;
 }

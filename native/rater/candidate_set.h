@@ -57,18 +57,41 @@ static inline void insert(candidate_set *set, unsigned candidate) { set->words[c
 
 static inline void erase(candidate_set *set, unsigned candidate) { set->words[candidate / 64] &= ~(1ull << candidate % 64); }
 
+/* One bit for each 16 candidates of which the set holds any. */
+static inline uint32_t occupied_pieces(candidate_set set)
+{
+    uint32_t pieces = 0;
+    for (int i = 0; i < SET_PARTS; i++)
+        pieces |= nonzero_lanes((short_vector)set.parts[i]) << i * SHORT_LANES;
+    return pieces;
+}
+
+static inline int first_candidate(candidate_set set)
+{
+    int word = first_bit(occupied_pieces(set)) / 4;
+    return word * 64 + first_bit(set.words[word]);
+}
+
 struct set_cursor {
     candidate_set set;
     uint64_t rest;
+    uint32_t pieces;
     int word;
     bool finished;
 };
 
+static inline struct set_cursor new_cursor(candidate_set set)
+{
+    return (struct set_cursor){.set = set, .pieces = occupied_pieces(set)};
+}
+
 static inline bool next_candidate(struct set_cursor *cursor, int *candidate)
 {
-    while (!cursor->rest) {
-        if (++cursor->word == SET_WORDS)
+    if (!cursor->rest) {
+        if (!cursor->pieces)
             return false;
+        cursor->word = first_bit(cursor->pieces) / 4;
+        cursor->pieces &= ~(15u << 4 * cursor->word);
         cursor->rest = cursor->set.words[cursor->word];
     }
     *candidate = cursor->word * 64 + first_bit(cursor->rest);
@@ -77,6 +100,6 @@ static inline bool next_candidate(struct set_cursor *cursor, int *candidate)
 }
 
 #define FOR_EACH_CANDIDATE(candidate, candidates)                                                                      \
-    for (struct set_cursor candidate##_of = {candidates, 0, -1, false}; !candidate##_of.finished;                      \
+    for (struct set_cursor candidate##_of = new_cursor(candidates); !candidate##_of.finished;                          \
          candidate##_of.finished = true)                                                                               \
         for (int candidate; next_candidate(&candidate##_of, &candidate);)

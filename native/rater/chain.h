@@ -91,6 +91,15 @@ static inline void offer_chain(struct ranking *ranking, statement effect, const 
     ranking->chains[*entry - 1] = *chain;
 }
 
+/* Whether a static hint of this form and complexity could still matter. */
+static inline bool could_rank(const struct ranking *ranking, enum rater_form form, int complexity)
+{
+    if (!ranking->only_best || !ranking->count)
+        return true;
+    double rating = base_rating(RATER_STATIC, form) + length_rating(complexity), best = ranking->chains[0].rating;
+    return rating < best || (rating == best && complexity <= ranking->chains[0].complexity);
+}
+
 /* Turning on one candidate of a cell with two has the same effect as turning off the other. */
 static inline statement effect_of(const struct web *web, const struct tallies *tallies, statement conclusion)
 {

@@ -5,17 +5,25 @@
 /* This recurses into an inner search. Returns false if it has nothing to add. */
 static bool relieve_stall(struct worker *worker, struct run *run);
 
-static struct run *run_from(struct worker *worker, struct search *search, statement root)
+static struct run *finish_run(struct worker *worker, struct search *search, statement root)
 {
-    if (search->runs[root])
-        return search->runs[root];
     check_cancel(worker);
-    struct run *run = search->runs[root] = allocate_at(worker, search->depth, sizeof *run);
-    begin_run(run, search, root);
-    do
+    struct run *run = search->runs[root];
+    if (!run) {
+        run = search->runs[root] = allocate_at(worker, search->depth, sizeof *run);
+        begin_run(run, search, root);
         drain_queues(worker->web, run);
-    while (!run->clashed && search->family >= RATER_LEVEL_1 && relieve_stall(worker, run));
+    }
+    while (!run->clashed && search->family >= RATER_LEVEL_1 && relieve_stall(worker, run))
+        drain_queues(worker->web, run);
+    run->family = search->family;
     return run;
+}
+
+static inline struct run *run_from(struct worker *worker, struct search *search, statement root)
+{
+    struct run *run = search->runs[root];
+    return run && run->family == search->family ? run : finish_run(worker, search, root);
 }
 
 /* The assumptions of a hint that has one branch for each. Returns how many. */

@@ -2,21 +2,56 @@
 #pragma once
 #include <stdlib.h>
 
-#include "forcing_chains.h"
 #include "intersections.h"
 #include "locked_sets.h"
-#include "static_chains.h"
+#include "pruning.h"
 
-static void rank_chains(struct worker *worker, enum rater_family family, int depth, const struct stall *at, struct ranking *ranking)
+/* The searches of one grid, each harder than the last, and what one can pass on to the next. */
+struct inquiry {
+    const struct stall *at;
+    int depth;
+    struct ranking ranking;
+    struct closure closure; /* Left by the static family for the multiple. */
+    struct search search;   /* Left by one dynamic level for the next. */
+};
+
+static struct inquiry *inquiry_at(struct worker *worker, int depth, const struct stall *at)
 {
-    clear_ranking(ranking, worker->web, depth == 0);
+    if (!worker->inquiries[depth])
+        worker->inquiries[depth] = allocate_lasting(worker, sizeof(struct inquiry));
+    worker->inquiries[depth]->at = at;
+    worker->inquiries[depth]->depth = depth;
+    return worker->inquiries[depth];
+}
+
+/* The multiple family may be asked only once the static family has found nothing, and levels 1 to 3 of the outermost
+ * search once the level below has. */
+static void rank_chains(struct worker *worker, struct inquiry *inquiry, enum rater_family family)
+{
+    struct static_grid grid = {worker->web, &inquiry->at->grid, &inquiry->at->tallies};
+    struct ranking *ranking = &inquiry->ranking;
+    struct search *search = &inquiry->search;
+    bool plain = worker->options->plain;
+    clear_ranking(ranking, worker->web, inquiry->depth == 0);
     if (family == RATER_STATIC) {
-        offer_every_static_chain(&(struct static_grid){worker->web, &at->grid, &at->tallies}, ranking);
+        if (plain)
+            offer_every_static_chain(&grid, ranking);
+        else
+            offer_static_chains(&grid, &inquiry->closure, ranking);
         return;
     }
-    struct search search;
-    begin_search(worker, &search, family, depth, &at->grid, &at->tallies);
-    offer_every_forcing_chain(worker, &search, ranking);
+    if (!plain && inquiry->depth == 0 && family >= RATER_LEVEL_1 && family <= RATER_LEVEL_3)
+        raise_search(worker, search, family);
+    else
+        begin_search(worker, search, family, inquiry->depth, grid.grid, grid.tallies);
+    if (plain)
+        offer_every_forcing_chain(worker, search, ranking);
+    else if (family == RATER_NISHIO)
+        offer_nishio_chains(worker, search, ranking);
+    else if (family == RATER_MULTIPLE)
+        offer_multiple_chains(worker, search, &inquiry->closure, ranking);
+    else
+        offer_dynamic_chains(worker, search, ranking);
 }
 
 static void list_chain(struct worker *worker, const struct chain *chain, int depth, const struct stall *at, struct listing *listing)
@@ -149,9 +184,12 @@ static bool use_patterns(struct worker *worker, struct run *run)
 static int list_cycle_victims(const struct web *web, const struct chain *cycle, const struct stall *at, uint16_t *victims)
 {
     struct static_grid grid = {web, &at->grid, &at->tallies};
+    struct tree tree;
     struct listing listing;
-    list_static_chain(&grid, cycle, &listing);
-    candidate_set left = cycle_victims(&grid, &listing);
+    listing.branch_count = listing.length = 0;
+    regrow_tree(&grid, cycle, &tree);
+    list_cycle(&grid, &tree, cycle, &listing);
+    candidate_set left = cycle_victims(&grid, &tree, cycle);
     int count = 0;
     for (int i = 0; i < listing.branch_ends[0]; i += 2) {
         FOR_EACH_RIVAL(rival, web, subject(listing.entries[i].claim), false) {
@@ -179,23 +217,27 @@ static int list_victims(const struct web *web, const struct chain *chain, const 
 
 static int compare_chains(const void *a, const void *b) { return ranks_before(b, a) - ranks_before(a, b); }
 
-static bool use_inner_chains(struct worker *worker, struct run *run, enum rater_family family, const struct stall *stall)
+static bool use_inner_chains(struct worker *worker, struct run *run, struct inquiry *inquiry, enum rater_family family)
 {
-    struct ranking ranking;
-    rank_chains(worker, family, run->search->depth + 1, stall, &ranking);
-    qsort(ranking.chains, ranking.count, sizeof *ranking.chains, compare_chains);
-    for (int i = 0; i < ranking.count; i++) {
-        if (i > 0 && ranking.chains[i].rank == ranking.chains[i - 1].rank)
+    struct ranking *ranking = &inquiry->ranking;
+    rank_chains(worker, inquiry, family);
+    if (!ranking->count)
+        return false;
+    struct stall *stall = allocate_at(worker, run->search->depth, sizeof *stall);
+    *stall = *inquiry->at;
+    qsort(ranking->chains, ranking->count, sizeof *ranking->chains, compare_chains);
+    for (int i = 0; i < ranking->count; i++) {
+        if (i > 0 && ranking->chains[i].rank == ranking->chains[i - 1].rank)
             continue; /* A cycle is ranked once for each victim. */
         struct reason *reason = new_reason(worker, run, stall);
-        reason->chain = ranking.chains[i];
+        reason->chain = ranking->chains[i];
         uint16_t victims[MAX_CANDIDATES + 1];
         turn_off(worker, run, reason, victims, list_victims(worker->web, &reason->chain, stall, victims));
     }
     return has_news(run);
 }
 
-static bool relieve_stall(struct worker *worker, struct run *run)
+static bool use_inner_searches(struct worker *worker, struct run *run)
 {
     static const int inner_families[][2] = {
         [RATER_LEVEL_2] = {RATER_STATIC, NONE},
@@ -203,15 +245,20 @@ static bool relieve_stall(struct worker *worker, struct run *run)
         [RATER_LEVEL_4] = {RATER_DYNAMIC, NONE},
         [RATER_LEVEL_5] = {RATER_DYNAMIC, RATER_LEVEL_2},
     };
-    if (use_patterns(worker, run))
-        return true;
-    if (run->search->family == RATER_LEVEL_1)
-        return false;
     check_cancel(worker);
-    struct stall *stall = allocate_at(worker, run->search->depth, sizeof *stall);
-    stall->grid = open_candidates(run);
-    stall->tallies = run->tallies;
+    struct stall stall = {open_candidates(run), run->tallies};
+    struct inquiry *inquiry = inquiry_at(worker, run->search->depth + 1, &stall);
     const int *families = inner_families[run->search->family];
-    return use_inner_chains(worker, run, families[0], stall) ||
-           (families[1] != NONE && use_inner_chains(worker, run, families[1], stall));
+    return use_inner_chains(worker, run, inquiry, families[0]) ||
+           (families[1] != NONE && use_inner_chains(worker, run, inquiry, families[1]));
+}
+
+static bool relieve_stall(struct worker *worker, struct run *run)
+{
+    if (run->patterns_tried_at != run->counts[0]) {
+        run->patterns_tried_at = run->counts[0];
+        if (use_patterns(worker, run))
+            return true;
+    }
+    return run->search->family >= RATER_LEVEL_2 && use_inner_searches(worker, run);
 }

@@ -16,6 +16,7 @@ struct path {
     struct stall grid;  /* The board as the chains see it, */
     bool grid_is_fresh; /* unless a step was taken since. */
     struct web *web;
+    struct aligned_memory aligned[2]; /* For pairs and for triplets. */
     struct chain chain; /* The last one found. */
     struct worker worker;
     const char *puzzle;
@@ -80,11 +81,11 @@ static bool find_chain(struct path *path, enum rater_family family, struct step 
     }
     check_cancel(&path->worker);
     refresh_grid(path);
-    struct ranking ranking;
-    rank_chains(&path->worker, family, 0, &path->grid, &ranking);
-    if (!ranking.count)
+    struct inquiry *inquiry = inquiry_at(&path->worker, 0, &path->grid);
+    rank_chains(&path->worker, inquiry, family);
+    if (!inquiry->ranking.count)
         return false;
-    path->chain = ranking.chains[0];
+    path->chain = inquiry->ranking.chains[0];
     describe_chain(path->web, &path->chain, &path->grid, step);
     return true;
 }
@@ -118,7 +119,7 @@ static bool try_technique(struct path *path, const struct technique *technique, 
     case RATER_BUG:
         return find_bug(board, step);
     case RATER_ALIGNED_EXCLUSION:
-        return find_aligned_exclusion(board, technique->variant, step);
+        return find_aligned_exclusion(board, technique->variant, path->worker.options->plain ? NULL : &path->aligned[technique->variant - 2], step);
     default:
         return find_chain(path, technique->variant, step);
     }

@@ -59,7 +59,7 @@ struct run {
     struct tallies tallies;       /* Off candidates leave these when they are taken from the queue. */
     candidate_set derived[2];     /* Off and on, as of the run's end. */
     const struct search *search;
-    statement root;
+    enum rater_family family; /* The level at which it last ran. */
 
     int counts[2], taken[2];
     uint16_t queues[2][MAX_CANDIDATES + 1]; /* Off and on, in order of derivation. */
@@ -70,6 +70,7 @@ struct run {
 
     struct views *views; /* Brought up to date at each stall. */
     int viewed;          /* How many off candidates have left them. */
+    int patterns_tried_at;   /* How many were off when patterns were last looked for. */
     struct reason **reasons; /* By candidate. */
     candidate_set inner_victims;
 
@@ -85,26 +86,31 @@ static inline candidate_set candidates_with(const struct web *web, const struct 
     return set;
 }
 
+/* Runs that were already made carry on from where they stalled. */
+static void raise_search(struct worker *worker, struct search *search, enum rater_family family)
+{
+    const struct web *web = worker->web;
+    search->family = family;
+    if (family < RATER_LEVEL_1 || search->views)
+        return;
+    search->views = memset(allocate_at(worker, search->depth, sizeof *search->views), 0, sizeof *search->views);
+    FOR_EACH_CANDIDATE(candidate, search->grid)
+        toggle_in_views(search->views, web->candidates[candidate].cell, web->candidates[candidate].digit);
+}
+
 static void begin_search(struct worker *worker, struct search *search, enum rater_family family, int depth,
                          const candidate_set *grid, const struct tallies *tallies)
 {
-    const struct web *web = worker->web;
     reset_arena(&worker->memory->search[depth]);
-    search->family = family;
     search->depth = depth;
     search->grid = *grid;
     search->tallies = *tallies;
-    for (int candidate = 0; candidate < MAX_CANDIDATES; candidate++)
-        search->facts.of[candidate] = FACT_ABSENT;
-    FOR_EACH_CANDIDATE(candidate, *grid)
-        search->facts.of[candidate] = 0;
-    memset(search->runs, 0, 2 * web->count * sizeof *search->runs);
+    memset(&search->facts, 0, sizeof search->facts);
+    FOR_EACH_CANDIDATE(absent, without(worker->web->listed, *grid))
+        search->facts.of[absent] = FACT_ABSENT;
+    memset(search->runs, 0, 2 * worker->web->count * sizeof *search->runs);
     search->views = NULL;
-    if (family < RATER_LEVEL_1)
-        return;
-    search->views = memset(allocate_at(worker, depth, sizeof *search->views), 0, sizeof *search->views);
-    FOR_EACH_CANDIDATE(candidate, *grid)
-        toggle_in_views(search->views, web->candidates[candidate].cell, web->candidates[candidate].digit);
+    raise_search(worker, search, family);
 }
 
 static inline void learn(struct run *run, statement claim, fact how)
@@ -118,7 +124,7 @@ static void begin_run(struct run *run, const struct search *search, statement ro
     run->facts = search->facts;
     run->tallies = search->tallies;
     run->search = search;
-    run->root = root;
+    run->patterns_tried_at = NONE;
     run->counts[0] = run->counts[1] = run->taken[0] = run->taken[1] = run->viewed = 0;
     run->clashed = false;
     run->views = NULL;

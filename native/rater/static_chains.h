@@ -50,17 +50,25 @@ static inline void graft(struct tree *tree, statement parent, statement child, b
     tree->queue[tree->length++] = child;
 }
 
-/* Stops once `goal`, which may be NONE, is derived. */
-static void grow_tree(const struct static_grid *grid, enum pass pass, statement root, int goal, struct tree *tree)
+/* How far a tree is grown. */
+struct growth {
+    const candidate_set *through; /* The candidates that may go off. */
+    int goal;                     /* A statement to stop at, or NONE. */
+    int max_size;
+};
+
+static void grow_tree(const struct static_grid *grid, enum pass pass, statement root, struct growth growth, struct tree *tree)
 {
     memset(tree->size, 0, 2 * grid->web->count * sizeof *tree->size);
     tree->root = tree->queue[0] = root;
     tree->size[root] = tree->length = 1;
-    for (int next = 0; next < tree->length && (goal == NONE || !tree->size[goal]); next++) {
+    for (int next = 0; next < tree->length && (growth.goal == NONE || !tree->size[growth.goal]); next++) {
         statement claim = tree->queue[next];
+        if (tree->size[claim] >= growth.max_size)
+            break;
         if (is_on(claim)) {
             FOR_EACH_RIVAL(rival, grid->web, subject(claim), pass != X_PASS)
-                graft(tree, claim, state(rival, false), contains(grid->grid, rival));
+                graft(tree, claim, state(rival, false), contains(growth.through, rival));
             continue;
         }
         for (enum link link = CELL_LINK; link < LINKS; link++) {
@@ -107,53 +115,64 @@ static void list_cycle(const struct static_grid *grid, const struct tree *tree, 
     end_branch(listing);
 }
 
+static void regrow_tree(const struct static_grid *grid, const struct chain *chain, struct tree *tree)
+{
+    statement goal = is_cycle(chain) ? state(chain->last_on, true) : chain->conclusion;
+    grow_tree(grid, pass_of(chain->form), chain->root, (struct growth){grid->grid, goal, INT_MAX}, tree);
+}
+
 static void list_static_chain(const struct static_grid *grid, const struct chain *chain, struct listing *listing)
 {
-    enum pass pass = pass_of(chain->form);
     struct tree tree;
-    grow_tree(grid, pass, chain->root, is_cycle(chain) ? state(chain->last_on, true) : chain->conclusion, &tree);
+    regrow_tree(grid, chain, &tree);
     listing->branch_count = listing->length = 0;
     if (is_cycle(chain)) {
         list_cycle(grid, &tree, chain, listing);
         return;
     }
-    list_path(grid, pass, &tree, chain->conclusion, listing);
+    list_path(grid, pass_of(chain->form), &tree, chain->conclusion, listing);
     append_listed(listing, chain->root, NONE);
     end_branch(listing);
 }
 
 /* What sees both an on and an off statement of the cycle, from a cell outside it. */
-static candidate_set cycle_victims(const struct static_grid *grid, const struct listing *listing)
+static candidate_set cycle_victims(const struct static_grid *grid, const struct tree *tree, const struct chain *cycle)
 {
-    candidate_set seeing[2] = {0}, inside = {0};
-    for (int i = 0; i < listing->branch_ends[0]; i++) {
-        statement claim = listing->entries[i].claim;
-        seeing[is_on(claim)] = either(seeing[is_on(claim)], grid->web->rivals[subject(claim)]);
-        inside = either(inside, cell_members(grid->web, subject(claim)));
+    const struct web *web = grid->web;
+    candidate_set seeing_on = {0}, seeing_off = {0}, inside = {0};
+    statement on = state(cycle->last_on, true), off = cycle->conclusion;
+    for (;; off = tree->parent[on], on = tree->parent[off]) {
+        seeing_on = either(seeing_on, web->rivals[subject(on)]);
+        seeing_off = either(seeing_off, web->rivals[subject(off)]);
+        inside = either(inside, either(cell_members(web, subject(on)), cell_members(web, subject(off))));
+        if (on == tree->root)
+            return both(both(seeing_on, seeing_off), without(*grid->grid, inside));
     }
-    return both(both(seeing[0], seeing[1]), without(*grid->grid, inside));
 }
 
 /* The reference closes a cycle from every on statement, but reaches each of those by its first path only. So it misses
  * some cycles, and finding them would be wrong. */
 static void offer_cycles(const struct static_grid *grid, enum pass pass, const struct tree *tree, struct ranking *ranking)
 {
+    candidate_set closers = {0};
+    for (enum link link = CELL_LINK; link < LINKS; link++)
+        if (partner(grid, pass, subject(tree->root), link) != NONE)
+            closers = either(closers, grid->web->only[partner(grid, pass, subject(tree->root), link)]);
     struct chain cycle = {.family = RATER_STATIC, .form = RATER_X_CYCLE + pass, .root = tree->root};
     unsigned sequence = 0;
     for (int i = 1; i < tree->length; i++) {
         statement last_on = tree->queue[i];
-        if (!is_on(last_on))
+        if (!is_on(last_on) | is_empty(both(closers, grid->web->rivals[subject(last_on)])))
             continue;
         FOR_EACH_RIVAL(rival, grid->web, subject(last_on), pass != X_PASS) {
             cycle.conclusion = state(rival, false);
             cycle.last_on = subject(last_on);
-            if (strong_link(grid, pass, subject(tree->root), rival) == LINKS || lies_on_path(tree, cycle.conclusion, last_on))
+            if (!contains(&closers, rival) || lies_on_path(tree, cycle.conclusion, last_on))
                 continue;
-            struct listing listing;
-            listing.branch_count = listing.length = 0;
-            list_cycle(grid, tree, &cycle, &listing);
-            rank_chain(&cycle, tree->size[last_on] + 1, sequence++);
-            FOR_EACH_CANDIDATE(victim, cycle_victims(grid, &listing))
+            candidate_set victims = cycle_victims(grid, tree, &cycle);
+            if (!is_empty(victims))
+                rank_chain(&cycle, tree->size[last_on] + 1, sequence++);
+            FOR_EACH_CANDIDATE(victim, victims)
                 offer_chain(ranking, state(victim, false), &cycle);
         }
     }
@@ -181,7 +200,7 @@ static void offer_every_static_chain(const struct static_grid *grid, struct rank
                 continue;
             for (int on = 1; on >= (pass == Y_PASS); on--) {
                 statement root = state(start, on);
-                grow_tree(grid, pass, root, NONE, &tree);
+                grow_tree(grid, pass, root, (struct growth){grid->grid, NONE, INT_MAX}, &tree);
                 if (on)
                     offer_cycles(grid, pass, &tree, ranking);
                 if (pass != Y_PASS && tree.size[opposite(root)])

@@ -28,7 +28,7 @@ struct web {
     uint16_t number[CELLS][9];
 
     /* The lists may still name candidates that have left the grid. */
-    int listed_count;
+    candidate_set listed;
     uint16_t rival_list[MAX_CANDIDATES][MAX_RIVALS + 4]; /* The cell's others by digit, then the peers in order. */
     uint16_t member_list[CONSTRAINTS][9];
     uint8_t member_count[CONSTRAINTS];
@@ -51,6 +51,12 @@ static inline candidate_set cellmates(const struct web *web, int candidate)
 
 static inline int constraint_unit(int constraint) { return constraint < CELLS ? NONE : (constraint - CELLS) / 9; }
 
+static inline enum link constraint_link(int constraint)
+{
+    int unit = constraint_unit(constraint);
+    return unit == NONE ? CELL_LINK : unit < FIRST_COLUMN ? BOX_LINK : unit < FIRST_ROW ? COLUMN_LINK : ROW_LINK;
+}
+
 /* The first constraint that two rivals share. */
 static inline int shared_constraint(const struct web *web, int a, int b)
 {
@@ -60,16 +66,17 @@ static inline int shared_constraint(const struct web *web, int a, int b)
     return constraint_of(web, a, link);
 }
 
+#define FOR_EACH_LISTED(item, list, first, end)                                                                        \
+    for (int item##_index = (first), item##_end = (end), item;                                                         \
+         item##_index < item##_end && (item = (list)[item##_index], true); item##_index++)
+
 #define FOR_EACH_MEMBER(member, web, constraint)                                                                       \
-    for (int member##_index = 0, member; member##_index < (web)->member_count[constraint] &&                           \
-                                         (member = (web)->member_list[constraint][member##_index], true);              \
-         member##_index++)
+    FOR_EACH_LISTED(member, (web)->member_list[constraint], 0, (web)->member_count[constraint])
 
 #define FOR_EACH_RIVAL(rival, web, candidate, with_cellmates)                                                          \
-    for (int rival##_index = (with_cellmates) ? 0 : (web)->candidates[candidate].cellmate_count, rival;                \
-         rival##_index < (web)->candidates[candidate].rival_count &&                                                   \
-         (rival = (web)->rival_list[candidate][rival##_index], true);                                                  \
-         rival##_index++)
+    FOR_EACH_LISTED(rival, (web)->rival_list[candidate],                                                               \
+                    (with_cellmates) ? 0 : (web)->candidates[candidate].cellmate_count,                                \
+                    (web)->candidates[candidate].rival_count)
 
 static void list_rivals(struct web *web, const struct board *board, int number)
 {
@@ -97,7 +104,7 @@ static void list_web(struct web *web, const struct board *board)
             web->member_list[constraint][web->member_count[constraint]++] = candidate;
         }
     }
-    web->listed_count = set_size(&web->grid);
+    web->listed = web->grid;
 }
 
 static void add_to_web(struct web *web, int cell, int digit)
@@ -140,7 +147,7 @@ static void update_web(struct web *web, const struct board *board)
     FOR_EACH_CANDIDATE(number, web->grid)
         if (!(board->digits[web->candidates[number].cell] & bit(web->candidates[number].digit)))
             erase(&web->grid, number);
-    if (set_size(&web->grid) < web->listed_count * 7 / 8)
+    if (set_size(&web->grid) < set_size(&web->listed) * 7 / 8)
         list_web(web, board);
 }
 
@@ -149,12 +156,21 @@ static void update_web(struct web *web, const struct board *board)
 typedef uint16_t tally;
 
 struct tallies {
-    VECTOR_ALIGNED tally of[CONSTRAINTS + 28];
+    VECTOR_ALIGNED tally of[(CONSTRAINTS + 63) / 64 * 64];
 };
 
 static inline tally tally_share(int candidate) { return candidate << 4 | 1; }
 static inline int tally_count(tally members) { return members & 15; }
 static inline int tally_sum(tally members) { return members >> 4; }
+
+/* Among the 64 constraints from `first` on. */
+static inline uint64_t constraints_with_two(const struct tallies *tallies, int first)
+{
+    uint64_t others = 0;
+    for (int lane = 0; lane < 64; lane += SHORT_LANES)
+        others |= (uint64_t)nonzero_lanes((*(const short_vector *)&tallies->of[first + lane] & 15) ^ 2) << lane;
+    return ~others;
+}
 
 static void count_members(const struct web *web, const candidate_set *grid, struct tallies *tallies)
 {

@@ -11,6 +11,8 @@ struct worker {
     const struct web *web;
     const uint8_t *victim_rank; /* By cell, or NULL for the standard order. */
     struct thread_memory *memory;
+    struct inquiry *inquiries[MAX_DEPTH]; /* Too large for a stack; made on demand. */
+    candidate_set nishio_cleared; /* The grid in which Nishio last found nothing. */
     enum rater_status failure;
     jmp_buf escape; /* Safe to jump to from anywhere, since the arenas own all memory. */
 };

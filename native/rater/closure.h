@@ -1,0 +1,174 @@
+/* What every static run reaches, found for all of them at once. This tells the lengths of static chains, and which few
+ * roots deserve an ordered run in search of cycles or multiple chains. */
+#pragma once
+#include "static_chains.h"
+
+struct pair {
+    uint16_t from, to;
+};
+
+/* Only candidates with a strong link can carry a chain further, so only they have rows. */
+struct closure {
+    enum pass pass;
+    candidate_set linked;
+    int linked_count, strong_count, weak_count;
+    uint16_t linked_list[MAX_CANDIDATES + 1];
+    struct pair strong[2 * CONSTRAINTS];
+    struct pair weak[MAX_CANDIDATES * MAX_RIVALS + 1];
+    candidate_set partners[MAX_CANDIDATES];
+    candidate_set if_on[MAX_CANDIDATES];  /* What goes off if the candidate is on, within the depth reached so far. */
+    candidate_set if_off[MAX_CANDIDATES]; /* Likewise if it is off. */
+};
+
+static inline void add_strong_link(const struct static_grid *grid, struct closure *closure, int from, int to)
+{
+    const struct web *web = grid->web;
+    closure->strong[closure->strong_count++] = (struct pair){from, to};
+    closure->linked_list[closure->linked_count] = from;
+    closure->linked_count += !contains(&closure->linked, from);
+    insert(&closure->linked, from);
+    closure->partners[from] = closure->if_off[from] = (candidate_set){0};
+    closure->if_on[from] = both(web->rivals[from], *grid->grid);
+    if (closure->pass == X_PASS)
+        closure->if_on[from] = without(closure->if_on[from], cell_members(web, from));
+}
+
+static void begin_closure(const struct static_grid *grid, enum pass pass, struct closure *closure)
+{
+    const struct web *web = grid->web;
+    closure->pass = pass;
+    closure->linked = (candidate_set){0};
+    closure->linked_count = closure->strong_count = 0;
+    int first = pass == X_PASS ? CELLS : 0, end = pass == Y_PASS ? CELLS : CONSTRAINTS;
+    for (int offset = first / 64 * 64; offset < end; offset += 64) {
+        FOR_EACH_BIT(index, constraints_with_two(grid->tallies, offset)) {
+            int constraint = offset + index;
+            if (constraint < first || constraint >= end)
+                continue;
+            int one = first_candidate(both(web->members[constraint], *grid->grid));
+            int other = tally_sum(grid->tallies->of[constraint]) - one;
+            add_strong_link(grid, closure, one, other);
+            add_strong_link(grid, closure, other, one);
+        }
+    }
+    for (int i = 0; i < closure->strong_count; i++) {
+        struct pair link = closure->strong[i];
+        closure->partners[link.from] = either(closure->partners[link.from], web->only[link.to]);
+    }
+    int count = 0;
+    for (int i = 0; i < closure->linked_count; i++) {
+        int from = closure->linked_list[i];
+        FOR_EACH_RIVAL(to, web, from, pass != X_PASS) {
+            closure->weak[count] = (struct pair){from, to};
+            count += contains(&closure->linked, to);
+        }
+    }
+    closure->weak_count = count;
+}
+
+/* Lets every path take one more strong link, and adds to `victims` the candidates that now turn themselves off. False
+ * if nothing is new. */
+static inline bool deepen_closure(const struct web *web, struct closure *closure, candidate_set *victims)
+{
+    candidate_set news = {0}, doomed = *victims;
+    for (int i = 0; i < closure->strong_count; i++) {
+        struct pair link = closure->strong[i];
+        candidate_set reached = closure->if_on[link.to];
+        news = either(news, without(reached, closure->if_off[link.from]));
+        doomed = either(doomed, both(reached, web->rivals[link.from]));
+        closure->if_off[link.from] = either(closure->if_off[link.from], reached);
+    }
+    if (is_empty(news))
+        return false;
+    *victims = doomed;
+    for (int i = 0; i < closure->weak_count; i++) {
+        struct pair link = closure->weak[i];
+        closure->if_on[link.from] = either(closure->if_on[link.from], closure->if_off[link.to]);
+    }
+    return true;
+}
+
+/* A candidate is true if its being off turns its partner off. */
+static void offer_static_placements(const struct static_grid *grid, const struct closure *closure, int complexity,
+                                    candidate_set *offered, struct ranking *ranking)
+{
+    for (int i = 0; i < closure->strong_count; i++) {
+        struct pair link = closure->strong[i];
+        if (contains(&closure->if_off[link.from], link.to) && !contains(offered, link.from)) {
+            insert(offered, link.from);
+            offer_static_chain(grid, closure->pass, state(link.from, false), complexity, ranking);
+        }
+    }
+}
+
+/* A cycle leaves its root by a weak link and comes back through another of the root's partners, and its victims go off
+ * whether the root is on or off. */
+static candidate_set possible_cycle_roots(const struct web *web, const struct closure *closure)
+{
+    candidate_set roots = {0};
+    for (int i = 0; i < closure->weak_count; i++) {
+        struct pair link = closure->weak[i];
+        candidate_set closers = without(closure->partners[link.from], web->only[link.to]);
+        if (!is_empty(both(closers, closure->if_off[link.to])) &&
+            !is_empty(both(closure->if_on[link.from], closure->if_off[link.from])))
+            insert(&roots, link.from);
+    }
+    return roots;
+}
+
+/* The victim of a cycle also has a chain, at most two longer. So this returns false if the pass has no hint at all. */
+static bool offer_hints_of_pass(const struct static_grid *grid, enum pass pass, struct closure *closure, struct ranking *ranking)
+{
+    enum rater_form cycle_form = RATER_X_CYCLE + pass;
+    candidate_set victims = {0}, known = {0}, placed = {0};
+    int complexity = 4, longest_chain = 0;
+    if (!could_rank(ranking, cycle_form, complexity))
+        return true;
+    begin_closure(grid, pass, closure);
+    for (; could_rank(ranking, cycle_form, complexity - 2) && deepen_closure(grid->web, closure, &victims); complexity += 2) {
+        if (pass == Y_PASS || is_empty(victims))
+            continue;
+        FOR_EACH_CANDIDATE(victim, without(victims, known)) {
+            offer_static_chain(grid, pass, state(victim, true), complexity, ranking);
+            longest_chain = complexity;
+        }
+        known = victims;
+        offer_static_placements(grid, closure, complexity, &placed, ranking);
+    }
+    if (is_empty(victims))
+        return false;
+    /* A mixed cycle loses to any shorter chain, since both have the same base. */
+    int longest_cycle = pass == MIXED_PASS ? longest_chain : 2 * closure->linked_count;
+    struct tree tree;
+    FOR_EACH_CANDIDATE(root, possible_cycle_roots(grid->web, closure)) {
+        while (longest_cycle >= 4 && !could_rank(ranking, cycle_form, longest_cycle))
+            longest_cycle -= 2;
+        grow_tree(grid, pass, state(root, true), (struct growth){&closure->linked, NONE, longest_cycle - 1}, &tree);
+        offer_cycles(grid, pass, &tree, ranking);
+    }
+    return true;
+}
+
+/* Gives the same ranking as offer_every_static_chain. If it is empty, `closure` is left complete for the mixed pass. */
+static void offer_static_chains(const struct static_grid *grid, struct closure *closure, struct ranking *ranking)
+{
+    if (!offer_hints_of_pass(grid, MIXED_PASS, closure, ranking))
+        return;
+    offer_hints_of_pass(grid, X_PASS, closure, ranking);
+    offer_hints_of_pass(grid, Y_PASS, closure, ranking);
+}
+
+/* reach[c] becomes all that a run of the multiple family turns off from c; everything, if c is not in the grid. */
+static void spread_closure(const struct static_grid *grid, const struct closure *closure, candidate_set *reach)
+{
+    const struct web *web = grid->web;
+    for (int candidate = 0; candidate < web->count; candidate++)
+        reach[candidate] = web->rivals[candidate];
+    FOR_EACH_CANDIDATE(absent, without(web->listed, *grid->grid))
+        reach[absent] = *grid->grid;
+    for (int i = 0; i < closure->linked_count; i++) {
+        int linked = closure->linked_list[i];
+        FOR_EACH_RIVAL(rival, web, linked, true)
+            reach[rival] = either(reach[rival], closure->if_off[linked]);
+    }
+}
