@@ -37,6 +37,19 @@ static inline short_vector line_vector(const struct matrices *view, int line, in
     return *(const short_vector *)&view->lines[line][first_lane];
 }
 
+static inline int lane_count(enum view view) { return view == FISH_VIEW ? 2 * ROW_FISH : UNITS; }
+
+/* The union of some lines of one matrix, chosen by their index in `lines`. `named` receives the lines themselves. */
+static inline nine_set union_of_chosen(const struct matrices *view, int lane, const int *lines, unsigned chosen, nine_set *named)
+{
+    nine_set covered = *named = 0;
+    FOR_EACH_BIT(i, chosen) {
+        covered |= view->lines[lines[i]][lane];
+        *named |= bit(lines[i]);
+    }
+    return covered;
+}
+
 static inline nine_set positions_of(const struct views *views, int unit, int digit)
 {
     return views->of[HIDDEN_VIEW].lines[digit][unit];

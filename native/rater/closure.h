@@ -101,17 +101,31 @@ static void offer_static_placements(const struct static_grid *grid, const struct
     }
 }
 
-/* A cycle leaves its root by a weak link and comes back through another of the root's partners, and its victims go off
- * whether the root is on or off. */
-static candidate_set possible_cycle_roots(const struct web *web, const struct closure *closure)
+static inline bool off_implies_on(const struct closure *closure, int off, int on)
 {
-    candidate_set roots = {0};
-    for (int i = 0; i < closure->weak_count; i++) {
-        struct pair link = closure->weak[i];
-        candidate_set closers = without(closure->partners[link.from], web->only[link.to]);
-        if (!is_empty(both(closers, closure->if_off[link.to])) &&
-            !is_empty(both(closure->if_on[link.from], closure->if_off[link.from])))
-            insert(&roots, link.from);
+    return contains(&closure->partners[off], on) | !is_empty(both(closure->if_off[off], closure->partners[on]));
+}
+
+/* A cycle's victim sees an on and an off statement that imply each other, and the root implies them and is implied. */
+static candidate_set possible_cycle_roots(const struct web *web, const struct closure *closure, candidate_set victims)
+{
+    candidate_set anchors = {0}, roots = {0};
+    FOR_EACH_CANDIDATE(victim, victims) {
+        candidate_set seen = without(both(web->rivals[victim], closure->linked), cell_members(web, victim));
+        FOR_EACH_CANDIDATE(on, seen)
+            FOR_EACH_CANDIDATE(off, without(both(seen, closure->if_on[on]), anchors))
+                if (off_implies_on(closure, off, on))
+                    anchors = either(anchors, web->only[off]);
+    }
+    if (is_empty(anchors))
+        return roots;
+    FOR_EACH_LISTED(root, closure->linked_list, 0, closure->linked_count) {
+        FOR_EACH_CANDIDATE(off, both(anchors, closure->if_on[root])) {
+            if (off_implies_on(closure, off, root)) {
+                insert(&roots, root);
+                break;
+            }
+        }
     }
     return roots;
 }
@@ -140,7 +154,7 @@ static bool offer_hints_of_pass(const struct static_grid *grid, enum pass pass, 
     /* A mixed cycle loses to any shorter chain, since both have the same base. */
     int longest_cycle = pass == MIXED_PASS ? longest_chain : 2 * closure->linked_count;
     struct tree tree;
-    FOR_EACH_CANDIDATE(root, possible_cycle_roots(grid->web, closure)) {
+    FOR_EACH_CANDIDATE(root, possible_cycle_roots(grid->web, closure, victims)) {
         while (longest_cycle >= 4 && !could_rank(ranking, cycle_form, longest_cycle))
             longest_cycle -= 2;
         grow_tree(grid, pass, state(root, true), (struct growth){&closure->linked, NONE, longest_cycle - 1}, &tree);

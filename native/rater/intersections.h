@@ -2,25 +2,17 @@
 #pragma once
 #include "pattern.h"
 
-/* Sorts as the reference scans: boxes with columns, boxes with rows, columns with boxes, rows with boxes; then by
- * source, cover and digit. */
-typedef uint32_t intersection;
 enum { MAX_INTERSECTIONS = 2 * 9 * 9 * 3 };
 
-static inline intersection new_intersection(bool claiming, int lane, int line, int third)
+/* The reference crosses boxes with columns, boxes with rows, columns with boxes and rows with boxes; within each it goes
+ * by source, cover and digit. */
+static inline scan_key intersection_key(bool claiming, int lane, int line, int third)
 {
     bool by_row = lane >= ROW_FISH;
     int line_unit = (by_row ? FIRST_ROW : FIRST_COLUMN) + line;
     int box = by_row ? line / 3 * 3 + third : third * 3 + line / 3;
     int source = claiming ? line_unit : box, cover = claiming ? box : line_unit;
     return (2 * claiming + by_row) << 24 | source << 16 | cover << 8 | (lane - by_row * ROW_FISH);
-}
-
-static inline void insert_in_order(intersection *found, int count, intersection fresh)
-{
-    for (; count > 0 && found[count - 1] > fresh; count--)
-        found[count] = found[count - 1];
-    found[count] = fresh;
 }
 
 /* Bits 0, 3 and 6 tell which thirds of the line hold the digit. */
@@ -31,22 +23,22 @@ static inline short_vector occupied_thirds(short_vector positions)
 
 /* A third that is alone in its box but not in its line points, and one alone in its line but not in its box claims.
  * This relies on there being no hidden single. */
-static int collect_intersections(const struct views *views, intersection *found)
+static int collect_intersections(const struct views *views, scan_key *found)
 {
     int count = 0;
-    for (int first_lane = 0; first_lane < 2 * ROW_FISH; first_lane += SHORT_LANES) {
+    for (int first_lane = 0; first_lane < lane_count(FISH_VIEW); first_lane += SHORT_LANES) {
         for (int band = 0; band < 9; band += 3) {
             short_vector thirds[3];
             for (int i = 0; i < 3; i++)
                 thirds[i] = occupied_thirds(line_vector(&views->of[FISH_VIEW], band + i, first_lane));
             short_vector shared = (thirds[0] & thirds[1]) | (thirds[2] & (thirds[0] | thirds[1]));
             for (int i = 0; i < 3; i++) {
-                short_vector alone_in_line = thirds[i] & (short_vector)(without_lowest_bit(thirds[i]) == 0);
+                short_vector alone_in_line = thirds[i] & is_zero(without_lowest_bit(thirds[i]));
                 short_vector productive = alone_in_line ^ (thirds[i] & ~shared);
                 FOR_EACH_BIT(lane, nonzero_lanes(productive))
                     FOR_EACH_BIT(position, productive[lane])
                         insert_in_order(found, count++,
-                                        new_intersection(alone_in_line[lane], first_lane + lane, band + i, position / 3));
+                                        intersection_key(alone_in_line[lane], first_lane + lane, band + i, position / 3));
             }
         }
     }
@@ -55,7 +47,7 @@ static int collect_intersections(const struct views *views, intersection *found)
 
 static bool scan_intersections(const struct views *views, pattern_visitor *visit, void *context)
 {
-    intersection found[MAX_INTERSECTIONS];
+    scan_key found[MAX_INTERSECTIONS];
     int count = collect_intersections(views, found);
     for (int i = 0; i < count; i++) {
         int source = found[i] >> 16 & 0xff, cover = found[i] >> 8 & 0xff;

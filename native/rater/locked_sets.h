@@ -4,54 +4,81 @@
 
 enum { MAX_SUBSETS = 126, LOW_LINES = 5, HIGH_LINES = 4 };
 
-struct locked_sets {
-    int count;
-    uint32_t any_lanes;
-    struct {
-        nine_set lines;
-        uint32_t lanes;
-    } found[MAX_SUBSETS + 1];
-};
+/* Two equal lines of two bits, one of which a third line has too. */
+static inline short_vector find_locked_pairs(const struct matrices *view, int first_lane)
+{
+    short_vector lines[9], once = {0}, twice = {0}, thrice = {0}, found = {0};
+    for (int i = 0; i < 9; i++) {
+        lines[i] = line_vector(view, i, first_lane);
+        thrice |= twice & lines[i];
+        twice |= once & lines[i];
+        once |= lines[i];
+    }
+    for (int i = 1; i < 9; i++) {
+        short_vector twin = {0};
+        for (int j = 0; j < i; j++)
+            twin |= (short_vector)(lines[i] == lines[j]);
+        found |= twin & is_zero(without_lowest_bit(without_lowest_bit(lines[i]))) & lines[i] & thrice;
+    }
+    return found;
+}
 
 /* unions[subset] is the union of those lines. A line with under two bits gets too many to be part of any set. */
-static inline void tabulate_unions(const struct matrices *view, int first_line, int count, int lane, short_vector *unions)
+static inline void tabulate_unions(const struct matrices *view, int first_line, int count, int first_lane, short_vector *unions)
 {
     unions[0] = (short_vector){0};
     for (int i = 0; i < count; i++) {
-        short_vector line = line_vector(view, first_line + i, lane);
-        line |= (short_vector)(without_lowest_bit(line) == 0) & (uint16_t)~ALL_NINE;
+        short_vector line = line_vector(view, first_line + i, first_lane);
+        line |= is_zero(without_lowest_bit(line)) & (uint16_t)~ALL_NINE;
         for (unsigned subset = 0; subset < bit(i); subset++)
             unions[bit(i) + subset] = unions[subset] | line;
     }
 }
 
-static inline void collect_locked_sets(const struct matrices *view, int size, struct locked_sets *sets)
+static inline short_vector find_larger_locked_sets(const struct matrices *view, int first_lane, int size)
 {
-    enum { PARTS = LANES / SHORT_LANES };
-    short_vector low[PARTS][1 << LOW_LINES], high[PARTS][1 << HIGH_LINES];
-    for (int part = 0; part < PARTS; part++) {
-        tabulate_unions(view, 0, LOW_LINES, part * SHORT_LANES, low[part]);
-        tabulate_unions(view, LOW_LINES, HIGH_LINES, part * SHORT_LANES, high[part]);
-    }
-    int count = 0;
-    uint32_t any_lanes = 0;
+    short_vector low[1 << LOW_LINES], high[1 << HIGH_LINES], found = {0};
+    tabulate_unions(view, 0, LOW_LINES, first_lane, low);
+    tabulate_unions(view, LOW_LINES, HIGH_LINES, first_lane, high);
     FOR_EACH_SUBSET(lines, size, 9) {
         nine_set others = ALL_NINE ^ lines;
-        uint32_t lanes = 0;
-        for (int part = 0; part < PARTS; part++) {
-            short_vector covered = low[part][lines % bit(LOW_LINES)] | high[part][lines >> LOW_LINES];
-            short_vector victims = covered & (low[part][others % bit(LOW_LINES)] | high[part][others >> LOW_LINES]);
-            for (int i = 0; i < size; i++)
-                covered = without_lowest_bit(covered);
-            lanes |= (nonzero_lanes(victims) & ~nonzero_lanes(covered)) << part * SHORT_LANES;
-        }
-        sets->found[count].lines = lines;
-        sets->found[count].lanes = lanes;
-        count += lanes != 0;
-        any_lanes |= lanes;
+        short_vector covered = low[lines % bit(LOW_LINES)] | high[lines >> LOW_LINES];
+        short_vector victims = covered & (low[others % bit(LOW_LINES)] | high[others >> LOW_LINES]);
+        for (int i = 0; i < size; i++)
+            covered = without_lowest_bit(covered);
+        found |= victims & is_zero(covered);
     }
-    sets->count = count;
-    sets->any_lanes = any_lanes;
+    return found;
+}
+
+static uint32_t lanes_with_locked_set(const struct matrices *view, int lane_count, int size)
+{
+    uint32_t lanes = 0;
+    for (int lane = 0; lane < lane_count; lane += SHORT_LANES)
+        lanes |= nonzero_lanes(size == 2   ? find_locked_pairs(view, lane)
+                               : size == 3 ? find_larger_locked_sets(view, lane, 3)
+                                           : find_larger_locked_sets(view, lane, 4))
+                 << lane;
+    return lanes;
+}
+
+/* Whether any matrix has a locked set, of any size, with a victim. In the solution each line has a bit of its own, and
+ * a line that holds another's bit depends on that line. There is such a set just if some dependence goes only one way. */
+static bool has_locked_set(const struct matrices *view, const struct matrices *solved, int lane_count)
+{
+    short_vector found = {0};
+    for (int lane = 0; lane < lane_count; lane += SHORT_LANES) {
+        short_vector reach[9];
+        for (int i = 0; i < 9; i++)
+            reach[i] = line_vector(view, i, lane);
+        for (int via = 0; via < 9; via++)
+            for (int i = 0; i < 9; i++)
+                reach[i] |= reach[via] & (short_vector)((reach[i] & line_vector(solved, via, lane)) != 0);
+        for (int i = 1; i < 9; i++)
+            for (int j = 0; j < i; j++)
+                found |= reach[i] & reach[j] & (short_vector)(reach[i] != reach[j]);
+    }
+    return nonzero_lanes(found);
 }
 
 static struct pattern set_pattern(enum view view, int unit, nine_set lines, nine_set covered)
@@ -108,35 +135,42 @@ static inline struct set_scan ordinary_scan(const struct board *board, const str
     return (struct set_scan){board, views, view, size, 2 * size + (view == HIDDEN_VIEW)};
 }
 
-static bool visit_locked_set(const struct set_scan *scan, int lane, nine_set lines, pattern_visitor *visit, void *context)
+/* Sets go by unit and then by subset. Fish go by direction, then by subset, and only then by digit. */
+static int collect_locked_sets(const struct set_scan *scan, int lane, scan_key *found, int count)
 {
+    const struct matrices *view = &scan->views->of[scan->view];
     bool fish = scan->view == FISH_VIEW;
     if ((fish ? 9 - scan->board->placed[lane % 9] : empty_count(scan->board, lane)) < scan->least_unplaced)
-        return false;
-    nine_set covered = 0;
-    FOR_EACH_BIT(line, lines)
-        covered |= scan->views->of[scan->view].lines[line][lane];
-    if (bit_count(covered) != scan->size)
-        return false;
-    struct pattern pattern = fish ? fish_pattern(lane, lines, covered) : set_pattern(scan->view, lane, lines, covered);
-    return visit(context, &pattern);
+        return count;
+    int short_lines[9], short_count = 0;
+    for (int line = 0; line < 9; line++) {
+        short_lines[short_count] = line;
+        short_count += several_bits(view->lines[line][lane]) & (bit_count(view->lines[line][lane]) <= scan->size);
+    }
+    FOR_EACH_SUBSET(subset, scan->size, short_count) {
+        nine_set lines;
+        if (bit_count(union_of_chosen(view, lane, short_lines, subset, &lines)) == scan->size)
+            insert_in_order(found, count++, (fish ? lane / 9 : lane) << 24 | lines << 8 | lane);
+    }
+    return count;
 }
 
-/* Sets go by unit and then by subset. Fish go by direction, then by subset, and only then by digit. */
+/* Also visits some sets that have no victim. */
 static bool scan_locked_sets(struct set_scan scan, pattern_visitor *visit, void *context)
 {
     const struct matrices *view = &scan.views->of[scan.view];
-    struct locked_sets sets;
-    if (scan.size == 2) /* Spelt out so that the commonest size gets a loop of its own. */
-        collect_locked_sets(view, 2, &sets);
-    else
-        collect_locked_sets(view, scan.size, &sets);
-    for (uint32_t left = sets.any_lanes, group; left; left &= ~group) {
-        group = scan.view == FISH_VIEW ? (uint32_t)ALL_NINE << first_bit(left) / 9 * 9 : left & -left;
-        for (int i = 0; i < sets.count; i++)
-            FOR_EACH_BIT(lane, sets.found[i].lanes & group)
-                if (visit_locked_set(&scan, lane, sets.found[i].lines, visit, context))
-                    return true;
+    scan_key found[UNITS * MAX_SUBSETS];
+    int count = 0;
+    FOR_EACH_BIT(lane, lanes_with_locked_set(view, lane_count(scan.view), scan.size))
+        count = collect_locked_sets(&scan, lane, found, count);
+    for (int i = 0; i < count; i++) {
+        int lane = found[i] & 0xff;
+        nine_set lines = found[i] >> 8 & ALL_NINE, covered = 0;
+        FOR_EACH_BIT(line, lines)
+            covered |= view->lines[line][lane];
+        struct pattern pattern = scan.view == FISH_VIEW ? fish_pattern(lane, lines, covered) : set_pattern(scan.view, lane, lines, covered);
+        if (visit(context, &pattern))
+            return true;
     }
     return false;
 }

@@ -22,6 +22,7 @@ struct path {
     const char *puzzle;
     bool is_checked;
     char solution[CELLS];
+    struct views solved; /* Once it is checked. */
     uint8_t victim_rank[CELLS];
     double er, ep, ed; /* 0 until known. */
     bool order_dependent;
@@ -55,6 +56,8 @@ static void require_one_solution(struct path *path)
     if (solutions != 1)
         give_up(&path->worker, solutions ? RATER_SEVERAL_SOLUTIONS : RATER_NO_SOLUTION);
     path->is_checked = true;
+    FOR_EACH_CELL(cell, path->board.empty)
+        toggle_in_views(&path->solved, cell, path->solution[cell] - '1');
 }
 
 static void refresh_grid(struct path *path)
@@ -150,12 +153,27 @@ static inline void check_ceilings(struct path *path, double rating)
     }
 }
 
+/* The techniques that cannot have a step. Naked and hidden sets are each other's complements, so one test serves both. */
+static unsigned hopeless_techniques(const struct path *path)
+{
+    const struct matrices *views = path->board.views.of, *solved = path->solved.of;
+    unsigned hopeless = 0;
+    if (!path->is_checked || path->worker.options->plain)
+        return 0;
+    if (!has_locked_set(&views[HIDDEN_VIEW], &solved[HIDDEN_VIEW], lane_count(HIDDEN_VIEW)))
+        hopeless |= bit(RATER_DIRECT_HIDDEN_SET) | bit(RATER_HIDDEN_SET) | bit(RATER_NAKED_SET);
+    if (!has_locked_set(&views[FISH_VIEW], &solved[FISH_VIEW], lane_count(FISH_VIEW)))
+        hopeless |= bit(RATER_FISH);
+    return hopeless;
+}
+
 static void find_step(struct path *path, struct step *step)
 {
+    unsigned hopeless = hopeless_techniques(path);
     for (size_t i = 0; i < sizeof techniques / sizeof *techniques; i++) {
         if (techniques[i].floor > path->er)
             check_ceilings(path, techniques[i].floor);
-        if (try_technique(path, &techniques[i], step))
+        if (!(hopeless & bit(techniques[i].kind)) && try_technique(path, &techniques[i], step))
             return;
     }
     give_up(&path->worker, RATER_UNSOLVED);

@@ -17,6 +17,16 @@ struct pattern {
     struct block_of_candidates premises; /* What must be absent for the pattern to hold. */
 };
 
+/* Names a pattern, and sorts as the reference scans. */
+typedef uint32_t scan_key;
+
+static inline void insert_in_order(scan_key *found, int count, scan_key fresh)
+{
+    for (; count > 0 && found[count - 1] > fresh; count--)
+        found[count] = found[count - 1];
+    found[count] = fresh;
+}
+
 /* Is shown the patterns in the reference's order, and returns true to end the scan. */
 typedef bool pattern_visitor(void *context, const struct pattern *pattern);
 

@@ -15,13 +15,17 @@ struct static_grid {
     const struct tallies *tallies;
 };
 
+enum { SPARE_NODE = 2 * MAX_CANDIDATES };
+
 /* A breadth-first run. It does not stop at a clash, and the first derivation of a statement stands. */
 struct tree {
     statement root;
     int length;
     statement queue[2 * MAX_CANDIDATES + 1];
-    uint16_t size[2 * MAX_CANDIDATES]; /* Links from the root, plus one; 0 if not derived. */
-    statement parent[2 * MAX_CANDIDATES];
+    struct node {
+        uint16_t size; /* Links from the root, plus one; 0 if not derived. */
+        statement parent;
+    } nodes[SPARE_NODE + 1];
 };
 
 /* The other member of the constraint, if it has just two and the pass uses such links; else NONE. */
@@ -41,13 +45,14 @@ static inline enum link strong_link(const struct static_grid *grid, enum pass pa
     return link;
 }
 
-static inline void graft(struct tree *tree, statement parent, statement child, bool holds)
+/* Whether a statement is new cannot be predicted, so this does not branch on it. */
+static inline int graft(struct tree *tree, int length, statement parent, statement child, bool holds)
 {
-    if (!holds || tree->size[child])
-        return;
-    tree->size[child] = tree->size[parent] + 1;
-    tree->parent[child] = parent;
-    tree->queue[tree->length++] = child;
+    struct node old = tree->nodes[child], fresh = {tree->nodes[parent].size + 1, parent};
+    bool is_new = holds & !old.size;
+    tree->nodes[is_new ? child : SPARE_NODE] = fresh;
+    tree->queue[length] = child;
+    return length + is_new;
 }
 
 /* How far a tree is grown. */
@@ -59,29 +64,30 @@ struct growth {
 
 static void grow_tree(const struct static_grid *grid, enum pass pass, statement root, struct growth growth, struct tree *tree)
 {
-    memset(tree->size, 0, 2 * grid->web->count * sizeof *tree->size);
+    memset(tree->nodes, 0, 2 * grid->web->count * sizeof *tree->nodes);
     tree->root = tree->queue[0] = root;
-    tree->size[root] = tree->length = 1;
-    for (int next = 0; next < tree->length && (growth.goal == NONE || !tree->size[growth.goal]); next++) {
+    int length = tree->nodes[root].size = 1;
+    for (int next = 0; next < length && (growth.goal == NONE || !tree->nodes[growth.goal].size); next++) {
         statement claim = tree->queue[next];
-        if (tree->size[claim] >= growth.max_size)
+        if (tree->nodes[claim].size >= growth.max_size)
             break;
         if (is_on(claim)) {
             FOR_EACH_RIVAL(rival, grid->web, subject(claim), pass != X_PASS)
-                graft(tree, claim, state(rival, false), contains(growth.through, rival));
+                length = graft(tree, length, claim, state(rival, false), contains(growth.through, rival));
             continue;
         }
         for (enum link link = CELL_LINK; link < LINKS; link++) {
             int other = partner(grid, pass, subject(claim), link);
-            graft(tree, claim, state(other & (MAX_CANDIDATES - 1), true), other != NONE);
+            length = graft(tree, length, claim, state(other & (MAX_CANDIDATES - 1), true), other != NONE);
         }
     }
+    tree->length = length;
 }
 
 static bool lies_on_path(const struct tree *tree, statement claim, statement end)
 {
     while (end != claim && end != tree->root)
-        end = tree->parent[end];
+        end = tree->nodes[end].parent;
     return end == claim;
 }
 
@@ -95,8 +101,8 @@ static inline int link_constraint(const struct static_grid *grid, enum pass pass
 static void list_path(const struct static_grid *grid, enum pass pass, const struct tree *tree, statement end,
                       struct listing *listing)
 {
-    for (; end != tree->root; end = tree->parent[end])
-        append_listed(listing, end, link_constraint(grid, pass, tree->parent[end], end));
+    for (; end != tree->root; end = tree->nodes[end].parent)
+        append_listed(listing, end, link_constraint(grid, pass, tree->nodes[end].parent, end));
 }
 
 /* The cycle backwards from its closing statement, and then its mirror image forwards from the root. */
@@ -141,7 +147,7 @@ static candidate_set cycle_victims(const struct static_grid *grid, const struct 
     const struct web *web = grid->web;
     candidate_set seeing_on = {0}, seeing_off = {0}, inside = {0};
     statement on = state(cycle->last_on, true), off = cycle->conclusion;
-    for (;; off = tree->parent[on], on = tree->parent[off]) {
+    for (;; off = tree->nodes[on].parent, on = tree->nodes[off].parent) {
         seeing_on = either(seeing_on, web->rivals[subject(on)]);
         seeing_off = either(seeing_off, web->rivals[subject(off)]);
         inside = either(inside, either(cell_members(web, subject(on)), cell_members(web, subject(off))));
@@ -171,7 +177,7 @@ static void offer_cycles(const struct static_grid *grid, enum pass pass, const s
                 continue;
             candidate_set victims = cycle_victims(grid, tree, &cycle);
             if (!is_empty(victims))
-                rank_chain(&cycle, tree->size[last_on] + 1, sequence++);
+                rank_chain(&cycle, tree->nodes[last_on].size + 1, sequence++);
             FOR_EACH_CANDIDATE(victim, victims)
                 offer_chain(ranking, state(victim, false), &cycle);
         }
@@ -203,8 +209,8 @@ static void offer_every_static_chain(const struct static_grid *grid, struct rank
                 grow_tree(grid, pass, root, (struct growth){grid->grid, NONE, INT_MAX}, &tree);
                 if (on)
                     offer_cycles(grid, pass, &tree, ranking);
-                if (pass != Y_PASS && tree.size[opposite(root)])
-                    offer_static_chain(grid, pass, root, tree.size[opposite(root)], ranking);
+                if (pass != Y_PASS && tree.nodes[opposite(root)].size)
+                    offer_static_chain(grid, pass, root, tree.nodes[opposite(root)].size, ranking);
             }
         }
     }

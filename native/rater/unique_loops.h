@@ -63,17 +63,6 @@ struct roof {
     nine_set positions, extras, common_extras;
 };
 
-/* The union of the chosen lines of a view; `lines` lists those to choose from. */
-static nine_set union_of_chosen(const struct matrices *view, int unit, const int *lines, unsigned chosen, nine_set *named)
-{
-    nine_set covered = *named = 0;
-    FOR_EACH_BIT(i, chosen) {
-        covered |= view->lines[lines[i]][unit];
-        *named |= bit(lines[i]);
-    }
-    return covered;
-}
-
 static void offer_naked_type_3(struct loop_search *search, const struct loop_path *loop, struct roof roof, int size)
 {
     const struct matrices *view = &search->board->views.of[NAKED_VIEW];

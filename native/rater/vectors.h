@@ -26,4 +26,5 @@ static inline uint32_t nonzero_lanes(short_vector lanes)
 #endif
 }
 
+static inline short_vector is_zero(short_vector lanes) { return (short_vector)(lanes == 0); }
 static inline short_vector without_lowest_bit(short_vector lanes) { return lanes & (lanes - 1); }
