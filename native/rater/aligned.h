@@ -68,18 +68,34 @@ struct aligned_memory {
 struct aligned_search {
     const struct board *board;
     cell_set excluders, changed;
-    bool skips_repeats;
+    cell_set near_changes; /* The changed excluders and their peers. */
+    bool prunes;
 };
 
-/* The third cell is itself an excluder, is seen by one of the pair, and sees two of their common excluders. */
+/* The third cells with which the excluder could exclude something: the three must be able to take all its digits. */
+static inline cell_set completing_cells(const struct board *board, int earlier, int later, int excluder)
+{
+    nine_set digits = board->digits[excluder], missing = digits & ~board->digits[earlier] & ~board->digits[later];
+    bool spread = (bit_count(digits) == 2) | (!!(digits & board->digits[earlier]) & !!(digits & board->digits[later]));
+    cell_set holders = board->places[first_bit(missing | bit(8))] | -(cell_set)!missing;
+    return holders & -(cell_set)(spread & !several_bits(missing));
+}
+
+/* The third cell is itself an excluder, is seen by one of the pair, and sees two of their common excluders. Both of
+ * those must be able to exclude something, since what one does alone is a naked set or a wing. */
 static cell_set third_cells(const struct aligned_search *search, int earlier, int later, cell_set common)
 {
     cell_set pair = only_cell(earlier) | only_cell(later), once = 0, twice = 0;
+    if (!((pair & search->changed) | (common & search->near_changes)))
+        return 0;
     cell_set worth_trying = pair & search->changed ? ~(cell_set)0 : search->changed;
     FOR_EACH_CELL(excluder, common) {
-        twice |= once & geometry.peers[excluder];
-        once |= geometry.peers[excluder];
-        worth_trying |= has_cell(search->changed, excluder) ? geometry.peers[excluder] : 0;
+        cell_set cells = geometry.peers[excluder];
+        if (search->prunes)
+            cells &= completing_cells(search->board, earlier, later, excluder);
+        twice |= once & cells;
+        once |= cells;
+        worth_trying |= cells & -(cell_set)has_cell(search->changed, excluder);
     }
     return twice & worth_trying & search->excluders & (geometry.peers[earlier] | geometry.peers[later]) & ~pair;
 }
@@ -87,7 +103,7 @@ static cell_set third_cells(const struct aligned_search *search, int earlier, in
 /* The third cells below `cell` whose triplet was already tried, with `cell` as the third. */
 static inline cell_set repeated_thirds(const struct aligned_search *search, int cell, int other)
 {
-    if (!search->skips_repeats || !has_cell(search->excluders, cell))
+    if (!search->prunes || !has_cell(search->excluders, cell))
         return 0;
     return (only_cell(cell) - 1) & (has_cell(geometry.peers[cell], other) ? ~(cell_set)0 : geometry.peers[cell]);
 }
@@ -109,16 +125,21 @@ static bool try_triplets(const struct aligned_search *search, int earlier, int l
 
 static bool try_pair(const struct aligned_search *search, int earlier, int later, cell_set common, struct step *step)
 {
-    return (common | only_cell(earlier) | only_cell(later)) & search->changed &&
+    int able = 0;
+    FOR_EACH_CELL(excluder, common)
+        able += !(search->board->digits[excluder] & ~search->board->digits[earlier] & ~search->board->digits[later]);
+    return (able >= 2 || !search->prunes) && (common | only_cell(earlier) | only_cell(later)) & search->changed &&
            try_alignment(search->board, (struct alignment){.size = 2, .cells = {earlier, later}}, common, step);
 }
 
 /* With no `memory`, every alignment is tried. */
 static bool find_aligned_exclusion(const struct board *board, int size, struct aligned_memory *memory, struct step *step)
 {
-    struct aligned_search search = {board, cells_with_at_most(board, size), 0, memory};
+    struct aligned_search search = {board, cells_with_at_most(board, size), 0, 0, memory};
     FOR_EACH_CELL(cell, board->empty)
         search.changed |= !memory || memory->digits[cell] != board->digits[cell] ? only_cell(cell) : 0;
+    FOR_EACH_CELL(cell, search.changed & search.excluders)
+        search.near_changes |= only_cell(cell) | geometry.peers[cell];
     FOR_EACH_CELL(later, board->empty) {
         cell_set seen = search.excluders & geometry.peers[later], once = 0, twice = 0;
         FOR_EACH_CELL(excluder, seen) {

@@ -91,13 +91,14 @@ static inline void offer_chain(struct ranking *ranking, statement effect, const 
     ranking->chains[*entry - 1] = *chain;
 }
 
-/* Whether a static hint of this form and complexity could still matter. */
-static inline bool could_rank(const struct ranking *ranking, enum rater_form form, int complexity)
+/* Whether a static hint of this form, start and complexity could still matter. */
+static inline bool could_rank(const struct ranking *ranking, enum rater_form form, int start, int complexity)
 {
     if (!ranking->only_best || !ranking->count)
         return true;
-    double rating = base_rating(RATER_STATIC, form) + length_rating(complexity), best = ranking->chains[0].rating;
-    return rating < best || (rating == best && complexity <= ranking->chains[0].complexity);
+    struct chain chain = {.family = RATER_STATIC, .form = form, .root = state(start, true)};
+    rank_chain(&chain, complexity, 0);
+    return ranks_before(&chain, &ranking->chains[0]);
 }
 
 /* Turning on one candidate of a cell with two has the same effect as turning off the other. */

@@ -11,10 +11,12 @@ struct pair {
 struct closure {
     enum pass pass;
     candidate_set linked;
+    bool is_linked[MAX_CANDIDATES];
     int linked_count, strong_count, weak_count;
     uint16_t linked_list[MAX_CANDIDATES + 1];
     struct pair strong[2 * CONSTRAINTS];
-    struct pair weak[MAX_CANDIDATES * MAX_RIVALS + 1];
+    struct rival_lists weak; /* Only among linked candidates. */
+    uint16_t weak_owners[MAX_CANDIDATES * MAX_RIVALS + 1]; /* Whose list each entry is in. */
     candidate_set partners[MAX_CANDIDATES];
     candidate_set if_on[MAX_CANDIDATES];  /* What goes off if the candidate is on, within the depth reached so far. */
     candidate_set if_off[MAX_CANDIDATES]; /* Likewise if it is off. */
@@ -25,8 +27,9 @@ static inline void add_strong_link(const struct static_grid *grid, struct closur
     const struct web *web = grid->web;
     closure->strong[closure->strong_count++] = (struct pair){from, to};
     closure->linked_list[closure->linked_count] = from;
-    closure->linked_count += !contains(&closure->linked, from);
-    insert(&closure->linked, from);
+    closure->linked_count += !closure->is_linked[from];
+    closure->is_linked[from] = true;
+    closure->linked = either(closure->linked, web->only[from]);
     closure->partners[from] = closure->if_off[from] = (candidate_set){0};
     closure->if_on[from] = both(web->rivals[from], *grid->grid);
     if (closure->pass == X_PASS)
@@ -38,6 +41,7 @@ static void begin_closure(const struct static_grid *grid, enum pass pass, struct
     const struct web *web = grid->web;
     closure->pass = pass;
     closure->linked = (candidate_set){0};
+    memset(closure->is_linked, 0, sizeof closure->is_linked);
     closure->linked_count = closure->strong_count = 0;
     int first = pass == X_PASS ? CELLS : 0, end = pass == Y_PASS ? CELLS : CONSTRAINTS;
     for (int offset = first / 64 * 64; offset < end; offset += 64) {
@@ -58,10 +62,13 @@ static void begin_closure(const struct static_grid *grid, enum pass pass, struct
     int count = 0;
     for (int i = 0; i < closure->linked_count; i++) {
         int from = closure->linked_list[i];
-        FOR_EACH_RIVAL(to, web, from, pass != X_PASS) {
-            closure->weak[count] = (struct pair){from, to};
-            count += contains(&closure->linked, to);
+        int first = count;
+        FOR_EACH_RIVAL(to, &web->rival_lists, from, pass != X_PASS) {
+            closure->weak.rivals[count] = to;
+            closure->weak_owners[count] = from;
+            count += closure->is_linked[to];
         }
+        closure->weak.spans[from] = (struct rival_span){first, first, count};
     }
     closure->weak_count = count;
 }
@@ -82,8 +89,8 @@ static inline bool deepen_closure(const struct web *web, struct closure *closure
         return false;
     *victims = doomed;
     for (int i = 0; i < closure->weak_count; i++) {
-        struct pair link = closure->weak[i];
-        closure->if_on[link.from] = either(closure->if_on[link.from], closure->if_off[link.to]);
+        int from = closure->weak_owners[i];
+        closure->if_on[from] = either(closure->if_on[from], closure->if_off[closure->weak.rivals[i]]);
     }
     return true;
 }
@@ -136,10 +143,10 @@ static bool offer_hints_of_pass(const struct static_grid *grid, enum pass pass, 
     enum rater_form cycle_form = RATER_X_CYCLE + pass;
     candidate_set victims = {0}, known = {0}, placed = {0};
     int complexity = 4, longest_chain = 0;
-    if (!could_rank(ranking, cycle_form, complexity))
+    if (!could_rank(ranking, cycle_form, 0, complexity))
         return true;
     begin_closure(grid, pass, closure);
-    for (; could_rank(ranking, cycle_form, complexity - 2) && deepen_closure(grid->web, closure, &victims); complexity += 2) {
+    for (; could_rank(ranking, cycle_form, 0, complexity - 2) && deepen_closure(grid->web, closure, &victims); complexity += 2) {
         if (pass == Y_PASS || is_empty(victims))
             continue;
         FOR_EACH_CANDIDATE(victim, without(victims, known)) {
@@ -155,9 +162,9 @@ static bool offer_hints_of_pass(const struct static_grid *grid, enum pass pass, 
     int longest_cycle = pass == MIXED_PASS ? longest_chain : 2 * closure->linked_count;
     struct tree tree;
     FOR_EACH_CANDIDATE(root, possible_cycle_roots(grid->web, closure, victims)) {
-        while (longest_cycle >= 4 && !could_rank(ranking, cycle_form, longest_cycle))
+        while (longest_cycle >= 4 && !could_rank(ranking, cycle_form, root, longest_cycle))
             longest_cycle -= 2;
-        grow_tree(grid, pass, state(root, true), (struct growth){&closure->linked, NONE, longest_cycle - 1}, &tree);
+        grow_tree(grid, pass, state(root, true), (struct growth){&closure->weak, NONE, longest_cycle - 1}, &tree);
         offer_cycles(grid, pass, &tree, ranking);
     }
     return true;
@@ -182,7 +189,7 @@ static void spread_closure(const struct static_grid *grid, const struct closure 
         reach[absent] = *grid->grid;
     for (int i = 0; i < closure->linked_count; i++) {
         int linked = closure->linked_list[i];
-        FOR_EACH_RIVAL(rival, web, linked, true)
+        FOR_EACH_RIVAL(rival, &web->rival_lists, linked, true)
             reach[rival] = either(reach[rival], closure->if_off[linked]);
     }
 }

@@ -192,7 +192,7 @@ static int list_cycle_victims(const struct web *web, const struct chain *cycle, 
     candidate_set left = cycle_victims(&grid, &tree, cycle);
     int count = 0;
     for (int i = 0; i < listing.branch_ends[0]; i += 2) {
-        FOR_EACH_RIVAL(rival, web, subject(listing.entries[i].claim), false) {
+        FOR_EACH_RIVAL(rival, &web->rival_lists, subject(listing.entries[i].claim), false) {
             if (!contains(&left, rival))
                 continue;
             FOR_EACH_MEMBER(member, web, web->candidates[rival].cell) {

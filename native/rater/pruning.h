@@ -43,7 +43,7 @@ static bool needs_run_from_off(struct worker *worker, struct search *search, int
         return true;
     const struct run *own = run_from(worker, search, state(start, true));
     candidate_set shared[2] = {own->derived[0], own->derived[1]};
-    FOR_EACH_RIVAL(rival, worker->web, start, true) {
+    FOR_EACH_RIVAL(rival, &worker->web->rival_lists, start, true) {
         if (!contains(&search->grid, rival))
             continue;
         const struct run *run = run_from(worker, search, state(rival, true));

@@ -78,12 +78,18 @@ struct run {
     const struct lineage *lineages[MAX_CANDIDATES];
 };
 
-static inline candidate_set candidates_with(const struct web *web, const struct facts *facts, fact flags)
+static inline void gather_derived(const struct web *web, struct run *run)
 {
-    candidate_set set = {0};
-    for (int first = 0; first < web->count; first += SHORT_LANES)
-        set.words[first / 64] |= (uint64_t)nonzero_lanes(*(const short_vector *)&facts->of[first] & flags) << first % 64;
-    return set;
+    for (unsigned word = 0; word < SET_WORDS; word++) {
+        uint64_t off = 0, on = 0;
+        for (unsigned lane = 0; lane < 64 && 64 * word < (unsigned)web->count; lane += SHORT_LANES) {
+            short_vector facts = *(const short_vector *)&run->facts.of[64 * word + lane];
+            off |= (uint64_t)nonzero_lanes(facts & FACT_OFF) << lane;
+            on |= (uint64_t)nonzero_lanes(facts & FACT_ON) << lane;
+        }
+        run->derived[0].words[word] = off;
+        run->derived[1].words[word] = on;
+    }
 }
 
 /* Runs that were already made carry on from where they stalled. */
@@ -143,7 +149,7 @@ static inline void clash(struct run *run, statement newcomer, fact how)
 static inline void follow_on(const struct web *web, struct run *run, int candidate, bool uses_cells)
 {
     int count = run->counts[0];
-    FOR_EACH_RIVAL(rival, web, candidate, uses_cells) {
+    FOR_EACH_RIVAL(rival, &web->rival_lists, candidate, uses_cells) {
         fact known = run->facts.of[rival];
         if (known & FACT_ON) {
             clash(run, state(rival, false), candidate);
@@ -159,20 +165,24 @@ static inline void follow_on(const struct web *web, struct run *run, int candida
 
 static inline void follow_off(const struct web *web, struct run *run, int candidate, bool uses_cells, bool shrinks)
 {
+    unsigned forcing_links = 0;
+    uint16_t forced[LINKS];
     for (enum link link = uses_cells ? CELL_LINK : BOX_LINK; link < LINKS; link++) {
         tally *members = &run->tallies.of[constraint_of(web, candidate, link)];
         tally others = *members - tally_share(candidate);
         if (shrinks)
             *members = others;
-        if (tally_count(others) != 1)
-            continue;
-        fact known = run->facts.of[tally_sum(others)], how = candidate | link << LINK_SHIFT;
+        forced[link] = tally_sum(others) % MAX_CANDIDATES;
+        forcing_links |= ((tally_count(others) == 1) & (run->facts.of[forced[link]] < FACT_ON)) << link;
+    }
+    FOR_EACH_BIT(link, forcing_links) {
+        fact known = run->facts.of[forced[link]], how = candidate | link << LINK_SHIFT;
         if (known & FACT_OFF) {
-            clash(run, state(tally_sum(others), true), how);
+            clash(run, state(forced[link], true), how);
             return;
         }
         if (!known)
-            learn(run, state(tally_sum(others), true), how);
+            learn(run, state(forced[link], true), how);
     }
 }
 
@@ -196,8 +206,7 @@ static void drain_queues(const struct web *web, struct run *run)
         drain_queues_with(web, run, true, true);
     else
         drain_queues_with(web, run, family != RATER_NISHIO, family != RATER_MULTIPLE);
-    run->derived[0] = candidates_with(web, &run->facts, FACT_OFF);
-    run->derived[1] = candidates_with(web, &run->facts, FACT_ON);
+    gather_derived(web, run);
 }
 
 /* The grid at a stall. On candidates are left out: they have no rivals left, and so can be part of nothing. */

@@ -57,7 +57,7 @@ static inline int graft(struct tree *tree, int length, statement parent, stateme
 
 /* How far a tree is grown. */
 struct growth {
-    const candidate_set *through; /* The candidates that may go off. */
+    const struct rival_lists *lists; /* They may leave out rivals that lead nowhere. */
     int goal;                     /* A statement to stop at, or NONE. */
     int max_size;
 };
@@ -72,8 +72,8 @@ static void grow_tree(const struct static_grid *grid, enum pass pass, statement 
         if (tree->nodes[claim].size >= growth.max_size)
             break;
         if (is_on(claim)) {
-            FOR_EACH_RIVAL(rival, grid->web, subject(claim), pass != X_PASS)
-                length = graft(tree, length, claim, state(rival, false), contains(growth.through, rival));
+            FOR_EACH_RIVAL(rival, growth.lists, subject(claim), pass != X_PASS)
+                length = graft(tree, length, claim, state(rival, false), contains(grid->grid, rival));
             continue;
         }
         for (enum link link = CELL_LINK; link < LINKS; link++) {
@@ -124,7 +124,7 @@ static void list_cycle(const struct static_grid *grid, const struct tree *tree, 
 static void regrow_tree(const struct static_grid *grid, const struct chain *chain, struct tree *tree)
 {
     statement goal = is_cycle(chain) ? state(chain->last_on, true) : chain->conclusion;
-    grow_tree(grid, pass_of(chain->form), chain->root, (struct growth){grid->grid, goal, INT_MAX}, tree);
+    grow_tree(grid, pass_of(chain->form), chain->root, (struct growth){&grid->web->rival_lists, goal, INT_MAX}, tree);
 }
 
 static void list_static_chain(const struct static_grid *grid, const struct chain *chain, struct listing *listing)
@@ -170,7 +170,7 @@ static void offer_cycles(const struct static_grid *grid, enum pass pass, const s
         statement last_on = tree->queue[i];
         if (!is_on(last_on) | is_empty(both(closers, grid->web->rivals[subject(last_on)])))
             continue;
-        FOR_EACH_RIVAL(rival, grid->web, subject(last_on), pass != X_PASS) {
+        FOR_EACH_RIVAL(rival, &grid->web->rival_lists, subject(last_on), pass != X_PASS) {
             cycle.conclusion = state(rival, false);
             cycle.last_on = subject(last_on);
             if (!contains(&closers, rival) || lies_on_path(tree, cycle.conclusion, last_on))
@@ -206,7 +206,7 @@ static void offer_every_static_chain(const struct static_grid *grid, struct rank
                 continue;
             for (int on = 1; on >= (pass == Y_PASS); on--) {
                 statement root = state(start, on);
-                grow_tree(grid, pass, root, (struct growth){grid->grid, NONE, INT_MAX}, &tree);
+                grow_tree(grid, pass, root, (struct growth){&grid->web->rival_lists, NONE, INT_MAX}, &tree);
                 if (on)
                     offer_cycles(grid, pass, &tree, ranking);
                 if (pass != Y_PASS && tree.nodes[opposite(root)].size)

@@ -206,11 +206,14 @@ static cell_set cells_with_company(cell_set cells, int start)
 static bool find_unique_loop(const struct board *board, bool plain, struct step *step)
 {
     struct loop_search search = {.board = board, .plain = plain, .best = step};
-    FOR_EACH_CELL(start, bivalue_cells(board)) {
+    cell_set bivalue = bivalue_cells(board), small = bivalue_and_trivalue_cells(board);
+    FOR_EACH_CELL(start, bivalue) {
         search.start = start;
         search.pair = board->digits[start];
         search.holders = board->places[first_bit(search.pair)] & board->places[first_bit(search.pair & (search.pair - 1))];
-        search.enterable = plain ? search.holders : cells_with_company(search.holders, start);
+        /* With one cell of two candidates, a loop has three roof cells or more, and so only one extra. */
+        bool is_lone = (search.holders & bivalue) == only_cell(start);
+        search.enterable = plain ? search.holders : cells_with_company(search.holders & (is_lone ? small : board->empty), start);
         if (!has_cell(search.enterable, start))
             continue;
         struct loop_path path = extend_path((struct loop_path){.valid = true}, start, false);

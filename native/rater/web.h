@@ -14,7 +14,14 @@ enum link { CELL_LINK, BOX_LINK, ROW_LINK, COLUMN_LINK, LINKS };
 struct candidate {
     uint16_t constraints[LINKS];
     uint8_t cell, digit;
-    uint8_t cellmate_count, rival_count;
+};
+
+/* For each candidate, the others of its cell by digit, and then its digit among its peers, in peer order. */
+struct rival_lists {
+    struct rival_span {
+        uint16_t first_cellmate, first_peer, end;
+    } spans[MAX_CANDIDATES];
+    uint16_t rivals[MAX_CANDIDATES * MAX_RIVALS + 1];
 };
 
 struct web {
@@ -29,7 +36,7 @@ struct web {
 
     /* The lists may still name candidates that have left the grid. */
     candidate_set listed;
-    uint16_t rival_list[MAX_CANDIDATES][MAX_RIVALS + 4]; /* The cell's others by digit, then the peers in order. */
+    struct rival_lists rival_lists;
     uint16_t member_list[CONSTRAINTS][9];
     uint8_t member_count[CONSTRAINTS];
 };
@@ -73,32 +80,34 @@ static inline int shared_constraint(const struct web *web, int a, int b)
 #define FOR_EACH_MEMBER(member, web, constraint)                                                                       \
     FOR_EACH_LISTED(member, (web)->member_list[constraint], 0, (web)->member_count[constraint])
 
-#define FOR_EACH_RIVAL(rival, web, candidate, with_cellmates)                                                          \
-    FOR_EACH_LISTED(rival, (web)->rival_list[candidate],                                                               \
-                    (with_cellmates) ? 0 : (web)->candidates[candidate].cellmate_count,                                \
-                    (web)->candidates[candidate].rival_count)
+#define FOR_EACH_RIVAL(rival, lists, candidate, with_cellmates)                                                        \
+    FOR_EACH_LISTED(rival, (lists)->rivals,                                                                            \
+                    (with_cellmates) ? (lists)->spans[candidate].first_cellmate : (lists)->spans[candidate].first_peer, \
+                    (lists)->spans[candidate].end)
 
-static void list_rivals(struct web *web, const struct board *board, int number)
+/* Appends to the lists, which hold `count` rivals so far. Returns the new count. */
+static int list_rivals(struct web *web, const struct board *board, int candidate, int count)
 {
-    struct candidate *candidate = &web->candidates[number];
-    uint16_t *list = web->rival_list[number];
-    int count = 0;
-    FOR_EACH_BIT(digit, board->digits[candidate->cell] ^ bit(candidate->digit))
-        list[count++] = web->number[candidate->cell][digit];
-    candidate->cellmate_count = count;
+    int cell = web->candidates[candidate].cell, digit = web->candidates[candidate].digit;
+    struct rival_lists *lists = &web->rival_lists;
+    lists->spans[candidate].first_cellmate = count;
+    FOR_EACH_BIT(other, board->digits[cell] ^ bit(digit))
+        lists->rivals[count++] = web->number[cell][other];
+    lists->spans[candidate].first_peer = count;
     for (int i = 0; i < PEERS; i++) {
-        int peer = geometry.peer_list[candidate->cell][i];
-        list[count] = web->number[peer][candidate->digit];
-        count += board->digits[peer] >> candidate->digit & 1;
+        int peer = geometry.peer_list[cell][i];
+        lists->rivals[count] = web->number[peer][digit];
+        count += board->digits[peer] >> digit & 1;
     }
-    candidate->rival_count = count;
+    return lists->spans[candidate].end = count;
 }
 
 static void list_web(struct web *web, const struct board *board)
 {
+    int rival_count = 0;
     memset(web->member_count, 0, sizeof web->member_count);
     FOR_EACH_CANDIDATE(candidate, web->grid) {
-        list_rivals(web, board, candidate);
+        rival_count = list_rivals(web, board, candidate, rival_count);
         for (enum link link = CELL_LINK; link < LINKS; link++) {
             int constraint = constraint_of(web, candidate, link);
             web->member_list[constraint][web->member_count[constraint]++] = candidate;
