@@ -40,6 +40,8 @@ static inline bool is_empty(candidate_set set)
     return !nonzero_lanes((short_vector)any);
 }
 
+static inline bool same_set(candidate_set a, candidate_set b) { return is_empty(either(without(a, b), without(b, a))); }
+
 static inline int set_size(const candidate_set *set)
 {
     int size = 0;

@@ -63,6 +63,7 @@ static inline bool ranks_before(const struct chain *a, const struct chain *b)
 /* The best hints of a search. The outermost search wants only one; an inner search wants the best for each effect. */
 struct ranking {
     bool only_best;
+    bool overlooked; /* The blind spot of the multiple family hid a hint. */
     int count;
     uint16_t entry_of[2 * MAX_CANDIDATES]; /* By effect; 0 for none, else 1 + an index into `chains`. */
     struct chain chains[2 * MAX_CANDIDATES];
@@ -71,6 +72,7 @@ struct ranking {
 static inline void clear_ranking(struct ranking *ranking, const struct web *web, bool only_best)
 {
     ranking->only_best = only_best;
+    ranking->overlooked = false;
     ranking->count = 0;
     memset(ranking->entry_of, 0, (only_best ? 1 : 2 * web->count) * sizeof *ranking->entry_of);
 }
@@ -89,6 +91,12 @@ static inline void offer_chain(struct ranking *ranking, statement effect, const 
     else if (!ranks_before(chain, &ranking->chains[*entry - 1]))
         return;
     ranking->chains[*entry - 1] = *chain;
+}
+
+static inline void merge_best(struct ranking *ranking, const struct ranking *other)
+{
+    if (other->count)
+        offer_chain(ranking, 0, &other->chains[0]);
 }
 
 /* Whether a static hint of this form, start and complexity could still matter. */

@@ -2,11 +2,6 @@
 #pragma once
 #include "nesting.h"
 
-static inline void *allocate_cleared(struct worker *worker, size_t size)
-{
-    return memset(allocate_lasting(worker, size + 1), 0, size);
-}
-
 static inline struct rater_statement publish_statement(const struct web *web, statement claim)
 {
     const struct candidate *candidate = &web->candidates[subject(claim)];

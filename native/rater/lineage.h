@@ -196,9 +196,11 @@ static int complexity_of(struct worker *worker, const struct branch *branches, i
     struct inner_hints hints;
     hints.count = hints.complexity = 0;
     for (int i = 0; i < count && flat + hints.complexity <= bound; i++) {
-        const struct run *run = branches[i].run;
+        struct run *run = branches[i].run;
         int size, end = subject(branches[i].end);
+        lock(worker, &run->is_locked);
         const struct lineage *lineage = measure_branch(worker, branches[i], &size);
+        unlock(&run->is_locked);
         flat += size;
         if (run->search->family < RATER_LEVEL_2)
             continue;

@@ -2,6 +2,7 @@
 #pragma once
 #include <stdlib.h>
 
+#include "cache.h"
 #include "intersections.h"
 #include "locked_sets.h"
 #include "pruning.h"
@@ -11,47 +12,64 @@ struct inquiry {
     const struct stall *at;
     int depth;
     struct ranking ranking;
+    bool has_closure;
     struct closure closure; /* Left by the static family for the multiple. */
     struct search search;   /* Left by one dynamic level for the next. */
+    candidate_set nishio_cleared;
 };
 
-static struct inquiry *inquiry_at(struct worker *worker, int depth, const struct stall *at)
+static struct inquiry *begin_inquiry(struct worker *worker, int depth, const struct stall *at)
 {
-    if (!worker->inquiries[depth])
-        worker->inquiries[depth] = allocate_lasting(worker, sizeof(struct inquiry));
-    worker->inquiries[depth]->at = at;
-    worker->inquiries[depth]->depth = depth;
-    return worker->inquiries[depth];
+    struct inquiry *inquiry = worker->inquiries[depth];
+    if (!inquiry) {
+        inquiry = worker->inquiries[depth] = allocate_lasting(worker, sizeof *inquiry);
+        inquiry->nishio_cleared = (candidate_set){0};
+    }
+    inquiry->at = at;
+    inquiry->depth = depth;
+    inquiry->has_closure = false;
+    return inquiry;
+}
+
+static void rank_chains_plainly(struct worker *worker, struct inquiry *inquiry, enum rater_family family)
+{
+    const struct stall *at = inquiry->at;
+    if (family == RATER_STATIC) {
+        offer_every_static_chain(&(struct static_grid){worker->web, &at->grid, &at->tallies}, &inquiry->ranking);
+    } else {
+        begin_search(worker, &inquiry->search, family, inquiry->depth, &at->grid, &at->tallies);
+        offer_every_forcing_chain(worker, &inquiry->search, &inquiry->ranking);
+    }
+}
+
+static void rank_chains_quickly(struct worker *worker, struct inquiry *inquiry, enum rater_family family)
+{
+    const struct stall *at = inquiry->at;
+    struct search *search = &inquiry->search;
+    if (family == RATER_STATIC || (family == RATER_MULTIPLE && !inquiry->has_closure)) {
+        offer_static_chains(&(struct static_grid){worker->web, &at->grid, &at->tallies}, &inquiry->closure, &inquiry->ranking);
+        inquiry->has_closure = true;
+    }
+    if (family == RATER_STATIC)
+        return;
+    if (inquiry->depth == 0 && family >= RATER_LEVEL_1 && family <= RATER_LEVEL_3)
+        raise_search(worker, search, family);
+    else
+        begin_search(worker, search, family, inquiry->depth, &at->grid, &at->tallies);
+    if (family == RATER_NISHIO)
+        offer_nishio_chains(worker, search, &inquiry->nishio_cleared, &inquiry->ranking);
+    else if (family == RATER_MULTIPLE)
+        offer_multiple_chains(worker, search, &inquiry->closure, &inquiry->ranking);
+    else
+        offer_dynamic_chains(worker, search, &inquiry->ranking);
 }
 
 /* The multiple family may be asked only once the static family has found nothing, and levels 1 to 3 of the outermost
  * search once the level below has. */
 static void rank_chains(struct worker *worker, struct inquiry *inquiry, enum rater_family family)
 {
-    struct static_grid grid = {worker->web, &inquiry->at->grid, &inquiry->at->tallies};
-    struct ranking *ranking = &inquiry->ranking;
-    struct search *search = &inquiry->search;
-    bool plain = worker->options->plain;
-    clear_ranking(ranking, worker->web, inquiry->depth == 0);
-    if (family == RATER_STATIC) {
-        if (plain)
-            offer_every_static_chain(&grid, ranking);
-        else
-            offer_static_chains(&grid, &inquiry->closure, ranking);
-        return;
-    }
-    if (!plain && inquiry->depth == 0 && family >= RATER_LEVEL_1 && family <= RATER_LEVEL_3)
-        raise_search(worker, search, family);
-    else
-        begin_search(worker, search, family, inquiry->depth, grid.grid, grid.tallies);
-    if (plain)
-        offer_every_forcing_chain(worker, search, ranking);
-    else if (family == RATER_NISHIO)
-        offer_nishio_chains(worker, search, ranking);
-    else if (family == RATER_MULTIPLE)
-        offer_multiple_chains(worker, search, &inquiry->closure, ranking);
-    else
-        offer_dynamic_chains(worker, search, ranking);
+    clear_ranking(&inquiry->ranking, worker->web, inquiry->depth == 0);
+    (worker->options->plain ? rank_chains_plainly : rank_chains_quickly)(worker, inquiry, family);
 }
 
 static void list_chain(struct worker *worker, const struct chain *chain, int depth, const struct stall *at, struct listing *listing)
@@ -210,27 +228,42 @@ static int list_victims(const struct web *web, const struct chain *chain, const 
 {
     if (is_cycle(chain))
         return list_cycle_victims(web, chain, at, victims);
-    const struct candidate *target = &web->candidates[subject(chain->conclusion)];
-    nine_set digits = is_on(chain->conclusion) ? ALL_NINE ^ bit(target->digit) : bit(target->digit);
-    return list_block(web, &at->grid, (struct block_of_candidates){only_cell(target->cell), digits, false}, victims);
+    victims[0] = subject(chain->conclusion);
+    if (!is_on(chain->conclusion))
+        return 1;
+    const struct candidate *target = &web->candidates[victims[0]];
+    return list_block(web, &at->grid, (struct block_of_candidates){only_cell(target->cell), ALL_NINE ^ bit(target->digit), false}, victims);
 }
 
 static int compare_chains(const void *a, const void *b) { return ranks_before(b, a) - ranks_before(a, b); }
 
-static bool use_inner_chains(struct worker *worker, struct run *run, struct inquiry *inquiry, enum rater_family family)
+static struct findings search_inside(struct worker *worker, struct inquiry *inquiry, enum rater_family family)
 {
+    const struct findings *kept = recall(worker, family, &inquiry->at->grid);
+    if (kept)
+        return *kept;
     struct ranking *ranking = &inquiry->ranking;
     rank_chains(worker, inquiry, family);
-    if (!ranking->count)
+    qsort(ranking->chains, ranking->count, sizeof *ranking->chains, compare_chains);
+    struct findings findings = {inquiry->at->grid, family, ranking->overlooked, 0, ranking->chains};
+    for (int i = 0; i < ranking->count; i++) /* A cycle was ranked once for each victim. */
+        if (i == 0 || ranking->chains[i].rank != ranking->chains[i - 1].rank)
+            ranking->chains[findings.count++] = ranking->chains[i];
+    remember(worker, &findings);
+    return findings;
+}
+
+static bool use_inner_chains(struct worker *worker, struct run *run, struct inquiry *inquiry, enum rater_family family)
+{
+    struct findings findings = search_inside(worker, inquiry, family);
+    run->is_closed = !findings.overlooked && family != RATER_LEVEL_2; /* Which drops hints without premises. */
+    if (!findings.count)
         return false;
     struct stall *stall = allocate_at(worker, run->search->depth, sizeof *stall);
     *stall = *inquiry->at;
-    qsort(ranking->chains, ranking->count, sizeof *ranking->chains, compare_chains);
-    for (int i = 0; i < ranking->count; i++) {
-        if (i > 0 && ranking->chains[i].rank == ranking->chains[i - 1].rank)
-            continue; /* A cycle is ranked once for each victim. */
+    for (int i = 0; i < findings.count; i++) {
         struct reason *reason = new_reason(worker, run, stall);
-        reason->chain = ranking->chains[i];
+        reason->chain = findings.chains[i];
         uint16_t victims[MAX_CANDIDATES + 1];
         turn_off(worker, run, reason, victims, list_victims(worker->web, &reason->chain, stall, victims));
     }
@@ -247,7 +280,7 @@ static bool use_inner_searches(struct worker *worker, struct run *run)
     };
     check_cancel(worker);
     struct stall stall = {open_candidates(run), run->tallies};
-    struct inquiry *inquiry = inquiry_at(worker, run->search->depth + 1, &stall);
+    struct inquiry *inquiry = begin_inquiry(worker, run->search->depth + 1, &stall);
     const int *families = inner_families[run->search->family];
     return use_inner_chains(worker, run, inquiry, families[0]) ||
            (families[1] != NONE && use_inner_chains(worker, run, inquiry, families[1]));

@@ -3,7 +3,7 @@
 #include "aligned.h"
 #include "bug.h"
 #include "explain.h"
-#include "singles.h"
+#include "outlook.h"
 #include "sudoku/random.h"
 #include "sudoku/solver.h"
 #include "unique_loops.h"
@@ -18,7 +18,9 @@ struct path {
     struct web *web;
     struct aligned_memory aligned[2]; /* For pairs and for triplets. */
     struct chain chain; /* The last one found. */
+    struct outlook outlook;
     struct worker worker;
+    atomic_int status;
     const char *puzzle;
     bool is_checked;
     char solution[CELLS];
@@ -75,16 +77,25 @@ static void refresh_grid(struct path *path)
     path->grid_is_fresh = true;
 }
 
+static void prepare_for_nesting(struct worker *worker)
+{
+    if (worker->options->shallow)
+        give_up(worker, RATER_TOO_DEEP);
+    if (worker->options->plain || worker->cache)
+        return;
+    worker->cache = allocate_cleared(worker, sizeof *worker->cache);
+    form_team(worker);
+}
+
 static bool find_chain(struct path *path, enum rater_family family, struct step *step)
 {
     if (family >= RATER_LEVEL_1) {
-        if (path->worker.options->shallow)
-            give_up(&path->worker, RATER_TOO_DEEP);
         path->order_dependent = true;
+        prepare_for_nesting(&path->worker);
     }
     check_cancel(&path->worker);
     refresh_grid(path);
-    struct inquiry *inquiry = inquiry_at(&path->worker, 0, &path->grid);
+    struct inquiry *inquiry = family == RATER_STATIC ? begin_inquiry(&path->worker, 0, &path->grid) : path->worker.inquiries[0];
     rank_chains(&path->worker, inquiry, family);
     if (!inquiry->ranking.count)
         return false;
@@ -203,6 +214,21 @@ static void record_step(struct path *path, const struct step *step)
     path->tail = &published->next;
 }
 
+/* Whether the rest of the path can change nothing. */
+static bool is_settled(struct path *path)
+{
+    const struct rater_options *options = path->worker.options;
+    int ceiling = tenths(path->er);
+    if (options->mode != RATER_ANY_PUZZLE)
+        ceiling--; /* The modes can tell apart two steps that print alike. */
+    else if (ceiling < options->min.er)
+        ceiling = options->min.er - 1;
+    if (ceiling < tenths(base_rating(RATER_STATIC, RATER_XY_CHAIN)) || !path->board.empty)
+        return false;
+    refresh_grid(path);
+    return stays_within(&path->worker, &path->outlook, ceiling, path->chain.family);
+}
+
 static void follow_path(struct path *path)
 {
     const struct rater_options *options = path->worker.options;
@@ -219,8 +245,11 @@ static void follow_path(struct path *path)
             record_step(path, &step);
         apply_step(&path->board, &step);
         path->grid_is_fresh = false;
-        if (skips_steps && path->ep && path->er >= 1.2)
-            place_all_singles(&path->board, path->er);
+        if (!skips_steps || !path->ep || path->er < 1.2)
+            continue;
+        place_all_singles(&path->board, path->er);
+        if (step.technique == RATER_CHAIN && is_settled(path))
+            break;
     }
     if (falls_short(path->er, options->min.er) || falls_short(path->ep, options->min.ep) || falls_short(path->ed, options->min.ed))
         give_up(&path->worker, RATER_BELOW_MIN);
@@ -237,7 +266,7 @@ static void shuffle_cells(uint8_t *rank, uint64_t seed)
 
 static struct rater_result result_of(const struct path *path)
 {
-    struct rater_result result = {path->worker.failure, {tenths(path->er), tenths(path->ep), tenths(path->ed)}, path->order_dependent};
+    struct rater_result result = {path->status, {tenths(path->er), tenths(path->ep), tenths(path->ed)}, path->order_dependent};
     if (result.status == RATER_NO_SOLUTION || result.status == RATER_SEVERAL_SOLUTIONS)
         result.rating = (struct rater_rating){0};
     if (result.status == RATER_SEVERAL_SOLUTIONS || result.status == RATER_WRONG_MODE || result.status == RATER_UNSOLVED)
@@ -250,13 +279,16 @@ static __attribute__((noinline)) void follow_path_to_any_end(struct path *path)
 {
     if (!setjmp(path->worker.escape))
         follow_path(path);
+    end_rating(&path->worker, RATER_RATED);
+    join_team(&path->worker);
 }
 
 struct rater_result ENGINE(struct rater *rater, const char *puzzle, const struct rater_options *options,
                            const struct rater_step **steps)
 {
     struct path path = {
-        .worker = {.options = options, .board = &path.board, .memory = &rater->threads[0], .failure = RATER_RATED},
+        .worker = {.options = options, .board = &path.board, .memory = &rater->threads[0], .status = &path.status},
+        .status = STILL_RATING,
         .puzzle = puzzle,
         .tail = steps,
     };

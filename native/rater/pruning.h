@@ -3,18 +3,29 @@
 #include "closure.h"
 #include "forcing_chains.h"
 
-/* Only a false assumption can clash, and a digit that failed before fails again until it loses a place. */
-static void offer_nishio_chains(struct worker *worker, struct search *search, struct ranking *ranking)
+/* Only a false assumption can clash, and a digit that failed before fails again until it loses a place. `cleared` is the
+ * grid in which the family last found nothing. */
+static void offer_nishio_chains(struct worker *worker, struct search *search, candidate_set *cleared, struct ranking *ranking)
 {
     const struct web *web = worker->web;
-    nine_set changed = is_empty(worker->nishio_cleared) ? ALL_NINE : 0;
-    FOR_EACH_CANDIDATE(gone, without(worker->nishio_cleared, search->grid))
+    nine_set changed = is_empty(*cleared) ? ALL_NINE : 0;
+    FOR_EACH_CANDIDATE(gone, without(*cleared, search->grid))
         changed |= bit(web->candidates[gone].digit);
     FOR_EACH_CANDIDATE(start, search->grid)
         if (changed & bit(web->candidates[start].digit))
             offer_contradiction(worker, search, state(start, !contains(&web->truths, start)), ranking);
     if (!ranking->count)
-        worker->nishio_cleared = search->grid;
+        *cleared = search->grid;
+}
+
+static inline int first_member(const struct web *web, const struct search *search, int constraint)
+{
+    return first_candidate(both(web->members[constraint], search->grid));
+}
+
+static inline void offer_constraint(struct worker *worker, struct search *search, int constraint, struct ranking *ranking)
+{
+    offer_agreements(worker, search, constraint < CELLS ? RATER_CELL : RATER_UNIT, first_member(worker->web, search, constraint), constraint_link(constraint), ranking);
 }
 
 /* Branches that agree on an on statement also agree on turning its cellmates off, so the off ones are filter enough. */
@@ -29,25 +40,21 @@ static void offer_multiple_chains(struct worker *worker, struct search *search, 
             agreed = both(agreed, reach[member]);
         if (is_empty(agreed) | (tally_count(search->tallies.of[constraint]) < 2))
             continue;
-        int start = first_candidate(both(web->members[constraint], search->grid));
-        if (cell_size(web, &search->tallies, start) >= 3)
-            offer_agreements(worker, search, constraint < CELLS ? RATER_CELL : RATER_UNIT, start, constraint_link(constraint), ranking);
+        if (cell_size(web, &search->tallies, first_member(web, search, constraint)) >= 3)
+            offer_constraint(worker, search, constraint, ranking);
+        else
+            ranking->overlooked = true;
     }
 }
 
-/* Turning on a rival turns the start off, so unless that run clashes, it holds all that the start's being off leads to.
- * This fails at level 3, whose inner search has a blind spot, and at level 5, which drops some inner hints. */
-static bool needs_run_from_off(struct worker *worker, struct search *search, int start, bool seeks_double)
+/* Turning on a rival turns the start off, so a closed run from there holds all that the start's being off leads to. */
+static bool needs_run_from_off(const struct web *web, const struct search *search, int start, bool seeks_double)
 {
-    if (search->family == RATER_LEVEL_3 || search->family == RATER_LEVEL_5)
-        return true;
-    const struct run *own = run_from(worker, search, state(start, true));
+    const struct run *own = search->runs[state(start, true)];
     candidate_set shared[2] = {own->derived[0], own->derived[1]};
-    FOR_EACH_RIVAL(rival, &worker->web->rival_lists, start, true) {
-        if (!contains(&search->grid, rival))
-            continue;
-        const struct run *run = run_from(worker, search, state(rival, true));
-        if (run->clashed)
+    FOR_EACH_RIVAL(rival, &web->rival_lists, start, true) {
+        const struct run *run = search->runs[state(rival, true)];
+        if (!run || run->clashed || !run->is_closed)
             continue;
         for (int on = 0; on <= 1; on++)
             shared[on] = both(shared[on], run->derived[on]);
@@ -57,30 +64,40 @@ static bool needs_run_from_off(struct worker *worker, struct search *search, int
     return true;
 }
 
+static void try_from_on(struct worker *worker, struct search *search, int start, struct ranking *ranking)
+{
+    if (contains(&search->grid, start))
+        offer_contradiction(worker, search, state(start, true), ranking);
+}
+
+static void try_from_off(struct worker *worker, struct search *search, int start, struct ranking *ranking)
+{
+    bool crowded = cell_size(worker->web, &search->tallies, start) >= 3;
+    if (!contains(&search->grid, start) || !needs_run_from_off(worker->web, search, start, crowded))
+        return;
+    offer_contradiction(worker, search, state(start, false), ranking);
+    if (crowded)
+        offer_agreements(worker, search, RATER_DOUBLE, start, CELL_LINK, ranking);
+}
+
+static void try_constraint(struct worker *worker, struct search *search, int constraint, struct ranking *ranking)
+{
+    if (tally_count(search->tallies.of[constraint]) < 2)
+        return;
+    candidate_set agreed[2] = {search->grid, search->grid};
+    FOR_EACH_MEMBER(member, worker->web, constraint) {
+        const struct run *run = search->runs[state(member, true)];
+        for (int on = 0; run && on <= 1; on++)
+            agreed[on] = both(agreed[on], run->derived[on]);
+    }
+    if (!is_empty(either(agreed[0], agreed[1])))
+        offer_constraint(worker, search, constraint, ranking);
+}
+
+/* The runs from on come first, since the rest reads them. */
 static void offer_dynamic_chains(struct worker *worker, struct search *search, struct ranking *ranking)
 {
-    const struct web *web = worker->web;
-    FOR_EACH_CANDIDATE(start, search->grid)
-        offer_contradiction(worker, search, state(start, true), ranking);
-    FOR_EACH_CANDIDATE(start, search->grid) {
-        bool crowded = cell_size(web, &search->tallies, start) >= 3;
-        if (!needs_run_from_off(worker, search, start, crowded))
-            continue;
-        offer_contradiction(worker, search, state(start, false), ranking);
-        if (crowded)
-            offer_agreements(worker, search, RATER_DOUBLE, start, CELL_LINK, ranking);
-    }
-    for (int constraint = 0; constraint < CONSTRAINTS; constraint++) {
-        candidate_set agreed[2] = {search->grid, search->grid};
-        if (tally_count(search->tallies.of[constraint]) < 2)
-            continue;
-        FOR_EACH_MEMBER(member, web, constraint)
-            if (contains(&search->grid, member))
-                for (int on = 0; on <= 1; on++)
-                    agreed[on] = both(agreed[on], search->runs[state(member, true)]->derived[on]);
-        if (is_empty(either(agreed[0], agreed[1])))
-            continue;
-        int start = first_candidate(both(web->members[constraint], search->grid));
-        offer_agreements(worker, search, constraint < CELLS ? RATER_CELL : RATER_UNIT, start, constraint_link(constraint), ranking);
-    }
+    share_items(worker, search, try_from_on, worker->web->count, ranking);
+    share_items(worker, search, try_from_off, worker->web->count, ranking);
+    share_items(worker, search, try_constraint, CONSTRAINTS, ranking);
 }

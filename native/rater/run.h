@@ -2,7 +2,7 @@
 #pragma once
 #include "chain.h"
 #include "pattern.h"
-#include "worker.h"
+#include "team.h"
 
 /* What a run knows of a candidate; 0 while it is open. The low bits name the parent's candidate. */
 typedef uint16_t fact;
@@ -64,6 +64,7 @@ struct run {
     int counts[2], taken[2];
     uint16_t queues[2][MAX_CANDIDATES + 1]; /* Off and on, in order of derivation. */
 
+    bool is_closed; /* Nothing follows at its level that it does not hold. */
     bool clashed;
     statement newcomer; /* The statement whose opposite was known. It is in none of the lists. */
     fact newcomer_fact;
@@ -74,6 +75,7 @@ struct run {
     struct reason **reasons; /* By candidate. */
     candidate_set inner_victims;
 
+    atomic_bool is_locked;  /* Guards what is worked out on demand: lineages, and the details of reasons. */
     candidate_set measured; /* The on candidates whose lineage is known. */
     const struct lineage *lineages[MAX_CANDIDATES];
 };
@@ -107,7 +109,7 @@ static void raise_search(struct worker *worker, struct search *search, enum rate
 static void begin_search(struct worker *worker, struct search *search, enum rater_family family, int depth,
                          const candidate_set *grid, const struct tallies *tallies)
 {
-    reset_arena(&worker->memory->search[depth]);
+    forget_runs(worker, depth);
     search->depth = depth;
     search->grid = *grid;
     search->tallies = *tallies;
@@ -133,6 +135,8 @@ static void begin_run(struct run *run, const struct search *search, statement ro
     run->patterns_tried_at = NONE;
     run->counts[0] = run->counts[1] = run->taken[0] = run->taken[1] = run->viewed = 0;
     run->clashed = false;
+    run->is_closed = true;
+    atomic_init(&run->is_locked, false);
     run->views = NULL;
     run->reasons = NULL;
     run->inner_victims = run->measured = (candidate_set){0};

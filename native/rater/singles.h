@@ -4,6 +4,8 @@
 
 enum { BOX_LANES = ALL_NINE << FIRST_BOX, ROW_LANES = ALL_NINE << FIRST_ROW, UNIT_LANES = (1 << UNITS) - 1 };
 
+#define NAKED_SINGLE_RATING 2.3
+
 static inline uint32_t lanes_with_one_bit(const uint16_t *line)
 {
     uint32_t lanes = 0;
@@ -59,7 +61,7 @@ static bool find_naked_single(const struct board *board, struct step *step)
         return false;
     int row = first_bit(rows);
     int cell = geometry.cell_at[row][first_single_line(view, row)];
-    make_single(step, RATER_NAKED_SINGLE, 2.3, cell, first_bit(board->digits[cell]));
+    make_single(step, RATER_NAKED_SINGLE, NAKED_SINGLE_RATING, cell, first_bit(board->digits[cell]));
     return true;
 }
 
@@ -83,6 +85,6 @@ static bool place_singles_of(struct board *board, enum view view, uint32_t units
 static void place_all_singles(struct board *board, double rating)
 {
     while (place_singles_of(board, HIDDEN_VIEW, rating < 1.5 ? BOX_LANES : UNIT_LANES) ||
-           (rating >= 2.3 && place_singles_of(board, NAKED_VIEW, ROW_LANES)))
+           (rating >= NAKED_SINGLE_RATING && place_singles_of(board, NAKED_VIEW, ROW_LANES)))
         continue;
 }

@@ -9,6 +9,7 @@ struct loop_search {
     bool found;
 
     int start;
+    cell_set earlier_starts;
     nine_set pair;
     cell_set holders;   /* The cells with both digits. */
     cell_set enterable; /* Those of them that could be part of a loop. */
@@ -24,7 +25,7 @@ struct loop_path {
 
 static double loop_rating(int length)
 {
-    return length == 4 ? 4.5 : length == 6 ? 4.5 + 0.1 : length == 8 ? 4.5 + 0.2 : (4.5 + 0.3) + 0.2;
+    return length <= 4 ? 4.5 : length == 6 ? 4.5 + 0.1 : length == 8 ? 4.5 + 0.2 : (4.5 + 0.3) + 0.2;
 }
 
 static bool beats_best_loop(const struct loop_search *search, double rating, int type)
@@ -162,6 +163,13 @@ static inline struct loop_path extend_path(struct loop_path path, int cell, bool
     return path;
 }
 
+/* Only a loop with three roof cells or more depends on where the walk starts, so no other is new from a later start. */
+static inline bool is_promising(const struct loop_search *search, const struct loop_path *path, nine_set extras)
+{
+    bool is_repeat = path->cells & search->earlier_starts && several_bits(extras) && cell_count(path->roofs) < 3;
+    return path->valid && !is_repeat && beats_best_loop(search, loop_rating(path->length + path->length % 2), 1);
+}
+
 /* `extras` also keeps those of neighbours that were only considered. That hides some loops from the reference, and so
  * must hide them here. */
 static void walk_loops(struct loop_search *search, const struct loop_path *path, int cell, int arrival, nine_set extras)
@@ -181,7 +189,7 @@ static void walk_loops(struct loop_search *search, const struct loop_path *path,
             if (!has_cell(search->enterable, next) || (own_extras && cell_count(path->roofs) >= 2 && !one_bit(extras)))
                 continue;
             struct loop_path longer = extend_path(*path, next, own_extras);
-            if (longer.valid || search->plain)
+            if (search->plain || is_promising(search, &longer, extras))
                 walk_loops(search, &longer, next, kind, extras);
         }
     }
@@ -209,6 +217,7 @@ static bool find_unique_loop(const struct board *board, bool plain, struct step 
     cell_set bivalue = bivalue_cells(board), small = bivalue_and_trivalue_cells(board);
     FOR_EACH_CELL(start, bivalue) {
         search.start = start;
+        search.earlier_starts = bivalue & (only_cell(start) - 1);
         search.pair = board->digits[start];
         search.holders = board->places[first_bit(search.pair)] & board->places[first_bit(search.pair & (search.pair - 1))];
         /* With one cell of two candidates, a loop has three roof cells or more, and so only one extra. */

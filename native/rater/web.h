@@ -150,12 +150,21 @@ static void build_web(struct web *web, const struct board *board, const char *so
     list_web(web, board);
 }
 
+/* Those of `among` that are on the board. */
+static candidate_set grid_of(const struct web *web, const struct board *board, candidate_set among)
+{
+    candidate_set grid = {0};
+    FOR_EACH_CANDIDATE(number, among) {
+        const struct candidate *candidate = &web->candidates[number];
+        grid.words[number / 64] |= (uint64_t)(board->digits[candidate->cell] >> candidate->digit & 1) << number % 64;
+    }
+    return grid;
+}
+
 /* The numbers stay, so that what was learnt at one step can be used at the next. */
 static void update_web(struct web *web, const struct board *board)
 {
-    FOR_EACH_CANDIDATE(number, web->grid)
-        if (!(board->digits[web->candidates[number].cell] & bit(web->candidates[number].digit)))
-            erase(&web->grid, number);
+    web->grid = grid_of(web, board, web->grid);
     if (set_size(&web->grid) < set_size(&web->listed) * 7 / 8)
         list_web(web, board);
 }

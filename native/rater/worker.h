@@ -1,31 +1,43 @@
-/* One thread's share of a rating: its memory, and its way out when the rating is cancelled or memory is short. */
+/* One thread's share of a rating: its memory, and its way out when the rating ends early. */
 #pragma once
 #include <setjmp.h>
+#include <stdatomic.h>
 
 #include "context.h"
 #include "web.h"
+
+enum { STILL_RATING = -1 };
 
 struct worker {
     const struct rater_options *options;
     const struct board *board;
     const struct web *web;
     const uint8_t *victim_rank; /* By cell, or NULL for the standard order. */
+    struct cache *cache;        /* NULL until level 1, and on the plain path. */
+    struct team *team;          /* NULL while there is one thread. */
+    atomic_int *status;         /* An enum rater_status, as soon as any thread has given up. */
+
     struct thread_memory *memory;
     struct inquiry *inquiries[MAX_DEPTH]; /* Too large for a stack; made on demand. */
-    candidate_set nishio_cleared; /* The grid in which Nishio last found nothing. */
-    enum rater_status failure;
-    jmp_buf escape; /* Safe to jump to from anywhere, since the arenas own all memory. */
+    jmp_buf escape;                       /* Safe to jump to from anywhere, since the arenas own all memory. */
 };
+
+/* The first reason given stands. */
+static inline void end_rating(struct worker *worker, enum rater_status why)
+{
+    atomic_compare_exchange_strong(worker->status, &(int){STILL_RATING}, why);
+}
 
 static _Noreturn void give_up(struct worker *worker, enum rater_status why)
 {
-    worker->failure = why;
+    end_rating(worker, why);
     longjmp(worker->escape, 1);
 }
 
 static inline void check_cancel(struct worker *worker)
 {
-    if (worker->options->cancel && __atomic_load_n(worker->options->cancel, __ATOMIC_RELAXED))
+    const int *cancel = worker->options->cancel;
+    if ((cancel && __atomic_load_n(cancel, __ATOMIC_RELAXED)) || *worker->status != STILL_RATING)
         give_up(worker, RATER_CANCELLED);
 }
 
@@ -43,6 +55,11 @@ static inline void *allocate(struct worker *worker, struct arena *arena, size_t 
 static inline void *allocate_lasting(struct worker *worker, size_t size)
 {
     return allocate(worker, &worker->memory->lasting, size);
+}
+
+static inline void *allocate_cleared(struct worker *worker, size_t size)
+{
+    return memset(allocate_lasting(worker, size + 1), 0, size);
 }
 
 static inline void *allocate_at(struct worker *worker, int depth, size_t size)

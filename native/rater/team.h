@@ -1,0 +1,136 @@
+/* Threads that share the outermost searches of one hard puzzle. Hints carry their place in the reference's order, so the
+ * best of all is the same whichever thread finds it. */
+#pragma once
+#include <pthread.h>
+#include <sched.h>
+#include <time.h>
+
+#include "chain.h"
+#include "worker.h"
+
+enum { HELPER_STACK_BYTES = 2 << 20, YIELDS_BEFORE_SLEEP = 2000, SLEEP_NANOSECONDS = 100000 };
+
+struct search;
+typedef void search_task(struct worker *worker, struct search *search, int item, struct ranking *ranking);
+
+struct helper {
+    struct worker worker;
+    struct ranking ranking;
+    pthread_t thread;
+};
+
+struct team {
+    int size; /* Without the leader. */
+    struct helper *helpers[MAX_THREADS];
+    search_task *task;
+    struct search *search;
+    _Alignas(64) atomic_int items_left;
+    _Alignas(64) atomic_int busy_helpers;
+};
+
+/* A whole search lasts about a millisecond, too short for threads to sleep between one and the next. */
+static void wait_a_moment(struct worker *worker, int *waits)
+{
+    check_cancel(worker);
+    if (++*waits < YIELDS_BEFORE_SLEEP)
+        sched_yield();
+    else
+        nanosleep(&(struct timespec){.tv_nsec = SLEEP_NANOSECONDS}, NULL);
+}
+
+static void take_items(struct worker *worker, struct ranking *ranking)
+{
+    struct team *team = worker->team;
+    for (int left; (left = atomic_fetch_sub(&team->items_left, 1)) > 0;)
+        team->task(worker, team->search, left - 1, ranking);
+}
+
+static _Noreturn void serve_team(struct helper *helper)
+{
+    struct team *team = helper->worker.team;
+    for (;;) {
+        for (int waits = 0; team->items_left <= 0;)
+            wait_a_moment(&helper->worker, &waits);
+        team->busy_helpers++;
+        take_items(&helper->worker, &helper->ranking);
+        team->busy_helpers--;
+    }
+}
+
+/* A helper ends when the rating does, by giving up. */
+static void *run_helper(void *helper)
+{
+    if (!setjmp(((struct helper *)helper)->worker.escape))
+        serve_team(helper);
+    return NULL;
+}
+
+/* Makes do with fewer threads if the system has no more to give. */
+static void form_team(struct worker *leader)
+{
+    int threads = leader->options->threads < MAX_THREADS ? leader->options->threads : MAX_THREADS;
+    if (leader->team || threads <= 1)
+        return;
+    struct team *team = leader->team = allocate_cleared(leader, sizeof *team);
+    for (int index = 0; index < threads - 1; index++) {
+        struct helper *helper = team->helpers[index] = allocate_lasting(leader, sizeof *helper);
+        helper->worker = *leader;
+        helper->worker.memory = leader->memory + 1 + index;
+        memset(helper->worker.inquiries, 0, sizeof helper->worker.inquiries);
+        reset_arena(&helper->worker.memory->lasting);
+        reset_arena(&helper->worker.memory->search[0]);
+    }
+    pthread_attr_t attributes;
+    if (pthread_attr_init(&attributes))
+        return;
+    pthread_attr_setstacksize(&attributes, HELPER_STACK_BYTES);
+    while (team->size < threads - 1 &&
+           !pthread_create(&team->helpers[team->size]->thread, &attributes, run_helper, team->helpers[team->size]))
+        team->size++;
+    pthread_attr_destroy(&attributes);
+}
+
+static void join_team(struct worker *leader)
+{
+    for (int index = 0; leader->team && index < leader->team->size; index++)
+        pthread_join(leader->team->helpers[index]->thread, NULL);
+}
+
+/* The runs of the outermost search are spread over the memory of the whole team. */
+static void forget_runs(struct worker *worker, int depth)
+{
+    int threads = depth == 0 && worker->team ? 1 + worker->team->size : 1;
+    for (int thread = 0; thread < threads; thread++)
+        reset_arena(&worker->memory[thread].search[depth]);
+}
+
+/* Does the task for every item below `count`, in any order. */
+static void share_items(struct worker *worker, struct search *search, search_task *task, int count, struct ranking *ranking)
+{
+    struct team *team = worker->team;
+    if (!team || !ranking->only_best) {
+        for (int item = 0; item < count; item++)
+            task(worker, search, item, ranking);
+        return;
+    }
+    for (int index = 0; index < team->size; index++) {
+        clear_ranking(&team->helpers[index]->ranking, worker->web, true);
+        merge_best(&team->helpers[index]->ranking, ranking);
+    }
+    team->task = task;
+    team->search = search;
+    team->items_left = count;
+    take_items(worker, ranking);
+    for (int waits = 0; team->busy_helpers;)
+        wait_a_moment(worker, &waits);
+    for (int index = 0; index < team->size; index++)
+        merge_best(ranking, &team->helpers[index]->ranking);
+}
+
+static inline void lock(struct worker *worker, atomic_bool *is_locked)
+{
+    for (int waits = 0; worker->team && atomic_exchange_explicit(is_locked, true, memory_order_acquire);)
+        wait_a_moment(worker, &waits);
+}
+
+static inline void unlock(atomic_bool *is_locked) { atomic_store_explicit(is_locked, false, memory_order_release); }
