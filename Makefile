@@ -1,29 +1,38 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: build test conformance lint lock
+.PHONY: run test conformance lint setup build lock
 
-.venv/locked: requirements.lock
-	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --require-hashes -r requirements.lock
-	touch $@
+run: setup
+	$(BIN)/emlin up --demo
 
-.venv/built: .venv/locked pyproject.toml $(wildcard native/*.py native/*/*.[ch])
-	$(BIN)/pip install --quiet --no-deps --no-build-isolation --editable .
-	touch $@
+# Most tests wait on servers and timers, so there are more workers than a small machine has cores.
+test: setup
+	$(BIN)/pytest -n 3 --dist worksteal --ignore tests/conformance
 
-build: .venv/built
-
-test: build
-	$(BIN)/pytest --ignore tests/conformance
-
-conformance: build
-	$(BIN)/pytest tests/conformance
+conformance: setup
+	$(BIN)/pytest -n 2 --dist worksteal tests/conformance
 
 lint: build
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+
+setup: build
+	@$(BIN)/emlin setup
+
+build: .venv/built
+
+.venv/built: .venv/locked pyproject.toml $(wildcard native/*.py native/*/*.[ch])
+	$(BIN)/pip install --quiet --no-deps --no-build-isolation --editable .
+	touch $@
+
+.venv/locked: requirements.lock
+	sh scripts/prerequisites.sh $(PYTHON)
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --require-hashes -r requirements.lock
+	touch $@
 
 lock:
 	uv pip compile --quiet --universal --generate-hashes --no-header --python-version 3.11 --group dev pyproject.toml -o requirements.lock

@@ -52,7 +52,9 @@ def test_a_quiet_game_goes_idle_closes_becomes_final_and_starts_the_next(match):
         ("GameOpened", LAST_ENTRY + 56 * HOUR + 30 * MINUTE),
     ]
     assert match.recorded(GameStarted)[-1].at == LAST_ENTRY + 40 * HOUR
-    assert match.said("start")[0].startswith("::: game 0902 start LIGHTNING :::\nGame 0902 opens at 2031-03-06 21:00 UTC.")
+    assert match.said("start")[0].startswith(
+        "::: game 0902 start LIGHTNING :::\nGame 0902 opens at 2031-03-06 21:00 UTC."
+    )
 
 
 def test_the_start_post_and_status_show_neither_the_pattern_nor_the_dealer(match):

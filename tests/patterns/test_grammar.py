@@ -90,7 +90,8 @@ def test_markup_round_a_submission_does_no_harm(body):
 
 
 def test_commands_are_collected_in_order_from_any_kind_of_post():
-    body = f"::: comment :::\n[b]:::Status:::[/b]\n[code]::: resign :::[/code]{BLOCK}\n::: status :::\nsay ::: patterns :::"
+    body = f"::: comment :::\n[b]:::Status:::[/b]\n[code]::: resign :::[/code]{BLOCK}\n::: status :::"
+    body += "\nsay ::: patterns :::"
 
     assert parse(body) == Parse("comment", ("status", "resign", "status"))
 
@@ -109,7 +110,9 @@ def test_only_the_exact_subject_makes_an_offer():
 def test_the_marks_and_the_range_are_settings():
     rules = RULES.changed({"control_prefix": "**", "control_suffix": "++", "rating_min": "1.5"})
 
-    assert parse_post(f"** resign ++\n::: status :::\n{BLOCK}", rules) == Parse("malformed", ("resign",), cause="bad-rating")
+    assert parse_post(f"** resign ++\n::: status :::\n{BLOCK}", rules) == Parse(
+        "malformed", ("resign",), cause="bad-rating"
+    )
 
 
 @pytest.mark.parametrize("piece", ["[code]", "[quote]", "[quote=", "[/quote]", "[size=1]", "E", " ", "ED ", "\n"])

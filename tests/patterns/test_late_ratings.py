@@ -68,7 +68,11 @@ def test_a_tie_with_an_unverified_entry_is_kept_quiet_and_stands_if_that_entry_f
 
     match.rate()
 
-    assert [match.ruling(post)[:2] for post in (wrong, rival, later)] == [("misrated", 2), ("standing", 3), ("standing", 4)]
+    assert [match.ruling(post)[:2] for post in (wrong, rival, later)] == [
+        ("misrated", 2),
+        ("standing", 3),
+        ("standing", 4),
+    ]
     assert match.said("notice") == []
     assert "standing (was entry 3)" in match.said("adjustment")[0]
 

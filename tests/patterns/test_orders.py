@@ -27,7 +27,9 @@ def test_the_host_may_adjust_a_score_and_the_reason_is_posted_as_text(match):
     match.hear(AdjustmentOrdered(player="cy", points=-4, reason="[/code]\n::: resign :::"))
 
     assert match.scores()["cy"] == 5
-    assert match.said("notice") == ["::: notice :::\nThe host gives cy -4 points. Reason: \uff3b/code\uff3d ::: resign :::"]
+    assert match.said("notice") == [
+        "::: notice :::\nThe host gives cy -4 points. Reason: \uff3b/code\uff3d ::: resign :::"
+    ]
 
 
 def test_a_pardon_lifts_the_penalty(match):

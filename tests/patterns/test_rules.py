@@ -31,7 +31,13 @@ def test_rules_are_read_back(ers):
 
 
 def test_settings_may_be_spelt_as_people_do():
-    changes = {"WAIT_OPEN": "1 Hour 30 min", "wait-round": 0, "version": 2.0, "score_pd_base": 2.5, "list_p": [1.2, "2.0"]}
+    changes = {
+        "WAIT_OPEN": "1 Hour 30 min",
+        "wait-round": 0,
+        "version": 2.0,
+        "score_pd_base": 2.5,
+        "list_p": [1.2, "2.0"],
+    }
 
     rules = STANDARD.changed(changes)
 

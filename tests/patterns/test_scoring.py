@@ -15,7 +15,8 @@ def closed_match(**changes):
 
 
 @pytest.mark.parametrize(
-    ("rating", "bonus"), [("9.2/9.2/9.2", 103), ("4.5/4.5/3.6", 24), ("2.6/2.5/2.5", 3), ("11.2/1.2/1.2", 0), ("2.8/2.6/2.6", 4)]
+    ("rating", "bonus"),
+    [("9.2/9.2/9.2", 103), ("4.5/4.5/3.6", 24), ("2.6/2.5/2.5", 3), ("11.2/1.2/1.2", 0), ("2.8/2.6/2.6", 4)],
 )
 def test_the_ep_ed_bonus_is_rounded_down_and_never_negative(rating, bonus):
     assert pearl_bonus(Rating.parse(rating), Rules.standard()) == bonus

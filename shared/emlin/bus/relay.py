@@ -68,7 +68,7 @@ async def _last_on_bus(log: EventLog, jetstream: JetStreamContext, replicas: int
             return None
         if state.messages == state.last_seq:
             message = await jetstream.get_msg(EVENTS_STREAM, state.last_seq)
-            with suppress(ValueError, KeyError, TypeError):  # Not even an event.
+            with suppress(BusDiverged):
                 if (last := decode(message.data or b"")[0]) == await log.at(state.last_seq):
                     return last
         logger.warning("the stream differs from the log; copying the log again")

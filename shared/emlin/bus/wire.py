@@ -4,6 +4,7 @@ import json
 from datetime import datetime
 
 from emlin.eventlog.record import Record
+from emlin.eventlog.store import BusDiverged
 
 EVENTS_STREAM = "EVENTS"
 
@@ -20,8 +21,11 @@ def encode(record: Record, previous: int) -> bytes:
 
 
 def decode(message: bytes) -> tuple[Record, int]:
-    line, _, data = message.decode().partition("\n")
-    envelope = json.loads(line)
-    previous = envelope.pop("previous")
-    envelope.update(at=datetime.fromisoformat(envelope["at"]), hash=bytes.fromhex(envelope["hash"]), data=data)
-    return Record(**envelope), previous
+    try:
+        line, _, data = message.decode().partition("\n")
+        envelope = json.loads(line)
+        previous = envelope.pop("previous")
+        envelope.update(at=datetime.fromisoformat(envelope["at"]), hash=bytes.fromhex(envelope["hash"]), data=data)
+        return Record(**envelope), previous
+    except (ValueError, KeyError, TypeError, AttributeError):
+        raise BusDiverged("something other than the relay has published to the stream") from None

@@ -19,11 +19,14 @@ COMMANDS = {
     "arena": "create an arena, set its rules and start play",
     "player": "add players and print their credentials",
     "game": "play, follow or referee a Patterns Game",
+    "forum": "test a forum's settings, read its saved pages, and load earlier games",
+    "catalogue": "search and download every verified puzzle",
+    "host": "add hosts, who may sign in to the operators' pages",
 }
 
 
 def usage() -> str:
-    commands = "".join(f"  {name:<9}{summary}\n" for name, summary in COMMANDS.items())
+    commands = "".join(f"  {name:<11}{summary}\n" for name, summary in COMMANDS.items())
     return f"usage: emlin COMMAND [--help] ...\n\n{commands}\nexample: emlin up --demo\n"
 
 

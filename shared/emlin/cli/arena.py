@@ -2,13 +2,13 @@
 
 import argparse
 import json
-from typing import cast
+from typing import cast, get_args
 
 from pydantic import JsonValue
 
 from emlin.cli.as_host import as_host
 from emlin.cli.subcommands import Group, add_data, add_json, add_rules, rule_changes
-from emlin.contracts.directory import DEFAULT_ARENA
+from emlin.contracts.directory import DEFAULT_ARENA, Venue
 from emlin.contracts.host import PlayOrdered, RulesOrdered
 from emlin.contracts.rules import PRACTICE
 from emlin.errors import BadInput
@@ -22,7 +22,7 @@ from emlin.runtime.settings import Settings
 async def create(options: argparse.Namespace, log: EventLog, _: Settings) -> int:
     """Create an arena, with the standard rules unless you change them."""
     changes = (PRACTICE if options.practice else {}) | rule_changes(options)
-    if not await hosting.create_arena(log, options.arena, changes):
+    if not await hosting.create_arena(log, options.arena, changes, options.venue):
         raise BadInput(f"the arena {options.arena!r} exists already; `emlin arena rules` changes its rules")
     print(f"Created {options.arena}. Begin play with: emlin arena start {options.arena}")
     return 0
@@ -32,7 +32,7 @@ async def create(options: argparse.Namespace, log: EventLog, _: Settings) -> int
 async def start(options: argparse.Namespace, log: EventLog, _: Settings) -> int:
     """Begin play. From then on each game starts the next."""
     await hosting.give_order(log, options.arena, PlayOrdered(number=options.number))
-    print(f"Play has begun in {options.arena}, with game {options.number}; `emlin game status` shows when it opens.")
+    print(f"Play has begun in {options.arena}; `emlin game status` shows when it opens.")
     return 0
 
 
@@ -77,5 +77,6 @@ def main(arguments: list[str]) -> int:
     for parser in (creating, starting, ruling, listing):
         add_data(parser)
     creating.add_argument("--practice", action="store_true", help="begin from waits of seconds, not hours")
-    starting.add_argument("--number", type=int, default=1, help="the first game's number")
+    creating.add_argument("--venue", choices=get_args(Venue), default="bus", help="where players post (default: bus)")
+    starting.add_argument("--number", type=int, help="the first game's number (default: 1, or after any loaded)")
     return group.run(arguments)

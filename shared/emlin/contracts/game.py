@@ -3,7 +3,7 @@
 from typing import Literal
 
 from emlin.contracts.base import Event, Model, PublicEvent
-from emlin.contracts.puzzles import Deal, Puzzle
+from emlin.contracts.puzzles import Deal, Listed, Puzzle
 from emlin.contracts.rules import Rules
 from emlin.contracts.values import Grid, RatingValue, Time
 from emlin.contracts.venue import Authored, Cause
@@ -69,6 +69,17 @@ class GameStarted(SeriesEvent):
 class PatternDealt(SeriesEvent):
     game: int
     deal: Deal
+
+
+class PastGameListed(PublicEvent):
+    """The final listing of a game that another referee ran. Its ratings are as published, and are not checked."""
+
+    game: int
+    listing: tuple[Listed, ...]
+
+    @property
+    def stream(self) -> str:
+        return f"past/{self.game}"
 
 
 class DealHeld(Event):

@@ -4,11 +4,13 @@ from typing import Annotated
 
 from pydantic import Field, JsonValue
 
-from emlin.contracts.base import Event
+from emlin.contracts.base import Event, PublicEvent
+from emlin.contracts.puzzles import Deal, Listed
 from emlin.contracts.rules import Points
 from emlin.contracts.values import PostText, RatingValue
 
 Reason = Annotated[PostText, Field(min_length=1, max_length=500)]
+GameNumber = Annotated[int, Field(ge=1, le=999_999)]
 
 
 class HostEvent(Event):
@@ -26,7 +28,15 @@ class RulesOrdered(Order):
 
 
 class PlayOrdered(Order):
-    number: Annotated[int, Field(ge=1, le=999_999)] = 1
+    number: GameNumber | None = None  # By default, the one after any earlier games.
+
+
+class PastGameOrdered(Order):
+    """A game that another referee ran, before play begins here. Its pattern cannot be dealt again."""
+
+    game: GameNumber
+    deal: Deal
+    listing: Annotated[tuple[Listed, ...], Field(max_length=2000)] = ()
 
 
 class Overruling(Order):
@@ -57,3 +67,21 @@ class OrderAnswered(HostEvent):
 
 class HostAlerted(HostEvent):
     text: str
+
+
+class PauseEvent(PublicEvent):
+    """While an arena is paused, its venue takes no post, sends none, and lets no deadline pass."""
+
+    reason: Reason
+
+    @property
+    def stream(self) -> str:
+        return "pause"
+
+
+class ArenaPaused(PauseEvent):
+    pass
+
+
+class ArenaResumed(PauseEvent):
+    pass

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from emlin.contracts.base import Model
-from emlin.contracts.values import Grid, RatingValue
+from emlin.contracts.values import Grid, Name, RatingValue
 
 
 class Facts(Model):
@@ -27,6 +27,14 @@ class Claim(Model):
 
 class Puzzle(Claim):
     facts: Facts
+
+
+class Listed(Claim):
+    """A line of a final listing."""
+
+    ordinal: int
+    mark: Literal["-", "t", "e", "x", "+"]
+    player: Name
 
 
 class Deal(Claim):

@@ -9,6 +9,8 @@ from emlin.contracts.game import (
     CloseOrdered,
     DealRequested,
     EntryPardoned,
+    PastGameListed,
+    PatternDealt,
     PointsAdjusted,
     RatingRecorded,
     RulesAdopted,
@@ -20,6 +22,7 @@ from emlin.contracts.host import (
     OrderAnswered,
     Overruling,
     PardonOrdered,
+    PastGameOrdered,
     PlayOrdered,
     RatingOrdered,
     RulesOrdered,
@@ -43,15 +46,25 @@ def obey(draft: Draft[Series], order: Order, at: datetime) -> None:
             case RulesOrdered():
                 _change_rules(draft, order)
             case PlayOrdered(number=number):
-                if draft.state.game or draft.state.wanted:
-                    raise _Refused("play has already begun; each game starts the next")
-                draft.add(DealRequested(game=number, due=None))
+                draft.add(DealRequested(game=_later_number(draft.state, number), due=None))
+            case PastGameOrdered(game=number, deal=deal, listing=listing):
+                _later_number(draft.state, number)
+                draft.add(PatternDealt(game=number, deal=deal), PastGameListed(game=number, listing=listing))
             case Overruling():
                 _overrule(draft, order, at)
     except _Refused as refusal:
         draft.add(OrderAnswered(refusal=str(refusal)))
     else:
         draft.add(OrderAnswered())
+
+
+def _later_number(series: Series, number: int | None) -> int:
+    if series.game or series.wanted:
+        raise _Refused("play has already begun; each game starts the next")
+    last = series.dealt[-1].game if series.dealt else 0
+    if number and number <= last:
+        raise _Refused(f"the series has reached game {last}, so the next must have a higher number than {number}")
+    return number or last + 1
 
 
 def _change_rules(draft: Draft[Series], order: RulesOrdered) -> None:

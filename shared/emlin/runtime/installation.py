@@ -16,7 +16,7 @@ from emlin.errors import BadInput
 from emlin.eventlog.players import new_password
 from emlin.runtime.child import Child
 from emlin.runtime.servers import HOST, Nats, Postgres, free_port, write_private
-from emlin.runtime.settings import Settings
+from emlin.runtime.settings import WEB_PORT, Settings
 
 NATS_PORT = 4222
 
@@ -65,12 +65,12 @@ class Installation:
             addresses["gateway_url"] = f"nats://{GATEWAY_USER}:{self._local.gateway_password}@{where}"
         self.former_nats_port = self._local.nats_port
         self._save(settings.data, addresses=addresses, nats_port=self.nats.port if self.nats else None)
-        self.settings = settings.model_copy(update=addresses)
+        web_port = settings.web_port or free_port(WEB_PORT)
+        self.settings = settings.model_copy(update={**addresses, "web_port": web_port})
         stack.callback(self._stop_services)
 
     def start_service(self, name: str) -> None:
-        given = self.settings.model_dump(exclude_none=True)
-        environment = os.environ | {f"EMLIN_{setting.upper()}": str(value) for setting, value in given.items()}
+        environment = os.environ | self.settings.as_environment()
         command = [sys.executable, "-P", "-m", "emlin", "serve", name]
         self.services[name] = Child(name, command, self._logs / f"{name}.log", environment)
         self.services[name].start()

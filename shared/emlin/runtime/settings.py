@@ -1,15 +1,20 @@
 """An installation's settings: from the environment (EMLIN_NAME), or else from emlin.toml."""
 
+import json
 import os
 from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import Field, ValidationError
-from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict
+from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict, SettingsError
 
 from emlin.contracts.base import describe
+from emlin.contracts.values import Slug
 from emlin.errors import BadInput
 from emlin.files import read_settings
+from emlin.forum.settings import ForumSettings
+
+WEB_PORT = 8460
 
 Port = Annotated[int, Field(ge=1, le=65535)]
 
@@ -22,7 +27,9 @@ def state_folder() -> Path:
 
 
 class Settings(BaseSettings):
-    model_config = SettingsConfigDict(env_prefix="EMLIN_", env_ignore_empty=True, extra="forbid", frozen=True)
+    model_config = SettingsConfigDict(
+        env_prefix="EMLIN_", env_nested_delimiter="__", env_ignore_empty=True, extra="forbid", frozen=True
+    )
 
     postgres_url: str | None = Field(None, repr=False)
     nats_url: str | None = Field(None, repr=False)  # The services' user, in the core account.
@@ -36,11 +43,24 @@ class Settings(BaseSettings):
     nats_bin: Path | None = None
     nats_port: Port | None = None
 
+    forums: dict[Slug, ForumSettings] = Field(default_factory=dict, repr=False)  # By arena.
+    web_host: str = "127.0.0.1"
+    web_port: Port | None = None
+    web_url: str | None = None  # Where browsers find the site, if a proxy stands before it.
+
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     log_format: Literal["text", "json"] = "text"
     rater_threads: Annotated[int, Field(ge=1, le=1024)] = Field(default_factory=lambda: os.cpu_count() or 1)
     requests_per_second: Annotated[float, Field(gt=0)] = 50
     request_burst: Annotated[int, Field(ge=1)] = 200
+
+    def as_environment(self) -> dict[str, str]:
+        """The variables that give a child process these very settings."""
+        values = self.model_dump(mode="json", exclude_none=True)
+        return {
+            f"EMLIN_{name.upper()}": each if isinstance(each, str) else json.dumps(each)
+            for name, each in values.items()
+        }
 
 
 def load_settings(**overrides: object) -> Settings:
@@ -49,6 +69,17 @@ def load_settings(**overrides: object) -> Settings:
     from_file = read_settings(path) if path.exists() or named != "emlin.toml" else {}
     given = {name: value for name, value in overrides.items() if value is not None}
     try:
-        return Settings.model_validate(from_file | EnvSettingsSource(Settings)() | given)
+        return Settings.model_validate(_merged(from_file, EnvSettingsSource(Settings)()) | given)
+    except SettingsError as error:
+        raise BadInput(f"an EMLIN_ variable must hold JSON: {error}") from None
     except ValidationError as error:
         raise BadInput(f"bad setting in {path} or an EMLIN_ variable: {describe(error)}") from None
+
+
+def _merged(under: dict[str, object], over: dict[str, object]) -> dict[str, object]:
+    """Table by table, so that a forum's password can be in the environment and the rest of it in the file."""
+    merged = under | over
+    for name, upper in over.items():
+        if isinstance(lower := under.get(name), dict) and isinstance(upper, dict):
+            merged[name] = _merged(lower, upper)
+    return merged

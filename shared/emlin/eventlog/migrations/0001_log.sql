@@ -88,3 +88,7 @@ BEGIN
     PERFORM pg_notify('emlin_events', '');
 END
 $$;
+
+-- Arenas that an import has brought in, which stay paused until the host resumes them. This is not an event, so that
+-- an import leaves the log exactly as it was exported.
+CREATE TABLE imported_arenas (scope text PRIMARY KEY);

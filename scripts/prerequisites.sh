@@ -1,0 +1,25 @@
+#!/bin/sh
+# Installs what building and testing emlin needs of the system, or else says how to. Usage: prerequisites.sh PYTHON
+set -eu
+python=$1
+missing=
+
+command -v cc >/dev/null || missing="$missing build-essential"
+command -v ps >/dev/null || missing="$missing procps"
+"$python" -c 'import ensurepip' 2>/dev/null || missing="$missing python3-venv"
+"$python" -c 'import os, sysconfig; os.stat(sysconfig.get_path("include") + "/Python.h")' 2>/dev/null ||
+    missing="$missing python3-dev"
+
+if [ -n "$missing" ]; then
+    as_root=
+    [ "$(id -u)" = 0 ] || as_root=sudo
+    if ! command -v apt-get >/dev/null || ! $as_root true 2>/dev/null; then
+        echo "emlin needs Python with its headers, and a C compiler. As root, run: apt-get install$missing" >&2
+        exit 1
+    fi
+    $as_root apt-get update -q
+    # shellcheck disable=SC2086
+    $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qy --no-install-recommends $missing
+fi
+
+"$python" -c 'import sys; sys.version_info >= (3, 11) or sys.exit("emlin needs Python 3.11: make PYTHON=python3.11")'

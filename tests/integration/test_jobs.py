@@ -1,0 +1,117 @@
+import threading
+import time
+
+import pytest
+
+from emlin.bus.job_queue import ACK_WAIT_SECONDS, JOBS_STREAM
+from emlin.contracts.base import Scope
+from emlin.contracts.jobs import ComposeDeal, JobCancelled, JobDone, JobParked, JobRequested, NothingFound
+from emlin.eventlog.jobs import WINDOWS, count_attempt, request_once
+from emlin.runtime import worker
+from emlin.runtime.worker import ATTEMPTS_MAX, work
+from emlin.sudoku.rater import Cancelled
+from tests.referees import eventually, logged, running, services
+
+SCOPE = Scope("patterns", "main")
+QUICK, FAILS, BLOCKS, SLOW = range(4)
+
+
+def job(name, behaviour=QUICK, lane="live", owner="bo"):
+    return JobRequested(job=name, lane=lane, owner=owner, task=ComposeDeal(clues=(behaviour, 0), symmetry=(0, 0)))
+
+
+class Performer:
+    def __init__(self):
+        self.calls, self.release, self.cancelled = [], threading.Event(), threading.Event()
+
+    def __call__(self, task, cancel):
+        self.calls.append(behaviour := task.clues[0])
+        if behaviour == FAILS:
+            raise MemoryError("too big")
+        if behaviour == SLOW:
+            time.sleep(ACK_WAIT_SECONDS + 1)
+        while behaviour == BLOCKS and not self.release.wait(0.01):
+            if cancel.is_set():
+                self.cancelled.set()
+                raise Cancelled
+        return NothingFound()
+
+
+@pytest.fixture
+async def perform(settings, monkeypatch):
+    monkeypatch.setattr(worker, "RETRY_SECONDS", 0.01)
+    async with services(settings, "relay"):
+        yield Performer()
+
+
+async def answered(log, kind, count):
+    async def look():
+        found = await logged(log, SCOPE, kind)
+        return found if len(found) >= count else None
+
+    return await eventually(look)
+
+
+async def test_a_job_that_keeps_failing_is_parked_blocks_nothing_and_can_be_asked_for_again(context, perform):
+    for request in (job("bad", FAILS), job("good"), job("good")):
+        await context.log.append(SCOPE, request)
+    async with running(work(context, "rater", perform, 1)):
+        (parked,) = await answered(context.log, JobParked, 1)
+        assert (parked.job, parked.error) == ("bad", "MemoryError('too big')")
+        assert sorted(perform.calls) == [QUICK] + [FAILS] * ATTEMPTS_MAX
+
+        await request_once(context.log, SCOPE, job("bad"))
+
+        assert [(each.job, each.round) for each in await answered(context.log, JobDone, 2)] == [("good", 1), ("bad", 2)]
+
+
+async def test_a_job_that_kills_its_workers_is_parked_unrun(context, perform):
+    placed = await context.log.append(SCOPE, job("deadly"))
+    await count_attempt(context.log, placed.position, ATTEMPTS_MAX)
+    async with running(work(context, "rater", perform, 1)):
+        await answered(context.log, JobParked, 1)
+
+    assert perform.calls == []
+
+
+async def test_heartbeats_keep_a_long_job_from_being_run_twice(context, perform):
+    await context.log.append(SCOPE, job("long", SLOW))
+    async with running(work(context, "rater", perform, 2)):
+        await answered(context.log, JobDone, 1)
+
+    assert perform.calls == [SLOW]
+
+
+async def test_a_live_job_does_not_wait_for_other_lanes_and_a_cancelled_job_is_stopped(context, perform):
+    async with running(work(context, "rater", perform, 1)):
+        for lane in ("batch", "private"):
+            await context.log.append(SCOPE, job(lane, BLOCKS, lane))
+        await eventually(lambda: len(perform.calls) == 2)
+        await context.log.append(SCOPE, job("live"))
+        assert [each.job for each in await answered(context.log, JobDone, 1)] == ["live"]
+
+        await context.log.append(SCOPE, JobCancelled(job="batch"))
+
+        await eventually(perform.cancelled.is_set)
+
+
+async def test_owners_take_turns(context, perform):
+    for number in range(20):
+        await context.log.append(SCOPE, job(f"greedy-{number}"))
+    await context.log.append(SCOPE, job("modest", owner="cy"))
+    async with running(work(context, "rater", perform, 1)):
+        done = [each.job for each in await answered(context.log, JobDone, 21)]
+
+    assert done.index("modest") <= WINDOWS["live"] + 1
+
+
+async def test_jobs_survive_a_stopped_worker_and_a_wiped_queue(context, perform):
+    async with running(work(context, "rater", perform, 1)):
+        for request in (job("held", BLOCKS), job("waiting")):
+            await context.log.append(SCOPE, request)
+        await eventually(lambda: perform.calls)
+    await context.jetstream.delete_stream(JOBS_STREAM)
+    perform.release.set()
+
+    async with running(work(context, "rater", perform, 1)):
+        assert {each.job for each in await answered(context.log, JobDone, 2)} == {"held", "waiting"}
