@@ -14,7 +14,8 @@ from emlin.patterns.clock import next_deadline
 from emlin.patterns.grammar import parse_post, write_line
 from emlin.patterns.referee import REFEREE
 from emlin.runtime import hosting
-from emlin.runtime.service import first_of, load_service, serve, service_names
+from emlin.runtime.process import serve
+from emlin.runtime.service import first_of, service_names
 
 # A game that opens at once, and that becomes final at once when its players close it.
 AT_ONCE = {"wait_open": 0, "wait_round": 0, "wait_start": "1h", "wait_final": "1h", "wait_tie": 0, "stock": 0}
@@ -50,7 +51,7 @@ async def running(*works):
 
 
 def services(settings, *names):
-    return running(*(serve(load_service(name), settings) for name in names or service_names()))
+    return running(*(serve(name, settings) for name in names or service_names()))
 
 
 async def logged(log, scope, kind):

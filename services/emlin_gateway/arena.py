@@ -14,8 +14,10 @@ from emlin.contracts.base import PUBLIC, Event, audiences_of, only_for
 from emlin.contracts.bots import FeedItem, Refused, inbox_prefix
 from emlin.contracts.directory import ArenaCreated, arena_scope
 from emlin.contracts.game import AlarmSet, Announced
+from emlin.contracts.host import ArenaResumed
 from emlin.contracts.venue import AnnouncementPosted, VenueRead
 from emlin.decider import Decider
+from emlin.eventlog.pause import is_paused
 from emlin.eventlog.record import Record
 from emlin.eventlog.view import View
 from emlin.patterns.referee import REFEREE
@@ -83,7 +85,7 @@ class Arena:
 
     async def _tick(self) -> NoReturn:
         log = self._context.log
-        with self.watching(lambda record: record.is_a(AlarmSet)) as changed:
+        with self.watching(lambda record: record.is_a(AlarmSet, ArenaResumed)) as changed:
             while True:
                 changed.clear()
                 record = await log.last_in(self.scope, "alarm")
@@ -93,8 +95,8 @@ class Arena:
                     await self._pulse.account_for_outage()
                     if (remaining := (alarm.at - self._pulse.now()).total_seconds()) > 0:
                         wait = min(wait, remaining)
-                    else:
-                        await log.append(self.scope, VenueRead(alarm=record.position), record)
+                    elif not await is_paused(log, self.name):
+                        await log.append(self.scope, VenueRead(alarm=record.position))
                 with suppress(TimeoutError):
                     async with asyncio.timeout(wait):
                         await changed.wait()

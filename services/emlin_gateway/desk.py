@@ -6,12 +6,15 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import TypeVar
 
+import structlog
+
 from emlin.contracts import bots
 from emlin.contracts.base import Model, audiences_of
 from emlin.contracts.bots import Checked, Feed, Receipt, Refused, Status
 from emlin.contracts.jobs import JobDone, JobRequested, PuzzleRated, RatePuzzle
 from emlin.contracts.venue import MessageReceived, PostReceived
 from emlin.eventlog.jobs import count_open, request_once
+from emlin.eventlog.pause import is_paused
 from emlin.eventlog.players import players
 from emlin.eventlog.record import Record
 from emlin.eventlog.store import EventLog
@@ -26,6 +29,8 @@ OPEN_CHECKS_MAX = 32
 FEED_BYTES_MAX = 400_000  # A page goes over this by no more than its first event.
 
 Found = TypeVar("Found")
+
+logger = structlog.get_logger()
 
 
 class Desk:
@@ -50,6 +55,8 @@ class Desk:
     async def _record(self, arena: Arena, player: str, act: bots.Act) -> Receipt:
         if arena.venue != "bus":
             raise Refused("bad-request", f"arena {arena.name!r} is played on a forum; post there")
+        if await is_paused(self._log, arena.name):
+            raise Refused("paused", f"the host has paused {arena.name!r}; its clock stands still meanwhile", 2)
         author = {"post": f"{player}:{act.key}", "player": player, "name": await self._name(player)}
         event: PostReceived | MessageReceived
         if isinstance(act, bots.Offer):
@@ -60,6 +67,7 @@ class Desk:
         placed = await self._log.append(arena.scope, event)
         if not placed.is_new and (first := await self._log.at(placed.position)) and first.event() != event:
             raise Refused("key-reused", f"you have used the key {act.key!r} for something else; take a new one")
+        logger.info("recorded", arena=arena.name, origin=placed.position, player=player, events=type(event).__name__)
         return Receipt(post=event.post, at=placed.at, cursor=placed.cursor, repeated=not placed.is_new)
 
     async def _as_text(self, arena: Arena, act: bots.Act) -> str:
@@ -83,7 +91,9 @@ class Desk:
     async def _status(self, arena: Arena, player: str) -> Status:
         # The cursor first: following on from it may then repeat what the status shows, but misses nothing.
         cursor = await self._log.head_cursor(arena.scope, audiences_of(player))
-        return status_of(await arena.public.current(), player, self._pulse.now(), cursor)
+        return status_of(
+            await arena.public.current(), player, self._pulse.now(), cursor, await is_paused(self._log, arena.name)
+        )
 
     async def _feed(self, arena: Arena, player: str, request: bots.GetFeed) -> Feed:
         position = await self._log.position_of(request.after)

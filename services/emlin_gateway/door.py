@@ -18,6 +18,7 @@ from emlin.runtime.service import PASSING_TROUBLE
 from emlin.runtime.settings import Settings
 from emlin_gateway.desk import Desk
 
+DRAIN_SECONDS = 2
 IN_HAND_MAX = 64  # One player's requests that are being answered at once.
 
 _REPLY_TOKENS = re.compile(r"(\.[\w-]+)+", re.ASCII)
@@ -46,20 +47,38 @@ class Door:
         self._edge, self._desk = edge, desk
         self._allowance = Allowance(settings.requests_per_second, settings.request_burst)
         self._in_hand: Counter[str] = Counter()
+        self._answering: dict[asyncio.Task[None], bots.Request] = {}
 
     async def stay_open(self) -> None:
-        async with asyncio.TaskGroup() as answering:
-            subscription = await self._edge.subscribe("bot.*.>", queue="gateway")
+        subscription = await self._edge.subscribe("bot.*.>", queue="gateway")
+        try:
             async for message in subscription.messages:
-                _, player, name = message.subject.split(".", 2)
-                try:
-                    request = self._admit(player, name, message)
-                except Refused as refused:
-                    await self._reply(player, message, refused.refusal)
-                    await asyncio.sleep(0)  # A flood must not starve the requests in hand.
-                else:
-                    self._in_hand[player] += 1
-                    answering.create_task(self._answer(player, request, message))
+                await self._receive(message)
+        finally:
+            with suppress(*PASSING_TROUBLE):
+                await subscription.unsubscribe()
+            await self._drain()
+
+    async def _receive(self, message: Msg) -> None:
+        _, player, name = message.subject.split(".", 2)
+        try:
+            request = self._admit(player, name, message)
+        except Refused as refused:
+            await self._reply(player, message, refused.refusal)
+            await asyncio.sleep(0)  # A flood must not starve the requests in hand.
+        else:
+            self._in_hand[player] += 1
+            task = asyncio.create_task(self._answer(player, request, message))
+            self._answering[task] = request
+            task.add_done_callback(self._answering.pop)
+
+    async def _drain(self) -> None:
+        """Finish what is being recorded, and send those who are only waiting to another gateway."""
+        if recording := [task for task, request in self._answering.items() if isinstance(request, bots.Act)]:
+            await asyncio.wait(recording, timeout=DRAIN_SECONDS)
+        for task in self._answering:
+            task.cancel()
+        await asyncio.gather(*self._answering, return_exceptions=True)
 
     def _admit(self, player: str, name: str, message: Msg) -> bots.Request:
         self._allowance.spend(player, time.monotonic())
@@ -83,6 +102,8 @@ class Door:
             reply = await self._desk.answer(player, request)
         except Refused as refused:
             reply = refused.refusal
+        except asyncio.CancelledError:
+            reply = Refusal(error="unavailable", message="this gateway is stopping; send it again", retry_after=0.1)
         except PASSING_TROUBLE:
             advice = "the referee cannot reach its log just now; send the same request again"
             reply = Refusal(error="unavailable", message=advice, retry_after=0.5)

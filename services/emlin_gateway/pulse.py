@@ -10,6 +10,7 @@ from nats.aio.client import Client
 from emlin.contracts.directory import arena_scope
 from emlin.contracts.venue import VenueInterrupted
 from emlin.errors import Unreachable
+from emlin.eventlog.pause import is_paused
 from emlin.eventlog.store import EventLog
 from emlin.runtime.hosting import arenas
 
@@ -52,6 +53,6 @@ class Pulse:
             self._offset = now - datetime.now(UTC)
             if now - since > OUTAGE:
                 for created in (await arenas(log)).values():
-                    if created.venue == "bus":
+                    if created.venue == "bus" and not await is_paused(log, created.arena):
                         await log.append(arena_scope(created.arena), VenueInterrupted(since=since, until=now))
         self._beaten_at = began

@@ -1,8 +1,13 @@
-"""Reading the files that people write."""
+"""Reading the files that people write, and writing files safely."""
 
+import os
 import sys
+import tempfile
 import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 from emlin.errors import BadInput
 
@@ -28,3 +33,22 @@ def read_settings(path: Path) -> dict[str, object]:
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise BadInput(f"{path} is not TOML: {error}") from None
     return {name.lower().replace("-", "_"): value for name, value in table.items()}
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """Writes a file whole or not at all, readable by its owner alone."""
+    descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
+    try:
+        with os.fdopen(descriptor, "wb") as file:
+            yield file
+            file.flush()
+            os.fsync(descriptor)
+        Path(draft).replace(path)
+    finally:
+        Path(draft).unlink(missing_ok=True)
+
+
+def write_private(path: Path, text: str) -> None:
+    with replacing(path) as file:
+        file.write(text.encode())

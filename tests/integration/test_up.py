@@ -105,7 +105,7 @@ def test_a_host_and_players_run_a_game_across_a_restart(data):
     assert [(each["player"], each["score"]) for each in scores] == [("bo", 4), ("ada", -19)]
     secrets = [re.search(r":(\w+)@", bo)[1], json.loads((data / "local.json").read_text())["postgres_password"]]
     assert not any(secret in log.read_text() for log in (data / "logs").iterdir() for secret in secrets)
-    assert {path.stat().st_mode & 0o077 for path in (data, data / "local.json", data / "nats/nats.conf")} == {0}
+    assert {path.stat().st_mode & 0o077 for path in (data, data / "local.json", data / "nats/accounts.conf")} == {0}
 
 
 def test_nothing_outlives_a_killed_supervisor_and_the_data_opens_again(data):

@@ -102,3 +102,12 @@ async def _publish(jetstream: JetStreamContext, batch: list[tuple[Record, int]])
     for outcome in await asyncio.wait_for(asyncio.gather(*acknowledgements, return_exceptions=True), 5):
         if isinstance(outcome, BaseException):
             raise outcome
+
+
+async def relay_lag(log: EventLog, jetstream: JetStreamContext) -> int:
+    """Events that are in the log and not yet on the bus."""
+    head = await log.last_position()
+    try:
+        return max(0, head - (await jetstream.stream_info(EVENTS_STREAM)).state.last_seq)
+    except NotFoundError:
+        return head

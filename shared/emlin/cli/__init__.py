@@ -19,6 +19,8 @@ COMMANDS = {
     "arena": "create an arena, set its rules and start play",
     "player": "add players and print their credentials",
     "game": "play, follow or referee a Patterns Game",
+    "status": "show how the servers, services, jobs and arenas are doing",
+    "log": "read, export, import, replay and verify the event log",
     "forum": "test a forum's settings, read its saved pages, and load earlier games",
     "catalogue": "search and download every verified puzzle",
     "host": "add hosts, who may sign in to the operators' pages",

@@ -51,15 +51,32 @@ async def rules(options: argparse.Namespace, log: EventLog, _: Settings) -> int:
 
 
 @as_host
+async def pause(options: argparse.Namespace, log: EventLog, _: Settings) -> int:
+    """Stop the clock, and take and send no posts until it is resumed."""
+    await hosting.pause(log, options.arena, options.reason)
+    print("Done.")
+    return 0
+
+
+@as_host
+async def resume(options: argparse.Namespace, log: EventLog, _: Settings) -> int:
+    """Go on after a pause or an import."""
+    await hosting.resume(log, options.arena, options.reason)
+    print("Done.")
+    return 0
+
+
+@as_host
 async def list_arenas(options: argparse.Namespace, log: EventLog, _: Settings) -> int:
     """List the arenas, each with its present game."""
-    rows = []
-    for name, created in (await hosting.arenas(log)).items():
-        game = (await hosting.series_of(log, name)).game
-        rows.append({"arena": name, "venue": created.venue, "game": game and game.number, "phase": game and game.phase})
-    table = [("arena", "venue", "game", "phase"), *([value or "-" for value in row.values()] for row in rows)]
-    print(json.dumps(rows) if options.json else "\n".join(columns("<<><", table)))
+    rows = await hosting.arena_summaries(log)
+    print(json.dumps([row._asdict() for row in rows]) if options.json else "\n".join(arena_table(rows)))
     return 0
+
+
+def arena_table(rows: list[hosting.ArenaSummary]) -> list[str]:
+    lines = [(row.arena, row.venue, row.game or "-", row.phase or "-", "paused" * row.paused) for row in rows]
+    return columns("<<><<", [("arena", "venue", "game", "phase", ""), *lines])
 
 
 def main(arguments: list[str]) -> int:
@@ -68,13 +85,17 @@ def main(arguments: list[str]) -> int:
     starting = group.add("start", start, "emlin arena start main --number 461")
     ruling = group.add("rules", rules, "emlin arena rules main --set score_rare=100")
     listing = group.add("list", list_arenas, "emlin arena list --json")
-    for parser in (creating, starting, ruling):
+    pausing = group.add("pause", pause, "emlin arena pause main --reason 'moving to a new server'")
+    resuming = group.add("resume", resume, "emlin arena resume main --reason 'moved'")
+    for parser in (pausing, resuming):
+        parser.add_argument("--reason", required=True, help="shown to the players")
+    for parser in (creating, starting, ruling, pausing, resuming):
         parser.add_argument("arena", nargs="?", default=DEFAULT_ARENA, help=f"default: {DEFAULT_ARENA}")
     for parser in (creating, ruling):
         add_rules(parser)
     for parser in (ruling, listing):
         add_json(parser)
-    for parser in (creating, starting, ruling, listing):
+    for parser in (creating, starting, ruling, listing, pausing, resuming):
         add_data(parser)
     creating.add_argument("--practice", action="store_true", help="begin from waits of seconds, not hours")
     creating.add_argument("--venue", choices=get_args(Venue), default="bus", help="where players post (default: bus)")

@@ -2,20 +2,33 @@
 
 import argparse
 import json
+import os
+import signal
 import sys
 import unicodedata
+from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from emlin.bus.accounts import accounts_block
 from emlin.cli.as_host import as_host
 from emlin.cli.subcommands import Group, add_data, add_json
-from emlin.contracts.directory import PlayerAdded
+from emlin.contracts.directory import CredentialRevoked, PlayerAdded
 from emlin.contracts.rules import Rules
 from emlin.errors import BadInput
-from emlin.eventlog.players import add_player, password_hashes, players, replace_password
+from emlin.eventlog.players import (
+    add_player,
+    password_hashes,
+    players,
+    replace_password,
+    revoke_password,
+    watch_passwords,
+)
 from emlin.eventlog.store import EventLog
+from emlin.files import write_private
 from emlin.patterns.layout import columns, plain
 from emlin.runtime import hosting
+from emlin.runtime.logs import configure_logging
+from emlin.runtime.service import first_of, persist, until_signalled
 from emlin.runtime.settings import Settings
 
 
@@ -34,9 +47,17 @@ async def add(options: argparse.Namespace, log: EventLog, settings: Settings) ->
 @as_host
 async def rotate(options: argparse.Namespace, log: EventLog, settings: Settings) -> int:
     """Print a new credential for a player. The old one stops working."""
-    if options.player not in await players(log):
-        raise BadInput(f"there is no player {options.player!r}; `emlin player list` shows who there is")
+    await _require_player(log, options.player)
     return await _print_credential(options, settings, await replace_password(log, options.player))
+
+
+@as_host
+async def revoke(options: argparse.Namespace, log: EventLog, _: Settings) -> int:
+    """Shut a player out at once. Their entries stay, and `rotate` lets them in again."""
+    await _require_player(log, options.player)
+    await revoke_password(log, CredentialRevoked(player=options.player, reason=options.reason))
+    print("Done.")
+    return 0
 
 
 @as_host
@@ -51,15 +72,41 @@ async def list_players(options: argparse.Namespace, log: EventLog, _: Settings) 
 
 
 @as_host
-async def accounts(_: argparse.Namespace, log: EventLog, settings: Settings) -> int:
-    """Print the accounts for a NATS server that you run yourself. It holds the services' passwords."""
-    services, gateway = (
-        unquote(urlsplit(url or "").password or "") for url in (settings.nats_url, settings.gateway_url)
-    )
+async def accounts(options: argparse.Namespace, log: EventLog, settings: Settings) -> int:
+    """Give the accounts for a NATS server that you run yourself, to include in its configuration.
+
+    They hold the services' passwords. With --reload it stays, and keeps the file and the server up to date.
+    """
+    urls = (settings.nats_url, settings.gateway_url)
+    services, gateway = (unquote(urlsplit(url or "").password or "") for url in urls)
     if not (services and gateway):
         raise BadInput("nats_url and gateway_url must both be set, each with its password")
-    print(accounts_block(services, gateway, await password_hashes(log)), end="")
+    if options.reload and not options.output:
+        raise BadInput("--reload needs --output, the file that the server includes")
+
+    def admit(hashes: dict[str, str]) -> None:
+        block = accounts_block(services, gateway, hashes)
+        if not options.output:
+            print(block, end="")
+            return
+        try:
+            write_private(options.output, block)
+            if options.reload:
+                os.kill(int(options.reload.read_text()), signal.SIGHUP)
+        except (OSError, ValueError) as error:
+            raise BadInput(f"cannot give NATS the accounts: {error}") from None
+
+    if options.reload:
+        configure_logging(settings, "accounts")
+        await first_of(until_signalled(), persist("accounts", lambda: watch_passwords(log, admit)))
+    else:
+        admit(await password_hashes(log))
     return 0
+
+
+async def _require_player(log: EventLog, player: str) -> None:
+    if player not in await players(log):
+        raise BadInput(f"there is no player {player!r}; `emlin player list` shows who there is")
 
 
 def _as_seen(name: str) -> str:
@@ -71,7 +118,7 @@ async def _print_credential(options: argparse.Namespace, settings: Settings, pas
     admitted = await hosting.is_admitted(url)
     print(json.dumps({"player": options.player, "url": url}) if options.json else url)
     if not admitted:
-        print("NATS does not admit it yet: give it the output of `emlin player accounts`, and reload", file=sys.stderr)
+        print("NATS does not admit it yet: is `emlin player accounts --reload` running beside it?", file=sys.stderr)
     return 0
 
 
@@ -79,13 +126,17 @@ def main(arguments: list[str]) -> int:
     group = Group("player", __doc__, "export EMLIN_URL=$(emlin player add ada)")
     adding = group.add("add", add, "emlin player add ada --name 'Ada L.'")
     rotating = group.add("rotate", rotate, "emlin player rotate ada")
+    revoking = group.add("revoke", revoke, "emlin player revoke ada --reason 'the credential was published'")
     listing = group.add("list", list_players, "emlin player list --json")
-    configuring = group.add("accounts", accounts, "emlin player accounts > accounts.conf")
-    for parser in (adding, rotating):
+    configuring = group.add("accounts", accounts, "emlin player accounts --output accounts.conf --reload nats.pid")
+    for parser in (adding, rotating, revoking):
         parser.add_argument("player", help="an id of a-z, 0-9, _ and -")
+    revoking.add_argument("--reason", required=True, help="recorded in the log")
+    configuring.add_argument("--output", type=Path, metavar="FILE", help="default: standard output")
+    configuring.add_argument("--reload", type=Path, metavar="PID_FILE", help="the server's pid_file")
     adding.add_argument("--name", help="the name shown in posts (default: the id)")
     for parser in (adding, rotating, listing):
         add_json(parser)
-    for parser in (adding, rotating, listing, configuring):
+    for parser in (adding, rotating, revoking, listing, configuring):
         add_data(parser)
     return group.run(arguments)

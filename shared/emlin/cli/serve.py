@@ -5,7 +5,8 @@ import asyncio
 from emlin.cli.subcommands import add_data, new_parser
 from emlin.runtime.installation import with_addresses
 from emlin.runtime.logs import configure_logging
-from emlin.runtime.service import first_of, load_service, serve, service_names, until_signalled
+from emlin.runtime.process import serve
+from emlin.runtime.service import first_of, service_names, until_signalled
 from emlin.runtime.settings import load_settings
 
 
@@ -16,5 +17,5 @@ def main(arguments: list[str]) -> int:
     options = parser.parse_args(arguments)
     settings = with_addresses(load_settings(data=options.data))
     configure_logging(settings, options.name)
-    asyncio.run(first_of(until_signalled(), serve(load_service(options.name), settings)))
+    asyncio.run(first_of(until_signalled(), serve(options.name, settings)))
     return 0

@@ -125,6 +125,7 @@ class Status(Model):
     game: int | None = None
     phase: Phase | None = None
     deadline: Time | None = None
+    paused: bool = False
     lightning: bool = False
     rules: Rules
     deal: Deal | None = None
@@ -159,6 +160,7 @@ ErrorCode = Literal[
     "key-reused",
     "stale-cursor",
     "too-many-requests",
+    "paused",
     "unavailable",
 ]
 

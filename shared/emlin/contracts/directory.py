@@ -3,7 +3,7 @@
 from typing import Literal
 
 from emlin.contracts.base import Event, Scope
-from emlin.contracts.values import Name, Slug
+from emlin.contracts.values import Name, Reason, Slug
 
 DIRECTORY = Scope("directory", "all")
 DEFAULT_ARENA = "main"
@@ -46,3 +46,7 @@ class PlayerAdded(PlayerEvent):
 
 class CredentialIssued(PlayerEvent):
     """Any earlier credential has stopped working. The secret itself is never in the log."""
+
+
+class CredentialRevoked(PlayerEvent):
+    reason: Reason

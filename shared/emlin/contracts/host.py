@@ -7,9 +7,8 @@ from pydantic import Field, JsonValue
 from emlin.contracts.base import Event, PublicEvent
 from emlin.contracts.puzzles import Deal, Listed
 from emlin.contracts.rules import Points
-from emlin.contracts.values import PostText, RatingValue
+from emlin.contracts.values import RatingValue, Reason
 
-Reason = Annotated[PostText, Field(min_length=1, max_length=500)]
 GameNumber = Annotated[int, Field(ge=1, le=999_999)]
 
 

@@ -5,7 +5,7 @@ import unicodedata
 from datetime import UTC, timedelta
 from typing import Annotated
 
-from pydantic import AfterValidator, AwareDatetime, PlainSerializer, PlainValidator, WithJsonSchema
+from pydantic import AfterValidator, AwareDatetime, Field, PlainSerializer, PlainValidator, WithJsonSchema
 
 from emlin.sudoku.rating import Rating, parse_tenths, show_tenths
 
@@ -82,6 +82,7 @@ def show_duration(duration: timedelta) -> str:
 Grid = Annotated[str, AfterValidator(_grid)]
 Slug = Annotated[str, AfterValidator(_slug)]
 PostText = Annotated[str, AfterValidator(_post_text)]
+Reason = Annotated[str, Field(min_length=1, max_length=500), AfterValidator(_post_text)]
 Name = Annotated[str, AfterValidator(_name)]
 Time = Annotated[AwareDatetime, AfterValidator(lambda time: time.astimezone(UTC))]
 RatingValue = Annotated[Rating, PlainValidator(_rating), PlainSerializer(str, return_type=str), _AS_TEXT]

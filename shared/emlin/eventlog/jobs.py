@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from emlin.contracts.base import Scope
 from emlin.contracts.jobs import JobAnswered, JobDone, JobRequested, Lane
+from emlin.eventlog.record import Record
 from emlin.eventlog.store import EventLog
 
 # How many of one owner's jobs may be queued or running at once. Others' jobs get in between, so owners take turns.
@@ -58,3 +59,17 @@ async def request_once(log: EventLog, scope: Scope, request: JobRequested) -> Jo
         request = request.model_copy(update={"round": last.round + 1})
     await log.append(scope, request)
     return request
+
+
+async def queue_depths(log: EventLog) -> dict[Lane, int]:
+    rows = await log.database.fetch("SELECT lane, count(*) FROM open_jobs GROUP BY lane")
+    return dict.fromkeys(WINDOWS, 0) | {row[0]: row[1] for row in rows}
+
+
+async def parked_jobs(log: EventLog) -> list[Record]:
+    """Each JobParked that nothing has followed."""
+    rows = await log.database.fetch(
+        "SELECT * FROM events e WHERE type = 'JobParked' AND NOT EXISTS ("
+        "  SELECT FROM events WHERE scope = e.scope AND stream = e.stream AND version > e.version) ORDER BY position"
+    )
+    return [Record(*row) for row in rows]

@@ -1,11 +1,16 @@
 """Players and their credentials."""
 
+import asyncio
 import secrets
+from collections.abc import Callable
+from typing import NoReturn
 
 import bcrypt
 
-from emlin.contracts.directory import DIRECTORY, CredentialIssued, PlayerAdded
+from emlin.contracts.directory import DIRECTORY, CredentialIssued, CredentialRevoked, PlayerAdded
 from emlin.eventlog.store import EventLog
+
+WATCH_SECONDS = 0.2
 
 
 def new_password() -> str:
@@ -30,6 +35,21 @@ async def replace_password(log: EventLog, player: str) -> str:
     async with log.transaction() as within:
         await within.append(DIRECTORY, CredentialIssued(player=player))
         return await _store_password(within, player)
+
+
+async def revoke_password(log: EventLog, revoked: CredentialRevoked) -> None:
+    async with log.transaction() as within:
+        await within.append(DIRECTORY, revoked)
+        await within.database.execute("DELETE FROM credentials WHERE player = $1", revoked.player)
+
+
+async def watch_passwords(log: EventLog, admit: Callable[[dict[str, str]], None]) -> NoReturn:
+    """Calls `admit` with the hashes, now and at each change. It cannot use the bus, which may be waiting for them."""
+    known = None
+    while True:
+        if (hashes := await password_hashes(log)) != known:
+            admit(known := hashes)
+        await asyncio.sleep(WATCH_SECONDS)
 
 
 async def password_hashes(log: EventLog) -> dict[str, str]:

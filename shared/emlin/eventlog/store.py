@@ -156,6 +156,16 @@ class EventLog:
         )
         return [Record(*row) for row in rows]
 
+    async def count_after(self, scope: Scope, position: int) -> int:
+        count: int = await self.database.fetchval(
+            "SELECT count(*) FROM events WHERE scope = $1 AND position > $2", str(scope), position
+        )
+        return count
+
+    async def last_position(self) -> int:
+        position: int = await self.database.fetchval("SELECT coalesce(max(position), 0) FROM events")
+        return position
+
     async def position_of(self, cursor: str) -> int | None:
         """None if the cursor is from another history: a different installation, or this one before a restore."""
         if cursor == START:

@@ -23,10 +23,11 @@ def opening_time(start: datetime, wait: timedelta, rounding: timedelta) -> datet
 
 def after_playable(game: Game, start: datetime, wait: timedelta) -> datetime:
     """When `wait` is over, not counting time during which nobody could post."""
-    end = start + wait
-    for since, until in game.outages:
-        if until > start and since < end:
-            end += until - max(since, start)
+    end, counted_to = start + wait, start
+    for since, until in sorted(game.outages):  # A pause and an outage can overlap.
+        if until > counted_to and since < end:
+            end += until - max(since, counted_to)
+            counted_to = until
     return end
 
 

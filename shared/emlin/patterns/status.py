@@ -9,9 +9,9 @@ from emlin.patterns.scoring import open_ratings, rare_ratings, scores_of
 from emlin.patterns.series import Series
 
 
-def status_of(series: Series, asker: str | None, now: datetime, cursor: str) -> Status:
+def status_of(series: Series, asker: str | None, now: datetime, cursor: str, paused: bool = False) -> Status:
     text = "\n".join(post.text for post in announcements.status(series))
-    status = Status(cursor=cursor, rules=series.rules, text=text)
+    status = Status(cursor=cursor, paused=paused, rules=series.rules, text=text)
     if not (game := series.game):
         return status
     deadline = scheduled(game)
@@ -25,7 +25,7 @@ def status_of(series: Series, asker: str | None, now: datetime, cursor: str) -> 
     )
     if not (table := game.judged):
         return status
-    earliest = table.earliest_entry(asker) if asker and game.in_play else None
+    earliest = table.earliest_entry(asker) if asker and game.in_play and not paused else None
     holders = (
         Holding(
             rating=held.puzzle.rating, ordinal=held.ordinal, player=held.player, verified=game.is_rated(held.puzzle)

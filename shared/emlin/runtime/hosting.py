@@ -3,14 +3,16 @@
 import asyncio
 import time
 from collections.abc import Mapping
+from typing import NamedTuple
 
 from emlin.addresses import with_user
 from emlin.bus.connection import connect
 from emlin.contracts.base import Scope
 from emlin.contracts.directory import DIRECTORY, ArenaCreated, Venue, arena_scope
-from emlin.contracts.host import Order, OrderAnswered, RulesOrdered
+from emlin.contracts.host import ArenaPaused, ArenaResumed, Order, OrderAnswered, RulesOrdered
 from emlin.contracts.rules import Rules
 from emlin.errors import BadInput, Unreachable
+from emlin.eventlog.pause import end_pause, is_paused
 from emlin.eventlog.store import EventLog
 from emlin.eventlog.view import View
 from emlin.patterns.referee import REFEREE
@@ -21,15 +23,38 @@ ANSWER_SECONDS = 30
 ADMISSION_SECONDS = 10
 
 
+class ArenaSummary(NamedTuple):
+    arena: str
+    venue: Venue
+    game: int | None
+    phase: str | None
+    paused: bool
+
+
 async def arenas(log: EventLog) -> dict[str, ArenaCreated]:
     events = await log.read_stream(DIRECTORY, "arenas")
     return {event.arena: event for event in events if isinstance(event, ArenaCreated)}
 
 
-async def require_arena(log: EventLog, arena: str) -> None:
+async def require_arena(log: EventLog, arena: str) -> ArenaCreated:
     if arena not in (known := await arenas(log)):
         others = f"these exist: {', '.join(known)}" if known else f"create it with `emlin arena create {arena}`"
         raise BadInput(f"there is no arena {arena!r}; {others}")
+    return known[arena]
+
+
+async def pause(log: EventLog, arena: str, reason: str) -> None:
+    await require_arena(log, arena)
+    if await is_paused(log, arena):
+        raise BadInput(f"{arena} is paused already")
+    await log.append(arena_scope(arena), ArenaPaused(reason=reason))
+
+
+async def resume(log: EventLog, arena: str, reason: str) -> None:
+    created = await require_arena(log, arena)
+    if not await is_paused(log, arena):
+        raise BadInput(f"{arena} is not paused")
+    await end_pause(log, created, ArenaResumed(reason=reason))
 
 
 async def create_arena(log: EventLog, arena: str, changes: Mapping[str, object], venue: Venue = "bus") -> bool:
@@ -47,6 +72,15 @@ async def create_arena(log: EventLog, arena: str, changes: Mapping[str, object],
 async def series_of(log: EventLog, arena: str) -> Series:
     await require_arena(log, arena)
     return await View(log, arena_scope(arena), REFEREE).current()
+
+
+async def arena_summaries(log: EventLog) -> list[ArenaSummary]:
+    rows = []
+    for name, created in (await arenas(log)).items():
+        game = (await series_of(log, name)).game
+        number, phase = (game.number, game.phase) if game else (None, None)
+        rows.append(ArenaSummary(name, created.venue, number, phase, await is_paused(log, name)))
+    return rows
 
 
 async def give_order(log: EventLog, arena: str, order: Order) -> None:

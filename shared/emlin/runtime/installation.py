@@ -14,8 +14,9 @@ from emlin.bus.accounts import GATEWAY_USER, SERVICES_USER, accounts_block
 from emlin.contracts.base import Model
 from emlin.errors import BadInput
 from emlin.eventlog.players import new_password
+from emlin.files import write_private
 from emlin.runtime.child import Child
-from emlin.runtime.servers import HOST, Nats, Postgres, free_port, write_private
+from emlin.runtime.servers import HOST, Nats, Postgres, free_port
 from emlin.runtime.settings import WEB_PORT, Settings
 
 NATS_PORT = 4222
@@ -35,9 +36,9 @@ class Local(Model):
 
 def with_addresses(settings: Settings) -> Settings:
     """The configured servers, or else those of the installation that is running in the data folder."""
-    if settings.postgres_url and settings.nats_url:
+    if settings.postgres_url and (settings.nats_url or not is_running(settings.data)):
         return settings
-    if not _is_running(settings.data):
+    if not is_running(settings.data):
         raise BadInput(
             f"no referee is running in {settings.data}; start one with `emlin up`, name its folder with --data,"
             " or set postgres_url and nats_url"
@@ -71,6 +72,8 @@ class Installation:
 
     def start_service(self, name: str) -> None:
         environment = os.environ | self.settings.as_environment()
+        if self.settings.probe_port:  # One port each, in the order in which they start.
+            environment["EMLIN_PROBE_PORT"] = str(self.settings.probe_port + len(self.services))
         command = [sys.executable, "-P", "-m", "emlin", "serve", name]
         self.services[name] = Child(name, command, self._logs / f"{name}.log", environment)
         self.services[name].start()
@@ -138,7 +141,7 @@ def open_installation(settings: Settings) -> Iterator[Installation]:
         yield Installation(settings, stack)
 
 
-def _is_running(data: Path) -> bool:
+def is_running(data: Path) -> bool:
     try:
         with (data / "lock").open() as lock:
             fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)

@@ -1,25 +1,37 @@
 """The one runner for every service's rules: load, decide, append, and on any trouble start again."""
 
 import asyncio
+import traceback
 from collections.abc import Callable, Coroutine
+from functools import reduce
+from pathlib import Path
 from typing import Any, NoReturn
 
 import structlog
 
 from emlin.bus.follow import follow
-from emlin.contracts.base import Scope
+from emlin.contracts.base import Event, Scope
 from emlin.contracts.directory import DIRECTORY, ArenaCreated, arena_scope
 from emlin.decider import Decider, State
+from emlin.eventlog.record import Record
+from emlin.eventlog.schema import NewerRelease
 from emlin.eventlog.store import Caused, Progress
 from emlin.eventlog.view import View
-from emlin.runtime.service import Context, first_of, persist
+from emlin.runtime import health
+from emlin.runtime.service import Context, Stuck, first_of, persist
 
 SKIPPED_MAX = 200  # Events that called for nothing, after which the checkpoint is saved all the same.
 
 logger = structlog.get_logger()
 
 
-async def react(context: Context, reader: str, scope: Scope, decider: Decider[State]) -> NoReturn:
+async def react(
+    context: Context,
+    reader: str,
+    scope: Scope,
+    decider: Decider[State],
+    observe: Callable[[State, Event], None] | None = None,
+) -> NoReturn:
     """Answer a scope's events exactly once each: the answers and the checkpoint commit together."""
 
     async def attempt() -> None:
@@ -27,19 +39,21 @@ async def react(context: Context, reader: str, scope: Scope, decider: Decider[St
         stored = await context.log.checkpoint(reader, scope)
         state = await View(context.log, scope, decider).current()
         skipped = 0
+        health.note_progress(reader, scope, stored)
         async with follow(context.jetstream, scope, stored) as batches:
             async for batch in batches:
-                answers = []
-                for record in batch:
-                    if record.is_a(*decider.hears):
-                        for event in decider.decide(state, record.event(), record.at):
-                            state = decider.evolve(state, event)
-                            answers.append(Caused(event, record))
-                skipped += len(batch)
-                if answers or skipped >= SKIPPED_MAX:
-                    await context.log.append_all(scope, answers, Progress(reader, stored, batch[-1]))
-                    stored, skipped = batch[-1].position, 0
+                state, answers, handled, failure = _answer(decider, state, batch)
+                skipped += len(handled)
+                if handled and (answers or failure or skipped >= SKIPPED_MAX):
+                    await context.log.append_all(scope, answers, Progress(reader, stored, handled[-1]))
+                    stored, skipped = handled[-1].position, 0
                     _log(scope, answers)
+                if failure:
+                    raise failure
+                health.note_progress(reader, scope, batch[-1].position)
+                if observe:
+                    for answer in answers:
+                        observe(state, answer.event)
 
     await persist(f"{reader} {scope}", attempt)
 
@@ -63,8 +77,30 @@ async def for_each_arena(context: Context, work: Callable[[ArenaCreated], Corout
         await asyncio.gather(*running.values(), return_exceptions=True)
 
 
-async def react_in_every_arena(context: Context, reader: str, decider: Decider[State]) -> None:
-    await for_each_arena(context, lambda created: react(context, reader, arena_scope(created.arena), decider))
+async def react_in_every_arena(
+    context: Context, reader: str, decider: Decider[State], observe: Callable[[State, Event], None] | None = None
+) -> None:
+    await for_each_arena(context, lambda created: react(context, reader, arena_scope(created.arena), decider, observe))
+
+
+def _answer(
+    decider: Decider[State], state: State, batch: list[Record]
+) -> tuple[State, list[Caused], list[Record], Exception | None]:
+    """The state after as much of the batch as can be handled, the answers to that much, and what stopped it."""
+    answers: list[Caused] = []
+    for index, record in enumerate(batch):
+        try:
+            decided = decider.decide(state, record.event(), record.at) if record.is_a(*decider.hears) else []
+            state = reduce(decider.evolve, decided, state)
+        except NewerRelease as error:
+            return state, answers, batch[:index], error
+        except Exception as error:
+            # Not the error's own text, which may quote a secret deal.
+            where = traceback.extract_tb(error.__traceback__)[-1]
+            fault = f"{type(error).__name__} in {where.name} ({Path(where.filename).name}:{where.lineno})"
+            return state, answers, batch[:index], Stuck(f"event {record.position} ({record.type}) raises {fault}")
+        answers += [Caused(event, record) for event in decided]
+    return state, answers, batch, None
 
 
 def _log(scope: Scope, answers: list[Caused]) -> None:

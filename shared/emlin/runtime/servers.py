@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from emlin.errors import BadInput
+from emlin.files import write_private
 from emlin.runtime.binaries import find_nats, find_postgres, server_environment
 from emlin.runtime.child import Child
 from emlin.runtime.settings import Settings
@@ -30,16 +31,6 @@ def free_port(*preferred: int | None) -> int:
                 continue
             return int(probe.getsockname()[1])
     raise BadInput(f"no port is free on {HOST}")
-
-
-def write_private(path: Path, text: str) -> None:
-    """All or nothing, and readable by its owner alone."""
-    draft = path.with_suffix(".new")
-    with open(draft, "w", encoding="utf-8", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-        file.write(text)
-        file.flush()
-        os.fsync(file.fileno())
-    draft.replace(path)
 
 
 def _wait_until(ready: Callable[[], bool], child: Child) -> None:
@@ -128,9 +119,12 @@ class Nats:
             raise BadInput("cannot find nats-server; run `emlin setup`, or set nats_bin to the program")
         folder.mkdir(mode=0o700, exist_ok=True)
         self.port, self.store = port, folder / "jetstream"
-        self._configuration = folder / "nats.conf"
-        self._write(accounts)
-        command = [str(program), "--config", str(self._configuration)]
+        self._accounts = folder / "accounts.conf"
+        if not self._accounts.exists():  # Otherwise keep the players, whose bots may be waiting to connect again.
+            write_private(self._accounts, accounts)
+        configuration = f'listen: "{HOST}:{port}"\njetstream {{ store_dir: "." }}\ninclude "accounts.conf"\n'
+        write_private(folder / "nats.conf", configuration)
+        command = [str(program), "--config", str(folder / "nats.conf")]
         self.child = Child("nats", command, log, server_environment(settings), cwd=folder)
 
     def start(self) -> None:
@@ -142,13 +136,9 @@ class Nats:
 
     def set_accounts(self, accounts: str) -> None:
         """Adds and removes users; those who stay are not disconnected."""
-        if accounts != self._accounts:
-            self._write(accounts)
+        if accounts != self._accounts.read_text():
+            write_private(self._accounts, accounts)
             self.child.signal(signal.SIGHUP)
-
-    def _write(self, accounts: str) -> None:
-        self._accounts = accounts
-        write_private(self._configuration, f'listen: "{HOST}:{self.port}"\njetstream {{ store_dir: "." }}\n{accounts}')
 
     def _is_ready(self) -> bool:
         with socket.socket() as probe:

@@ -2,7 +2,6 @@
 
 import asyncio
 import signal
-import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
@@ -14,16 +13,21 @@ from nats.aio.client import Client
 from nats.js import JetStreamContext
 
 from emlin.bus.connection import NATS_TROUBLE, connect
-from emlin.errors import Unreachable
-from emlin.eventlog.schema import NewerRelease
+from emlin.errors import BadInput, Unreachable
 from emlin.eventlog.store import POSTGRES_TROUBLE, BusDiverged, CheckpointMoved, EventLog, open_log
+from emlin.runtime import health
 from emlin.runtime.settings import Settings
 
 PASSING_TROUBLE = (*POSTGRES_TROUBLE, *NATS_TROUBLE, BusDiverged, Unreachable)
 PAUSE_SECONDS_MIN, PAUSE_SECONDS_MAX = 0.05, 1.0
 FAULT_PAUSE_SECONDS = 5
+RECOVERED_SECONDS = 2
 
 logger = structlog.get_logger()
+
+
+class Stuck(Exception):
+    """A service's rules have failed on an event. The message names it, and holds none of its data."""
 
 
 @dataclass(frozen=True)
@@ -49,37 +53,45 @@ def load_service(name: str) -> Service:
 @asynccontextmanager
 async def open_context(settings: Settings, connections: int = 6) -> AsyncIterator[Context]:
     """Raises Unreachable, naming the server."""
-    assert settings.postgres_url
-    assert settings.nats_url
+    if not (settings.postgres_url and settings.nats_url):
+        raise BadInput("postgres_url and nats_url must both be set")
     async with open_log(settings.postgres_url, connections) as log, connect(settings.nats_url) as client:
         yield Context(settings, log, client, client.jetstream(timeout=2))
 
 
 async def persist(task: str, attempt: Callable[[], Awaitable[object]]) -> NoReturn:
     """Run something again whenever it ends. It must start from what is stored, never from what it remembers."""
-    pause, last_trouble = PAUSE_SECONDS_MIN, ""
+    pause = PAUSE_SECONDS_MIN
     while True:
-        began = time.monotonic()
+        recovered = asyncio.get_running_loop().call_later(RECOVERED_SECONDS, health.clear, task)
         try:
             await attempt()
         except CheckpointMoved:
-            await asyncio.sleep(PAUSE_SECONDS_MAX)  # Whoever loses the race stands by, so replicas share the arenas.
+            health.clear(task)
+            pause = PAUSE_SECONDS_MAX  # Whoever loses the race stands by, so replicas share the arenas.
         except PASSING_TROUBLE as error:
-            if time.monotonic() - began > 3 * PAUSE_SECONDS_MAX:
-                pause, last_trouble = PAUSE_SECONDS_MIN, ""
-            if (trouble := repr(error)) != last_trouble:
-                logger.warning("starting again", task=task, trouble=trouble)
-            await asyncio.sleep(pause)
-            pause, last_trouble = min(2 * pause, PAUSE_SECONDS_MAX), trouble
-        except NewerRelease as error:
-            logger.error("stopped", task=task, reason=str(error))
-            await asyncio.sleep(FAULT_PAUSE_SECONDS)
-        except Exception:
+            pause = min(2 * pause, PAUSE_SECONDS_MAX) if task in health.troubles() else PAUSE_SECONDS_MIN
+            if _is_news(task, error):
+                logger.warning("starting again", task=task, trouble=health.troubles()[task])
+        except Exception as error:
             # Skipping the event that failed would make later rulings wrong, so this task waits for a fix. Others go on.
-            logger.exception("failed", task=task)
-            await asyncio.sleep(FAULT_PAUSE_SECONDS)
+            pause = FAULT_PAUSE_SECONDS
+            if _is_news(task, error):
+                logger.error(
+                    "stuck", task=task, trouble=health.troubles()[task], exc_info=not isinstance(error, BadInput)
+                )
+        finally:
+            recovered.cancel()
         if (running := asyncio.current_task()) and running.cancelling():
             raise asyncio.CancelledError  # A library turned the cancellation into an error of its own.
+        await asyncio.sleep(pause)
+
+
+def _is_news(task: str, error: Exception) -> bool:
+    cause = str(error) if isinstance(error, BadInput | Unreachable | Stuck) else f"{type(error).__name__}: {error}"
+    known = health.troubles().get(task)
+    health.report(task, cause)
+    return cause != known
 
 
 async def first_of(*works: Coroutine[Any, Any, object]) -> None:
@@ -109,14 +121,3 @@ async def until_closed(client: Client) -> NoReturn:
     while not client.is_closed:
         await asyncio.sleep(1)
     raise Unreachable(f"NATS has closed the connection ({client.last_error})")
-
-
-async def serve(service: Service, settings: Settings) -> NoReturn:
-    """Run a service, and wait for its servers whenever they are away."""
-
-    async def attempt() -> None:
-        async with open_context(settings) as context:
-            logger.info("connected")
-            await first_of(service(context), until_closed(context.nats))
-
-    await persist("service", attempt)

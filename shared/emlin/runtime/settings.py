@@ -48,6 +48,9 @@ class Settings(BaseSettings):
     web_port: Port | None = None
     web_url: str | None = None  # Where browsers find the site, if a proxy stands before it.
 
+    probe_host: str = "127.0.0.1"
+    probe_port: Port | None = None  # If set, a service answers /livez, /readyz and /metrics here.
+
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     log_format: Literal["text", "json"] = "text"
     rater_threads: Annotated[int, Field(ge=1, le=1024)] = Field(default_factory=lambda: os.cpu_count() or 1)

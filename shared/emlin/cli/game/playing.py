@@ -65,11 +65,13 @@ async def _status_as_player(options: argparse.Namespace, client: "Client") -> in
 async def _status_as_host(options: argparse.Namespace, log: "EventLog", _: object) -> int:
     from emlin.contracts.base import audiences_of
     from emlin.contracts.directory import arena_scope
+    from emlin.eventlog.pause import is_paused
     from emlin.patterns.status import status_of
     from emlin.runtime.hosting import series_of
 
     cursor = await log.head_cursor(arena_scope(options.arena), audiences_of(None))
-    return _print_status(options, status_of(await series_of(log, options.arena), None, datetime.now(UTC), cursor))
+    series, paused = await series_of(log, options.arena), await is_paused(log, options.arena)
+    return _print_status(options, status_of(series, None, datetime.now(UTC), cursor, paused))
 
 
 @_as_player
@@ -138,7 +140,8 @@ def _print_status(options: argparse.Namespace, status: Status) -> int:
     if options.json:
         print(status.model_dump_json())
     else:
-        Terminal().post(status.text + (f"\ndeal: {status.deal.grid}" if status.deal else ""))
+        deal = [f"deal: {status.deal.grid}"] if status.deal else []
+        Terminal().post("\n".join([status.text, *deal, *["The host has paused this arena."] * status.paused]))
     return 0
 
 

@@ -91,4 +91,7 @@ $$;
 
 -- Arenas that an import has brought in, which stay paused until the host resumes them. This is not an event, so that
 -- an import leaves the log exactly as it was exported.
-CREATE TABLE imported_arenas (scope text PRIMARY KEY);
+CREATE TABLE imported_arenas (
+    scope      text PRIMARY KEY,
+    stopped_at timestamptz NOT NULL  -- the time of the last event in the export
+);

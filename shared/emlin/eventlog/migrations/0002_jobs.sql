@@ -23,3 +23,5 @@ $$;
 
 CREATE TRIGGER track_open_jobs AFTER INSERT ON events
     FOR EACH ROW WHEN (starts_with(NEW.stream, 'job/')) EXECUTE FUNCTION track_open_jobs();
+
+CREATE INDEX parked_jobs ON events (position) WHERE type = 'JobParked';

@@ -1,0 +1,53 @@
+"""Show how the servers, services, jobs and arenas are doing. Exits with 1 if anything needs attention."""
+
+import argparse
+import json
+
+from emlin.bus.connection import connect
+from emlin.bus.relay import relay_lag
+from emlin.cli.arena import arena_table
+from emlin.cli.as_host import as_host
+from emlin.cli.subcommands import add_data, add_json, new_parser
+from emlin.errors import BadInput
+from emlin.eventlog.jobs import parked_jobs, queue_depths
+from emlin.eventlog.store import EventLog
+from emlin.patterns.layout import columns
+from emlin.runtime.hosting import arena_summaries
+from emlin.runtime.process import call_roll
+from emlin.runtime.service import service_names
+from emlin.runtime.settings import Settings
+
+
+@as_host
+async def status(options: argparse.Namespace, log: EventLog, settings: Settings) -> int:
+    if not settings.nats_url:
+        raise BadInput("nats_url is not set, and the services can be reached only there")
+    async with connect(settings.nats_url) as nats:
+        reports, behind = await call_roll(nats), await relay_lag(log, nats.jetstream())
+    events, depths, parked = await log.last_position(), await queue_depths(log), await parked_jobs(log)
+    arenas = await arena_summaries(log)
+
+    answering = {report.service for report in reports}
+    problems = [f"{name} does not answer" for name in service_names() if name not in answering]
+    problems += [f"{each.service}: {part}: {cause}" for each in reports for part, cause in each.troubles.items()]
+    problems += [f"job {record.position} is parked; see `emlin log parked`" for record in parked]
+
+    if options.json:
+        services, games = [report.model_dump() for report in reports], [row._asdict() for row in arenas]
+        whole = {"events": events, "relay_lag": behind, "jobs": depths, "services": services, "arenas": games}
+        print(json.dumps(whole | {"problems": problems}))
+    else:
+        rows = [(each.service, each.host, each.release, sum(each.lag.values())) for each in reports]
+        print(f"{events} events, {behind} of them not yet on the bus.")
+        print("Jobs: " + ", ".join(f"{depth} {lane}" for lane, depth in depths.items()) + ".", end="\n\n")
+        print("\n".join(columns("<<<>", [("service", "host", "release", "lag"), *rows])), end="\n\n")
+        print("\n".join(arena_table(arenas)), end="\n\n")
+        print("\n".join(problems or ["All is well."]))
+    return 1 if problems else 0
+
+
+def main(arguments: list[str]) -> int:
+    parser = new_parser("status", __doc__, "emlin status --json")
+    add_data(parser)
+    add_json(parser)
+    return status(parser.parse_args(arguments))

@@ -1,0 +1,74 @@
+"""One service as a process: connected, watched, and answering `emlin status`."""
+
+import asyncio
+import socket
+from collections.abc import Coroutine
+from contextlib import suppress
+from importlib.metadata import version
+from typing import Any, NoReturn
+
+import structlog
+from nats.aio.client import Client
+
+from emlin.contracts.base import Model
+from emlin.runtime import health
+from emlin.runtime.service import PASSING_TROUBLE, Context, first_of, load_service, open_context, persist, until_closed
+from emlin.runtime.settings import Settings
+
+ROLL_CALL = "status.services"
+
+logger = structlog.get_logger()
+
+
+class ServiceReport(Model):
+    service: str
+    host: str
+    release: str
+    troubles: dict[str, str]
+    lag: dict[str, int]  # Events that it has yet to handle, by arena.
+
+
+async def serve(name: str, settings: Settings) -> None:
+    """Run a service, and wait for its servers whenever they are away."""
+    service = load_service(name)
+
+    async def attempt() -> None:
+        async with open_context(settings) as context:
+            health.clear(name)
+            logger.info("connected")
+            works = [service(context), until_closed(context.nats), _answer_roll_call(name, context)]
+            if settings.probe_port:
+                works.append(persist("servers", lambda: probes.measure(name, context)))
+            await first_of(*works)
+
+    health.report(name, "starting")
+    works: list[Coroutine[Any, Any, object]] = [persist(name, attempt)]
+    if settings.probe_port:
+        from emlin.runtime import probes
+
+        works.append(probes.listen(settings.probe_host, settings.probe_port))
+    await first_of(*works)
+
+
+async def call_roll(nats: Client, seconds: float = 1) -> list[ServiceReport]:
+    """Every running replica's report."""
+    inbox = nats.new_inbox()
+    subscription = await nats.subscribe(inbox)
+    await nats.publish(ROLL_CALL, reply=inbox)
+    await asyncio.sleep(seconds)
+    answers = [(await subscription.next_msg()).data for _ in range(subscription.pending_msgs)]
+    await subscription.unsubscribe()
+    reports = [ServiceReport.model_validate_json(answer, extra="ignore") for answer in answers if answer]
+    return sorted(reports, key=lambda report: (report.service, report.host))
+
+
+async def _answer_roll_call(name: str, context: Context) -> NoReturn:
+    subscription = await context.nats.subscribe(ROLL_CALL)
+    while True:
+        call = await subscription.next_msg(timeout=None)
+        with suppress(*PASSING_TROUBLE):
+            lag = await health.lag(context.log, name)
+            report = ServiceReport(
+                service=name, host=socket.gethostname(), release=version("emlin"), troubles=health.troubles(), lag=lag
+            )
+            await context.nats.publish(call.reply, report.model_dump_json().encode())
