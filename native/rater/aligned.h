@@ -11,7 +11,8 @@ struct alignment {
 };
 
 /* The digits left to one base cell, when those before it take the digits in `taken`. */
-static inline nine_set digits_left(const struct board *board, const struct alignment *base, int index, const nine_set *taken)
+static inline nine_set digits_left(const struct board *board, const struct alignment *base, int index,
+                                   const nine_set *taken)
 {
     nine_set used = 0, left = board->digits[base->cells[index]];
     for (int i = 0; i < index; i++) {
@@ -65,90 +66,115 @@ struct aligned_memory {
     uint16_t digits[CELLS];
 };
 
+/* An excluder is able if the base cells could take all its digits. A step needs two able ones, since what one does
+ * alone is a naked set or a wing. */
 struct aligned_search {
     const struct board *board;
+    int size;
     cell_set excluders, changed;
-    cell_set near_changes; /* The changed excluders and their peers. */
+    cell_set near_changes; /* The peers of changed cells that could be a third. */
     bool prunes;
 };
 
-/* The third cells with which the excluder could exclude something: the three must be able to take all its digits. */
-static inline cell_set completing_cells(const struct board *board, int earlier, int later, int excluder)
+struct coverage {
+    cell_set once, twice;
+};
+
+static inline void cover(struct coverage *coverage, cell_set cells)
 {
-    nine_set digits = board->digits[excluder], missing = digits & ~board->digits[earlier] & ~board->digits[later];
-    bool spread = (bit_count(digits) == 2) | (!!(digits & board->digits[earlier]) & !!(digits & board->digits[later]));
-    cell_set holders = board->places[first_bit(missing | bit(8))] | -(cell_set)!missing;
-    return holders & -(cell_set)(spread & !several_bits(missing));
+    coverage->twice |= coverage->once & cells;
+    coverage->once |= cells;
 }
 
-/* The third cell is itself an excluder, is seen by one of the pair, and sees two of their common excluders. Both of
- * those must be able to exclude something, since what one does alone is a naked set or a wing. */
+static inline cell_set only_if(bool condition, cell_set cells) { return cells & -(cell_set)condition; }
+
+/* The peers of the excluder that would leave it able as the next base cell. Those before hold the digits `held`, and
+ * `spare` more come after. */
+static inline cell_set enabling_cells(const struct aligned_search *search, int excluder, nine_set held, int spare)
+{
+    nine_set missing = search->board->digits[excluder] & ~held;
+    int needed = search->prunes ? bit_count(missing) - spare : 0;
+    cell_set lowest = search->board->places[first_bit(missing | bit(8))];
+    cell_set highest = search->board->places[last_bit(missing | bit(0))];
+    return geometry.peers[excluder] & (only_if(needed <= 0, ALL_CELLS) | only_if(needed == 1, lowest | highest));
+}
+
+static cell_set earlier_cells(const struct aligned_search *search, int later)
+{
+    struct coverage able = {0}, near_changes = {0};
+    cell_set fresh = search->changed | only_if(has_cell(search->changed, later), ALL_CELLS);
+    FOR_EACH_CELL(excluder, search->excluders & geometry.peers[later]) {
+        cell_set cells = enabling_cells(search, excluder, search->board->digits[later], search->size - 2);
+        cover(&able, cells);
+        cover(&near_changes, only_if(has_cell(search->near_changes, excluder), cells));
+        fresh |= only_if(has_cell(search->changed, excluder), cells);
+    }
+    return able.twice & (fresh | near_changes.twice) & search->board->empty & (only_cell(later) - 1);
+}
+
+/* The third cell is itself an excluder, is seen by one of the pair, and sees two of their common excluders. */
 static cell_set third_cells(const struct aligned_search *search, int earlier, int later, cell_set common)
 {
-    cell_set pair = only_cell(earlier) | only_cell(later), once = 0, twice = 0;
-    if (!((pair & search->changed) | (common & search->near_changes)))
-        return 0;
-    cell_set worth_trying = pair & search->changed ? ~(cell_set)0 : search->changed;
+    struct coverage able = {0};
+    cell_set pair = only_cell(earlier) | only_cell(later);
+    cell_set fresh = search->changed | only_if(pair & search->changed, ALL_CELLS);
     FOR_EACH_CELL(excluder, common) {
-        cell_set cells = geometry.peers[excluder];
-        if (search->prunes)
-            cells &= completing_cells(search->board, earlier, later, excluder);
-        twice |= once & cells;
-        once |= cells;
-        worth_trying |= cells & -(cell_set)has_cell(search->changed, excluder);
+        cell_set cells =
+            enabling_cells(search, excluder, search->board->digits[earlier] | search->board->digits[later], 0);
+        cover(&able, cells);
+        fresh |= only_if(has_cell(search->changed, excluder), cells);
     }
-    return twice & worth_trying & search->excluders & (geometry.peers[earlier] | geometry.peers[later]) & ~pair;
+    return able.twice & fresh & search->excluders & (geometry.peers[earlier] | geometry.peers[later]) & ~pair;
 }
 
 /* The third cells below `cell` whose triplet was already tried, with `cell` as the third. */
 static inline cell_set repeated_thirds(const struct aligned_search *search, int cell, int other)
 {
-    if (!search->prunes || !has_cell(search->excluders, cell))
-        return 0;
-    return (only_cell(cell) - 1) & (has_cell(geometry.peers[cell], other) ? ~(cell_set)0 : geometry.peers[cell]);
+    cell_set seen = geometry.peers[cell] | only_if(has_cell(geometry.peers[cell], other), ALL_CELLS);
+    return only_if(has_cell(search->excluders, cell), seen & (only_cell(cell) - 1));
+}
+
+static inline bool try_triplet(const struct board *board, int earlier, int later, int third, cell_set common,
+                               struct step *step)
+{
+    return try_alignment(board, (struct alignment){.size = 3, .cells = {earlier, later, third}},
+                         common & geometry.peers[third], step);
 }
 
 /* Third cells go in the peer order of the earlier cell, and then of the later. */
-static bool try_triplets(const struct aligned_search *search, int earlier, int later, cell_set common, struct step *step)
+static bool try_triplets(const struct aligned_search *search, int earlier, int later, cell_set common,
+                         struct step *step)
 {
     cell_set thirds = third_cells(search, earlier, later, common), winners = 0;
-    FOR_EACH_CELL(third, thirds & ~repeated_thirds(search, earlier, later) & ~repeated_thirds(search, later, earlier))
-        if (try_alignment(search->board, (struct alignment){.size = 3, .cells = {earlier, later, third}}, common & geometry.peers[third], step))
-            winners |= only_cell(third);
+    if (thirds && search->prunes)
+        thirds &= ~repeated_thirds(search, earlier, later) & ~repeated_thirds(search, later, earlier);
+    FOR_EACH_CELL(third, thirds)
+        winners |= only_if(try_triplet(search->board, earlier, later, third, common, step), only_cell(third));
     for (int i = 0; winners && i < 2 * PEERS; i++) {
         int third = geometry.peer_list[i < PEERS ? earlier : later][i % PEERS];
         if (has_cell(winners, third))
-            return try_alignment(search->board, (struct alignment){.size = 3, .cells = {earlier, later, third}}, common & geometry.peers[third], step);
+            return try_triplet(search->board, earlier, later, third, common, step);
     }
     return false;
 }
 
-static bool try_pair(const struct aligned_search *search, int earlier, int later, cell_set common, struct step *step)
-{
-    int able = 0;
-    FOR_EACH_CELL(excluder, common)
-        able += !(search->board->digits[excluder] & ~search->board->digits[earlier] & ~search->board->digits[later]);
-    return (able >= 2 || !search->prunes) && (common | only_cell(earlier) | only_cell(later)) & search->changed &&
-           try_alignment(search->board, (struct alignment){.size = 2, .cells = {earlier, later}}, common, step);
-}
-
 /* With no `memory`, every alignment is tried. */
-static bool find_aligned_exclusion(const struct board *board, int size, struct aligned_memory *memory, struct step *step)
+static bool find_aligned_exclusion(const struct board *board, int size, struct aligned_memory *memory,
+                                   struct step *step)
 {
-    struct aligned_search search = {board, cells_with_at_most(board, size), 0, 0, memory};
+    struct aligned_search search = {board, size, cells_with_at_most(board, size), .prunes = memory};
     FOR_EACH_CELL(cell, board->empty)
-        search.changed |= !memory || memory->digits[cell] != board->digits[cell] ? only_cell(cell) : 0;
-    FOR_EACH_CELL(cell, search.changed & search.excluders)
-        search.near_changes |= only_cell(cell) | geometry.peers[cell];
+        search.changed |= only_if(!memory || memory->digits[cell] != board->digits[cell], only_cell(cell));
+    FOR_EACH_CELL(cell, only_if(size == 3, search.changed & search.excluders))
+        search.near_changes |= geometry.peers[cell];
     FOR_EACH_CELL(later, board->empty) {
-        cell_set seen = search.excluders & geometry.peers[later], once = 0, twice = 0;
-        FOR_EACH_CELL(excluder, seen) {
-            twice |= once & geometry.peers[excluder];
-            once |= geometry.peers[excluder];
-        }
-        FOR_EACH_CELL(earlier, twice & board->empty & (only_cell(later) - 1))
-            if ((size == 3 ? try_triplets : try_pair)(&search, earlier, later, seen & geometry.peers[earlier], step))
+        FOR_EACH_CELL(earlier, earlier_cells(&search, later)) {
+            cell_set common = search.excluders & geometry.peers[earlier] & geometry.peers[later];
+            if (size == 3
+                    ? try_triplets(&search, earlier, later, common, step)
+                    : try_alignment(board, (struct alignment){.size = 2, .cells = {earlier, later}}, common, step))
                 return true;
+        }
     }
     if (memory)
         memcpy(memory->digits, board->digits, sizeof memory->digits);

@@ -139,7 +139,7 @@ struct rater_step {
     int unit;    /* Boxes are 0 to 8, columns 9 to 17, rows 18 to 26; -1 for none. */
     int cell_count;
     uint8_t cells[81];
-    uint16_t digits; /* Bit 0 stands for the digit 1. */
+    uint16_t digits;                  /* Bit 0 stands for the digit 1. */
     struct rater_statement placement; /* Valid if it is on. */
     int elimination_count;
     const struct rater_statement *eliminations;

@@ -40,7 +40,8 @@ static inline short_vector line_vector(const struct matrices *view, int line, in
 static inline int lane_count(enum view view) { return view == FISH_VIEW ? 2 * ROW_FISH : UNITS; }
 
 /* The union of some lines of one matrix, chosen by their index in `lines`. `named` receives the lines themselves. */
-static inline nine_set union_of_chosen(const struct matrices *view, int lane, const int *lines, unsigned chosen, nine_set *named)
+static inline nine_set union_of_chosen(const struct matrices *view, int lane, const int *lines, unsigned chosen,
+                                       nine_set *named)
 {
     nine_set covered = *named = 0;
     FOR_EACH_BIT(i, chosen) {

@@ -1,5 +1,5 @@
-/* The hints of inner searches, by family and grid. Different runs, at the same step or at later ones, often stall in the
- * same grid. The threads of a rating share it: an entry never changes once it is published. */
+/* The hints of inner searches, by family and grid. Different runs, at the same step or at later ones, often stall in
+ * the same grid. The threads of a rating share it: an entry never changes once it is published. */
 #pragma once
 #include "chain.h"
 #include "worker.h"
@@ -28,7 +28,8 @@ static inline unsigned cache_slot(enum rater_family family, const candidate_set 
     return hash >> (64 - CACHE_SLOT_BITS);
 }
 
-static inline const struct findings *recall(const struct worker *worker, enum rater_family family, const candidate_set *grid)
+static inline const struct findings *recall(const struct worker *worker, enum rater_family family,
+                                            const candidate_set *grid)
 {
     const struct findings *kept = worker->cache ? worker->cache->slots[cache_slot(family, grid)] : NULL;
     return kept && kept->family == family && same_set(kept->grid, *grid) ? kept : NULL;

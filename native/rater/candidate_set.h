@@ -55,9 +55,15 @@ static inline bool contains(const candidate_set *set, unsigned candidate)
     return set->words[candidate / 64] >> candidate % 64 & 1;
 }
 
-static inline void insert(candidate_set *set, unsigned candidate) { set->words[candidate / 64] |= 1ull << candidate % 64; }
+static inline void insert(candidate_set *set, unsigned candidate)
+{
+    set->words[candidate / 64] |= 1ull << candidate % 64;
+}
 
-static inline void erase(candidate_set *set, unsigned candidate) { set->words[candidate / 64] &= ~(1ull << candidate % 64); }
+static inline void erase(candidate_set *set, unsigned candidate)
+{
+    set->words[candidate / 64] &= ~(1ull << candidate % 64);
+}
 
 /* One bit for each 16 candidates of which the set holds any. */
 static inline uint32_t occupied_pieces(candidate_set set)

@@ -33,7 +33,8 @@ static inline double base_rating(enum rater_family family, enum rater_form form)
     return 7.0 + 0.5 * family;
 }
 
-/* A tenth for each term of 4, 6, 8, 12, 16, 24, ... that the length passes, added one at a time as the reference does. */
+/* A tenth for each term of 4, 6, 8, 12, 16, 24, ... that the length passes, added one at a time as the reference does.
+ */
 static inline double length_rating(int complexity)
 {
     double added = 0;
@@ -52,7 +53,8 @@ static inline void rank_chain(struct chain *chain, int complexity, unsigned sequ
     unsigned turn = is_cycle(chain) ? 0 : 1 + chain->link + !is_on(chain->root);
     chain->complexity = complexity;
     chain->rating = base_rating(chain->family, chain->form) + length_rating(complexity);
-    chain->rank = (uint64_t)complexity << 32 | kinds[chain->form] << 28 | subject(chain->root) << 19 | turn << 16 | sequence;
+    chain->rank =
+        (uint64_t)complexity << 32 | kinds[chain->form] << 28 | subject(chain->root) << 19 | turn << 16 | sequence;
 }
 
 static inline bool ranks_before(const struct chain *a, const struct chain *b)
@@ -113,7 +115,8 @@ static inline bool could_rank(const struct ranking *ranking, enum rater_form for
 static inline statement effect_of(const struct web *web, const struct tallies *tallies, statement conclusion)
 {
     tally cell = tallies->of[web->candidates[subject(conclusion)].cell];
-    return is_on(conclusion) && tally_count(cell) == 2 ? state(tally_sum(cell) - subject(conclusion), false) : conclusion;
+    return is_on(conclusion) && tally_count(cell) == 2 ? state(tally_sum(cell) - subject(conclusion), false)
+                                                       : conclusion;
 }
 
 /* The statements of a hint, branch after branch, each from its end back to its root. */
@@ -131,4 +134,7 @@ static inline void append_listed(struct listing *listing, statement claim, int c
     listing->entries[listing->length++] = (struct listed){claim, constraint};
 }
 
-static inline void end_branch(struct listing *listing) { listing->branch_ends[listing->branch_count++] = listing->length; }
+static inline void end_branch(struct listing *listing)
+{
+    listing->branch_ends[listing->branch_count++] = listing->length;
+}

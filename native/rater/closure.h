@@ -3,6 +3,8 @@
 #pragma once
 #include "static_chains.h"
 
+enum { UNLINKED = 0xffff, SEVERAL_PARTNERS = 0xfffe };
+
 struct pair {
     uint16_t from, to;
 };
@@ -11,11 +13,11 @@ struct pair {
 struct closure {
     enum pass pass;
     candidate_set linked;
-    bool is_linked[MAX_CANDIDATES];
+    uint16_t sole_partner[MAX_CANDIDATES]; /* Or UNLINKED, or SEVERAL_PARTNERS. */
     int linked_count, strong_count, weak_count;
     uint16_t linked_list[MAX_CANDIDATES + 1];
     struct pair strong[2 * CONSTRAINTS];
-    struct rival_lists weak; /* Only among linked candidates. */
+    struct rival_lists weak;                               /* Only the rivals whose partners lead somewhere else. */
     uint16_t weak_owners[MAX_CANDIDATES * MAX_RIVALS + 1]; /* Whose list each entry is in. */
     candidate_set partners[MAX_CANDIDATES];
     candidate_set if_on[MAX_CANDIDATES];  /* What goes off if the candidate is on, within the depth reached so far. */
@@ -27,8 +29,8 @@ static inline void add_strong_link(const struct static_grid *grid, struct closur
     const struct web *web = grid->web;
     closure->strong[closure->strong_count++] = (struct pair){from, to};
     closure->linked_list[closure->linked_count] = from;
-    closure->linked_count += !closure->is_linked[from];
-    closure->is_linked[from] = true;
+    closure->linked_count += closure->sole_partner[from] == UNLINKED;
+    closure->sole_partner[from] = closure->sole_partner[from] == UNLINKED ? to : SEVERAL_PARTNERS;
     closure->linked = either(closure->linked, web->only[from]);
     closure->partners[from] = closure->if_off[from] = (candidate_set){0};
     closure->if_on[from] = both(web->rivals[from], *grid->grid);
@@ -41,19 +43,15 @@ static void begin_closure(const struct static_grid *grid, enum pass pass, struct
     const struct web *web = grid->web;
     closure->pass = pass;
     closure->linked = (candidate_set){0};
-    memset(closure->is_linked, 0, sizeof closure->is_linked);
+    memset(closure->sole_partner, 0xff, web->count * sizeof *closure->sole_partner);
     closure->linked_count = closure->strong_count = 0;
-    int first = pass == X_PASS ? CELLS : 0, end = pass == Y_PASS ? CELLS : CONSTRAINTS;
-    for (int offset = first / 64 * 64; offset < end; offset += 64) {
-        FOR_EACH_BIT(index, constraints_with_two(grid->tallies, offset)) {
-            int constraint = offset + index;
-            if (constraint < first || constraint >= end)
-                continue;
-            int one = first_candidate(both(web->members[constraint], *grid->grid));
-            int other = tally_sum(grid->tallies->of[constraint]) - one;
-            add_strong_link(grid, closure, one, other);
-            add_strong_link(grid, closure, other, one);
-        }
+    FOR_EACH_STRONG_LINK(constraint, grid->tallies) {
+        if (!uses_link(pass, constraint < CELLS))
+            continue;
+        int one = first_candidate(both(web->members[constraint], *grid->grid));
+        int other = tally_sum(grid->tallies->of[constraint]) - one;
+        add_strong_link(grid, closure, one, other);
+        add_strong_link(grid, closure, other, one);
     }
     for (int i = 0; i < closure->strong_count; i++) {
         struct pair link = closure->strong[i];
@@ -66,7 +64,7 @@ static void begin_closure(const struct static_grid *grid, enum pass pass, struct
         FOR_EACH_RIVAL(to, &web->rival_lists, from, pass != X_PASS) {
             closure->weak.rivals[count] = to;
             closure->weak_owners[count] = from;
-            count += closure->is_linked[to];
+            count += (closure->sole_partner[to] != UNLINKED) & (closure->sole_partner[to] != from);
         }
         closure->weak.spans[from] = (struct rival_span){first, first, count};
     }
@@ -138,7 +136,8 @@ static candidate_set possible_cycle_roots(const struct web *web, const struct cl
 }
 
 /* The victim of a cycle also has a chain, at most two longer. So this returns false if the pass has no hint at all. */
-static bool offer_hints_of_pass(const struct static_grid *grid, enum pass pass, struct closure *closure, struct ranking *ranking)
+static bool offer_hints_of_pass(const struct static_grid *grid, enum pass pass, struct closure *closure,
+                                struct ranking *ranking)
 {
     enum rater_form cycle_form = RATER_X_CYCLE + pass;
     candidate_set victims = {0}, known = {0}, placed = {0};
@@ -146,7 +145,8 @@ static bool offer_hints_of_pass(const struct static_grid *grid, enum pass pass, 
     if (!could_rank(ranking, cycle_form, 0, complexity))
         return true;
     begin_closure(grid, pass, closure);
-    for (; could_rank(ranking, cycle_form, 0, complexity - 2) && deepen_closure(grid->web, closure, &victims); complexity += 2) {
+    for (; could_rank(ranking, cycle_form, 0, complexity - 2) && deepen_closure(grid->web, closure, &victims);
+         complexity += 2) {
         if (pass == Y_PASS || is_empty(victims))
             continue;
         FOR_EACH_CANDIDATE(victim, without(victims, known)) {
@@ -164,7 +164,8 @@ static bool offer_hints_of_pass(const struct static_grid *grid, enum pass pass, 
     FOR_EACH_CANDIDATE(root, possible_cycle_roots(grid->web, closure, victims)) {
         while (longest_cycle >= 4 && !could_rank(ranking, cycle_form, root, longest_cycle))
             longest_cycle -= 2;
-        grow_tree(grid, pass, state(root, true), (struct growth){&closure->weak, NONE, longest_cycle - 1}, &tree);
+        grow_tree(grid, pass, state(root, true),
+                  (struct growth){&closure->weak, &closure->linked, NONE, longest_cycle - 1}, &tree);
         offer_cycles(grid, pass, &tree, ranking);
     }
     return true;

@@ -48,7 +48,8 @@ static void describe_chain(const struct web *web, const struct chain *chain, con
         step->unit = constraint_unit(hint_constraint(web, chain));
 }
 
-static const struct rater_chain *publish_chain(struct worker *worker, const struct chain *chain, int depth, const struct stall *at);
+static const struct rater_chain *publish_chain(struct worker *worker, const struct chain *chain, int depth,
+                                               const struct stall *at);
 
 static const struct rater_step *publish_reason(struct worker *worker, const struct run *run, int victim)
 {
@@ -66,7 +67,8 @@ static const struct rater_step *publish_reason(struct worker *worker, const stru
     return published;
 }
 
-static struct rater_implication publish_implication(struct worker *worker, statement claim, const statement *parents, int count)
+static struct rater_implication publish_implication(struct worker *worker, statement claim, const statement *parents,
+                                                    int count)
 {
     struct rater_statement *published = allocate_cleared(worker, count * sizeof *published);
     for (int i = 0; i < count; i++)
@@ -75,7 +77,8 @@ static struct rater_implication publish_implication(struct worker *worker, state
 }
 
 /* A cycle is shown as the path from its root to the statement that yields the root again. */
-static void publish_static_branch(struct worker *worker, const struct chain *chain, const struct stall *at, struct rater_chain *published)
+static void publish_static_branch(struct worker *worker, const struct chain *chain, const struct stall *at,
+                                  struct rater_chain *published)
 {
     struct listing listing;
     list_static_chain(&(struct static_grid){worker->web, &at->grid, &at->tallies}, chain, &listing);
@@ -83,7 +86,8 @@ static void publish_static_branch(struct worker *worker, const struct chain *cha
     listing.entries[length - 1].claim = chain->root;
     struct rater_implication *implications = allocate_lasting(worker, length * sizeof *implications);
     for (int i = 0; i < length; i++)
-        implications[i] = publish_implication(worker, listing.entries[i].claim, &listing.entries[i + 1].claim, i < length - 1);
+        implications[i] =
+            publish_implication(worker, listing.entries[i].claim, &listing.entries[i + 1].claim, i < length - 1);
     published->branches[published->branch_count++] = (struct rater_branch){length, implications};
     published->flat_complexity = chain->complexity;
 }
@@ -104,7 +108,8 @@ static void publish_forcing_branch(struct worker *worker, struct branch branch, 
     published->flat_complexity += listing.length;
 }
 
-static const struct rater_chain *publish_chain(struct worker *worker, const struct chain *chain, int depth, const struct stall *at)
+static const struct rater_chain *publish_chain(struct worker *worker, const struct chain *chain, int depth,
+                                               const struct stall *at)
 {
     struct rater_chain *published = allocate_lasting(worker, sizeof *published);
     *published = (struct rater_chain){.family = chain->family, .form = chain->form, .complexity = chain->complexity};

@@ -41,7 +41,8 @@ static int list_roots(const struct web *web, const struct search *search, const 
     return count;
 }
 
-static int list_branches(struct worker *worker, struct search *search, const struct chain *chain, struct branch *branches)
+static int list_branches(struct worker *worker, struct search *search, const struct chain *chain,
+                         struct branch *branches)
 {
     if (chain->form == RATER_CONTRADICTION) {
         struct run *run = run_from(worker, search, chain->root);
@@ -58,10 +59,13 @@ static int list_branches(struct worker *worker, struct search *search, const str
 
 static inline int hint_constraint(const struct web *web, const struct chain *chain)
 {
-    return chain->form == RATER_CELL || chain->form == RATER_UNIT ? constraint_of(web, subject(chain->root), chain->link) : NONE;
+    return chain->form == RATER_CELL || chain->form == RATER_UNIT
+               ? constraint_of(web, subject(chain->root), chain->link)
+               : NONE;
 }
 
-static void list_forcing_chain(struct worker *worker, struct search *search, const struct chain *chain, struct listing *listing)
+static void list_forcing_chain(struct worker *worker, struct search *search, const struct chain *chain,
+                               struct listing *listing)
 {
     struct branch branches[9];
     int count = list_branches(worker, search, chain, branches);
@@ -88,7 +92,8 @@ static void weigh_hint(struct worker *worker, struct chain *chain, const struct 
     int complexity = complexity_of(worker, branches, count, bound);
     if (complexity > bound)
         return;
-    rank_chain(chain, complexity, chain->form == RATER_CONTRADICTION ? 0 : sequence_in(branches[0].run, chain->conclusion));
+    rank_chain(chain, complexity,
+               chain->form == RATER_CONTRADICTION ? 0 : sequence_in(branches[0].run, chain->conclusion));
     offer_chain(ranking, effect, chain);
 }
 
@@ -96,14 +101,15 @@ static void offer_contradiction(struct worker *worker, struct search *search, st
 {
     if (!run_from(worker, search, root)->clashed)
         return;
-    struct chain chain = {.family = search->family, .form = RATER_CONTRADICTION, .root = root, .conclusion = opposite(root)};
+    struct chain chain = {
+        .family = search->family, .form = RATER_CONTRADICTION, .root = root, .conclusion = opposite(root)};
     struct branch branches[2];
     weigh_hint(worker, &chain, branches, list_branches(worker, search, &chain, branches), ranking);
 }
 
 /* A run that clashed still counts, with what it knew at that moment. */
-static void offer_agreements(struct worker *worker, struct search *search, enum rater_form form, int start, enum link link,
-                             struct ranking *ranking)
+static void offer_agreements(struct worker *worker, struct search *search, enum rater_form form, int start,
+                             enum link link, struct ranking *ranking)
 {
     struct chain chain = {.family = search->family, .form = form, .link = link, .root = state(start, true)};
     struct branch branches[9];

@@ -13,6 +13,7 @@ enum unit_kind { BOX, ROW, COLUMN };
 
 typedef unsigned __int128 cell_set;
 typedef unsigned nine_set; /* Of digits, or of positions in a unit. */
+#define ALL_CELLS (((cell_set)1 << CELLS) - 1)
 enum { ALL_NINE = 0x1ff };
 
 /* Filled once, before the first rater is made. */
@@ -32,6 +33,7 @@ void rater_prepare_geometry(void);
 static inline unsigned bit(int index) { return 1u << index; }
 static inline int bit_count(uint64_t bits) { return __builtin_popcountll(bits); }
 static inline int first_bit(uint64_t bits) { return __builtin_ctzll(bits); }
+static inline int last_bit(uint64_t bits) { return 63 - __builtin_clzll(bits); }
 static inline bool several_bits(uint64_t bits) { return bits & (bits - 1); }
 static inline bool one_bit(uint64_t bits) { return bits && !several_bits(bits); }
 
@@ -54,11 +56,11 @@ static inline unsigned next_subset(unsigned subset)
 static inline cell_set only_cell(int cell) { return geometry.only_cell[cell]; }
 static inline bool has_cell(cell_set cells, int cell) { return cells & only_cell(cell); }
 static inline int cell_count(cell_set cells) { return bit_count(cells) + bit_count(cells >> 64); }
-static inline int first_cell(cell_set cells) { return (uint64_t)cells ? first_bit(cells) : 64 + first_bit(cells >> 64); }
-static inline int last_cell(cell_set cells)
+static inline int first_cell(cell_set cells)
 {
-    return cells >> 64 ? 127 - __builtin_clzll(cells >> 64) : 63 - __builtin_clzll(cells);
+    return (uint64_t)cells ? first_bit(cells) : 64 + first_bit(cells >> 64);
 }
+static inline int last_cell(cell_set cells) { return cells >> 64 ? 64 + last_bit(cells >> 64) : last_bit(cells); }
 
 #define FOR_EACH_CELL(cell, cells)                                                                                     \
     for (struct { cell_set rest; } cell##_of = {cells}; cell##_of.rest; cell##_of.rest = 0)                            \
@@ -75,7 +77,7 @@ static inline cell_set cells_at(int unit, nine_set positions)
 
 static inline cell_set common_peers(cell_set cells)
 {
-    cell_set common = ~(cell_set)0;
+    cell_set common = ALL_CELLS;
     FOR_EACH_CELL(cell, cells)
         common &= geometry.peers[cell];
     return common;

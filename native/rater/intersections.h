@@ -4,8 +4,8 @@
 
 enum { MAX_INTERSECTIONS = 2 * 9 * 9 * 3 };
 
-/* The reference crosses boxes with columns, boxes with rows, columns with boxes and rows with boxes; within each it goes
- * by source, cover and digit. */
+/* The reference crosses boxes with columns, boxes with rows, columns with boxes and rows with boxes; within each it
+ * goes by source, cover and digit. */
 static inline scan_key intersection_key(bool claiming, int lane, int line, int third)
 {
     bool by_row = lane >= ROW_FISH;
@@ -37,8 +37,9 @@ static int collect_intersections(const struct views *views, scan_key *found)
                 short_vector productive = alone_in_line ^ (thirds[i] & ~shared);
                 FOR_EACH_BIT(lane, nonzero_lanes(productive))
                     FOR_EACH_BIT(position, productive[lane])
-                        insert_in_order(found, count++,
-                                        intersection_key(alone_in_line[lane], first_lane + lane, band + i, position / 3));
+                        insert_in_order(
+                            found, count++,
+                            intersection_key(alone_in_line[lane], first_lane + lane, band + i, position / 3));
             }
         }
     }

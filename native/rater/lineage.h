@@ -16,7 +16,10 @@ struct branch {
     statement end;
 };
 
-static inline bool is_newcomer(const struct run *run, statement claim) { return run->clashed && claim == run->newcomer; }
+static inline bool is_newcomer(const struct run *run, statement claim)
+{
+    return run->clashed && claim == run->newcomer;
+}
 
 static inline fact fact_of(const struct run *run, statement claim)
 {
@@ -24,7 +27,8 @@ static inline fact fact_of(const struct run *run, statement claim)
 }
 
 /* Lists those of the block's candidates that are in the grid. */
-static int list_block(const struct web *web, const candidate_set *grid, struct block_of_candidates block, uint16_t *list)
+static int list_block(const struct web *web, const candidate_set *grid, struct block_of_candidates block,
+                      uint16_t *list)
 {
     int count = 0;
     for (int column = 0; column < (block.by_column ? 9 : 1); column++)
@@ -53,7 +57,8 @@ static void work_out_reason(struct worker *worker, const struct run *run, struct
         return;
     }
     uint16_t premises[MAX_CANDIDATES + 1];
-    keep_premises(worker, run, reason, premises, list_block(worker->web, &run->search->grid, reason->pattern.premises, premises));
+    keep_premises(worker, run, reason, premises,
+                  list_block(worker->web, &run->search->grid, reason->pattern.premises, premises));
 }
 
 /* In the reference's order. Returns how many. */
@@ -70,7 +75,8 @@ static int list_parents(struct worker *worker, const struct run *run, statement 
         parents[count++] = state(fact_parent(known), !is_on(claim));
         int constraint = constraint_of(worker->web, subject(claim), fact_link(known));
         FOR_EACH_MEMBER(member, worker->web, constraint)
-            if (is_on(claim) && member != subject(claim) && member != fact_parent(known) && contains(&run->search->grid, member))
+            if (is_on(claim) && member != subject(claim) && member != fact_parent(known) &&
+                contains(&run->search->grid, member))
                 parents[count++] = state(member, false);
     }
     return count;
@@ -86,8 +92,8 @@ static void list_branch(struct worker *worker, struct branch branch, int root_co
         struct listed *entry = &listing->entries[next];
         fact known = fact_of(branch.run, entry->claim);
         if (is_on(entry->claim))
-            entry->constraint =
-                known & FACT_ROOT ? root_constraint : constraint_of(worker->web, subject(entry->claim), fact_link(known));
+            entry->constraint = known & FACT_ROOT ? root_constraint
+                                                  : constraint_of(worker->web, subject(entry->claim), fact_link(known));
         statement parents[MAX_CANDIDATES];
         int count = list_parents(worker, branch.run, entry->claim, parents);
         for (int i = 0; i < count; i++) {
@@ -102,7 +108,7 @@ static void list_branch(struct worker *worker, struct branch branch, int root_co
 static const struct lineage *ancestors_of(struct worker *worker, struct run *run, statement claim);
 
 static struct lineage *lineage_of_parents(struct worker *worker, struct run *run, const uint16_t *parents, int count,
-                                                int skipped)
+                                          int skipped)
 {
     candidate_set statements = {0};
     for (int i = 0; i < count; i++) {
@@ -122,7 +128,8 @@ static struct lineage *lineage_of_parents(struct worker *worker, struct run *run
 static struct lineage *lineage_of_link(struct worker *worker, struct run *run, int candidate, fact known)
 {
     const struct web *web = worker->web;
-    int constraint = constraint_of(web, candidate, fact_link(known)), count = known & FACT_ROOT ? 0 : web->member_count[constraint];
+    int constraint = constraint_of(web, candidate, fact_link(known)),
+        count = known & FACT_ROOT ? 0 : web->member_count[constraint];
     return lineage_of_parents(worker, run, web->member_list[constraint], count, candidate);
 }
 

@@ -24,7 +24,8 @@ static inline short_vector find_locked_pairs(const struct matrices *view, int fi
 }
 
 /* unions[subset] is the union of those lines. A line with under two bits gets too many to be part of any set. */
-static inline void tabulate_unions(const struct matrices *view, int first_line, int count, int first_lane, short_vector *unions)
+static inline void tabulate_unions(const struct matrices *view, int first_line, int count, int first_lane,
+                                   short_vector *unions)
 {
     unions[0] = (short_vector){0};
     for (int i = 0; i < count; i++) {
@@ -63,7 +64,8 @@ static uint32_t lanes_with_locked_set(const struct matrices *view, int lane_coun
 }
 
 /* Whether any matrix has a locked set, of any size, with a victim. In the solution each line has a bit of its own, and
- * a line that holds another's bit depends on that line. There is such a set just if some dependence goes only one way. */
+ * a line that holds another's bit depends on that line. There is such a set just if some dependence goes only one way.
+ */
 static bool has_locked_set(const struct matrices *view, const struct matrices *solved, int lane_count)
 {
     short_vector found = {0};
@@ -130,7 +132,8 @@ struct set_scan {
     int least_unplaced; /* The reference passes over units, or a fish's digits, with fewer cells left to fill. */
 };
 
-static inline struct set_scan ordinary_scan(const struct board *board, const struct views *views, enum view view, int size)
+static inline struct set_scan ordinary_scan(const struct board *board, const struct views *views, enum view view,
+                                            int size)
 {
     return (struct set_scan){board, views, view, size, 2 * size + (view == HIDDEN_VIEW)};
 }
@@ -168,7 +171,8 @@ static bool scan_locked_sets(struct set_scan scan, pattern_visitor *visit, void 
         nine_set lines = found[i] >> 8 & ALL_NINE, covered = 0;
         FOR_EACH_BIT(line, lines)
             covered |= view->lines[line][lane];
-        struct pattern pattern = scan.view == FISH_VIEW ? fish_pattern(lane, lines, covered) : set_pattern(scan.view, lane, lines, covered);
+        struct pattern pattern =
+            scan.view == FISH_VIEW ? fish_pattern(lane, lines, covered) : set_pattern(scan.view, lane, lines, covered);
         if (visit(context, &pattern))
             return true;
     }

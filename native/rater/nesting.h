@@ -47,7 +47,8 @@ static void rank_chains_quickly(struct worker *worker, struct inquiry *inquiry, 
     const struct stall *at = inquiry->at;
     struct search *search = &inquiry->search;
     if (family == RATER_STATIC || (family == RATER_MULTIPLE && !inquiry->has_closure)) {
-        offer_static_chains(&(struct static_grid){worker->web, &at->grid, &at->tallies}, &inquiry->closure, &inquiry->ranking);
+        offer_static_chains(&(struct static_grid){worker->web, &at->grid, &at->tallies}, &inquiry->closure,
+                            &inquiry->ranking);
         inquiry->has_closure = true;
     }
     if (family == RATER_STATIC)
@@ -72,7 +73,8 @@ static void rank_chains(struct worker *worker, struct inquiry *inquiry, enum rat
     (worker->options->plain ? rank_chains_plainly : rank_chains_quickly)(worker, inquiry, family);
 }
 
-static void list_chain(struct worker *worker, const struct chain *chain, int depth, const struct stall *at, struct listing *listing)
+static void list_chain(struct worker *worker, const struct chain *chain, int depth, const struct stall *at,
+                       struct listing *listing)
 {
     if (chain->family == RATER_STATIC) {
         list_static_chain(&(struct static_grid){worker->web, &at->grid, &at->tallies}, chain, listing);
@@ -199,7 +201,8 @@ static bool use_patterns(struct worker *worker, struct run *run)
 }
 
 /* Cells rank as they are met going backwards along the cycle, among the peers of each on statement. */
-static int list_cycle_victims(const struct web *web, const struct chain *cycle, const struct stall *at, uint16_t *victims)
+static int list_cycle_victims(const struct web *web, const struct chain *cycle, const struct stall *at,
+                              uint16_t *victims)
 {
     struct static_grid grid = {web, &at->grid, &at->tallies};
     struct tree tree;
@@ -232,7 +235,9 @@ static int list_victims(const struct web *web, const struct chain *chain, const 
     if (!is_on(chain->conclusion))
         return 1;
     const struct candidate *target = &web->candidates[victims[0]];
-    return list_block(web, &at->grid, (struct block_of_candidates){only_cell(target->cell), ALL_NINE ^ bit(target->digit), false}, victims);
+    return list_block(web, &at->grid,
+                      (struct block_of_candidates){only_cell(target->cell), ALL_NINE ^ bit(target->digit), false},
+                      victims);
 }
 
 static int compare_chains(const void *a, const void *b) { return ranks_before(b, a) - ranks_before(a, b); }

@@ -34,7 +34,8 @@ static candidate_set static_victims(const struct web *web, struct inquiry *inqui
 {
     candidate_set victims = {0};
     begin_closure(&(struct static_grid){web, &inquiry->at->grid, &inquiry->at->tallies}, MIXED_PASS, &inquiry->closure);
-    for (int complexity = 4; tenths(base_rating(RATER_STATIC, RATER_XY_CHAIN) + length_rating(complexity)) <= ceiling; complexity += 2)
+    for (int complexity = 4; tenths(base_rating(RATER_STATIC, RATER_XY_CHAIN) + length_rating(complexity)) <= ceiling;
+         complexity += 2)
         if (!deepen_closure(web, &inquiry->closure, &victims))
             break;
     return victims;
@@ -74,7 +75,8 @@ static bool stays_within(struct worker *worker, struct outlook *outlook, int cei
     while (board.empty) {
         count_members(web, &residue->grid, &residue->tallies);
         struct inquiry *inquiry = begin_inquiry(worker, 0, residue);
-        candidate_set victims = family == RATER_STATIC ? static_victims(web, inquiry, ceiling) : contradiction_victims(worker, inquiry, family);
+        candidate_set victims = family == RATER_STATIC ? static_victims(web, inquiry, ceiling)
+                                                       : contradiction_victims(worker, inquiry, family);
         if (is_empty(victims))
             return false;
         FOR_EACH_CANDIDATE(victim, victims)

@@ -17,7 +17,7 @@ struct path {
     bool grid_is_fresh; /* unless a step was taken since. */
     struct web *web;
     struct aligned_memory aligned[2]; /* For pairs and for triplets. */
-    struct chain chain; /* The last one found. */
+    struct chain chain;               /* The last one found. */
     struct outlook outlook;
     struct worker worker;
     atomic_int status;
@@ -37,16 +37,36 @@ static const struct technique {
     int variant;  /* A size or a family. */
     double floor; /* The lowest rating that it gives. */
 } techniques[] = {
-    {RATER_HIDDEN_SINGLE, 0, 1.0},      {RATER_DIRECT_POINTING, 0, 1.7},    {RATER_DIRECT_HIDDEN_SET, 2, 2.0},
-    {RATER_NAKED_SINGLE, 0, 2.3},       {RATER_DIRECT_HIDDEN_SET, 3, 2.5},  {RATER_POINTING, 0, 2.6},
-    {RATER_NAKED_SET, 2, 3.0},          {RATER_FISH, 2, 3.2},               {RATER_HIDDEN_SET, 2, 3.4},
-    {RATER_NAKED_SET, 3, 3.6},          {RATER_FISH, 3, 3.8},               {RATER_HIDDEN_SET, 3, 4.0},
-    {RATER_XY_WING, 2, 4.2},            {RATER_XYZ_WING, 3, 4.4},           {RATER_UNIQUE_LOOP, 0, 4.5},
-    {RATER_NAKED_SET, 4, 5.0},          {RATER_FISH, 4, 5.2},               {RATER_HIDDEN_SET, 4, 5.4},
-    {RATER_BUG, 0, 5.6},                {RATER_ALIGNED_EXCLUSION, 2, 6.2},  {RATER_CHAIN, RATER_STATIC, 6.5},
-    {RATER_ALIGNED_EXCLUSION, 3, 7.5},  {RATER_CHAIN, RATER_NISHIO, 7.5},   {RATER_CHAIN, RATER_MULTIPLE, 8.0},
-    {RATER_CHAIN, RATER_DYNAMIC, 8.5},  {RATER_CHAIN, RATER_LEVEL_1, 9.0},  {RATER_CHAIN, RATER_LEVEL_2, 9.5},
-    {RATER_CHAIN, RATER_LEVEL_3, 10.0}, {RATER_CHAIN, RATER_LEVEL_4, 10.5}, {RATER_CHAIN, RATER_LEVEL_5, 11.0},
+    {RATER_HIDDEN_SINGLE, 0, 1.0},
+    {RATER_DIRECT_POINTING, 0, 1.7},
+    {RATER_DIRECT_HIDDEN_SET, 2, 2.0},
+    {RATER_NAKED_SINGLE, 0, 2.3},
+    {RATER_DIRECT_HIDDEN_SET, 3, 2.5},
+    {RATER_POINTING, 0, 2.6},
+    {RATER_NAKED_SET, 2, 3.0},
+    {RATER_FISH, 2, 3.2},
+    {RATER_HIDDEN_SET, 2, 3.4},
+    {RATER_NAKED_SET, 3, 3.6},
+    {RATER_FISH, 3, 3.8},
+    {RATER_HIDDEN_SET, 3, 4.0},
+    {RATER_XY_WING, 2, 4.2},
+    {RATER_XYZ_WING, 3, 4.4},
+    {RATER_UNIQUE_LOOP, 0, 4.5},
+    {RATER_NAKED_SET, 4, 5.0},
+    {RATER_FISH, 4, 5.2},
+    {RATER_HIDDEN_SET, 4, 5.4},
+    {RATER_BUG, 0, 5.6},
+    {RATER_ALIGNED_EXCLUSION, 2, 6.2},
+    {RATER_CHAIN, RATER_STATIC, 6.5},
+    {RATER_ALIGNED_EXCLUSION, 3, 7.5},
+    {RATER_CHAIN, RATER_NISHIO, 7.5},
+    {RATER_CHAIN, RATER_MULTIPLE, 8.0},
+    {RATER_CHAIN, RATER_DYNAMIC, 8.5},
+    {RATER_CHAIN, RATER_LEVEL_1, 9.0},
+    {RATER_CHAIN, RATER_LEVEL_2, 9.5},
+    {RATER_CHAIN, RATER_LEVEL_3, 10.0},
+    {RATER_CHAIN, RATER_LEVEL_4, 10.5},
+    {RATER_CHAIN, RATER_LEVEL_5, 11.0},
 };
 
 /* Techniques up to the wings assume nothing, so a puzzle that they solve is valid and needs no other check. */
@@ -95,7 +115,8 @@ static bool find_chain(struct path *path, enum rater_family family, struct step 
     }
     check_cancel(&path->worker);
     refresh_grid(path);
-    struct inquiry *inquiry = family == RATER_STATIC ? begin_inquiry(&path->worker, 0, &path->grid) : path->worker.inquiries[0];
+    struct inquiry *inquiry =
+        family == RATER_STATIC ? begin_inquiry(&path->worker, 0, &path->grid) : path->worker.inquiries[0];
     rank_chains(&path->worker, inquiry, family);
     if (!inquiry->ranking.count)
         return false;
@@ -133,7 +154,9 @@ static bool try_technique(struct path *path, const struct technique *technique, 
     case RATER_BUG:
         return find_bug(board, step);
     case RATER_ALIGNED_EXCLUSION:
-        return find_aligned_exclusion(board, technique->variant, path->worker.options->plain ? NULL : &path->aligned[technique->variant - 2], step);
+        return find_aligned_exclusion(board, technique->variant,
+                                      path->worker.options->plain ? NULL : &path->aligned[technique->variant - 2],
+                                      step);
     default:
         return find_chain(path, technique->variant, step);
     }
@@ -164,7 +187,8 @@ static inline void check_ceilings(struct path *path, double rating)
     }
 }
 
-/* The techniques that cannot have a step. Naked and hidden sets are each other's complements, so one test serves both. */
+/* The techniques that cannot have a step. Naked and hidden sets are each other's complements, so one test serves both.
+ */
 static unsigned hopeless_techniques(const struct path *path)
 {
     const struct matrices *views = path->board.views.of, *solved = path->solved.of;
@@ -251,7 +275,8 @@ static void follow_path(struct path *path)
         if (step.technique == RATER_CHAIN && is_settled(path))
             break;
     }
-    if (falls_short(path->er, options->min.er) || falls_short(path->ep, options->min.ep) || falls_short(path->ed, options->min.ed))
+    if (falls_short(path->er, options->min.er) || falls_short(path->ep, options->min.ep) ||
+        falls_short(path->ed, options->min.ed))
         give_up(&path->worker, RATER_BELOW_MIN);
 }
 
@@ -266,10 +291,12 @@ static void shuffle_cells(uint8_t *rank, uint64_t seed)
 
 static struct rater_result result_of(const struct path *path)
 {
-    struct rater_result result = {path->status, {tenths(path->er), tenths(path->ep), tenths(path->ed)}, path->order_dependent};
+    struct rater_result result = {
+        path->status, {tenths(path->er), tenths(path->ep), tenths(path->ed)}, path->order_dependent};
     if (result.status == RATER_NO_SOLUTION || result.status == RATER_SEVERAL_SOLUTIONS)
         result.rating = (struct rater_rating){0};
-    if (result.status == RATER_SEVERAL_SOLUTIONS || result.status == RATER_WRONG_MODE || result.status == RATER_UNSOLVED)
+    if (result.status == RATER_SEVERAL_SOLUTIONS || result.status == RATER_WRONG_MODE ||
+        result.status == RATER_UNSOLVED)
         result.rating.er = UNRATED;
     return result;
 }
@@ -284,8 +311,7 @@ static __attribute__((noinline)) void follow_path_to_any_end(struct path *path)
 }
 
 struct rater_result ENGINE(struct rater *rater, const char *puzzle, const struct rater_options *options,
-                           const struct rater_step **steps)
-{
+                           const struct rater_step **steps) {
     struct path path = {
         .worker = {.options = options, .board = &path.board, .memory = &rater->threads[0], .status = &path.status},
         .status = STILL_RATING,

@@ -3,9 +3,10 @@
 #include "closure.h"
 #include "forcing_chains.h"
 
-/* Only a false assumption can clash, and a digit that failed before fails again until it loses a place. `cleared` is the
- * grid in which the family last found nothing. */
-static void offer_nishio_chains(struct worker *worker, struct search *search, candidate_set *cleared, struct ranking *ranking)
+/* Only a false assumption can clash, and a digit that failed before fails again until it loses a place. `cleared` is
+ * the grid in which the family last found nothing. */
+static void offer_nishio_chains(struct worker *worker, struct search *search, candidate_set *cleared,
+                                struct ranking *ranking)
 {
     const struct web *web = worker->web;
     nine_set changed = is_empty(*cleared) ? ALL_NINE : 0;
@@ -23,13 +24,16 @@ static inline int first_member(const struct web *web, const struct search *searc
     return first_candidate(both(web->members[constraint], search->grid));
 }
 
-static inline void offer_constraint(struct worker *worker, struct search *search, int constraint, struct ranking *ranking)
+static inline void offer_constraint(struct worker *worker, struct search *search, int constraint,
+                                    struct ranking *ranking)
 {
-    offer_agreements(worker, search, constraint < CELLS ? RATER_CELL : RATER_UNIT, first_member(worker->web, search, constraint), constraint_link(constraint), ranking);
+    offer_agreements(worker, search, constraint < CELLS ? RATER_CELL : RATER_UNIT,
+                     first_member(worker->web, search, constraint), constraint_link(constraint), ranking);
 }
 
 /* Branches that agree on an on statement also agree on turning its cellmates off, so the off ones are filter enough. */
-static void offer_multiple_chains(struct worker *worker, struct search *search, const struct closure *closure, struct ranking *ranking)
+static void offer_multiple_chains(struct worker *worker, struct search *search, const struct closure *closure,
+                                  struct ranking *ranking)
 {
     const struct web *web = worker->web;
     candidate_set reach[MAX_CANDIDATES];

@@ -29,8 +29,8 @@ struct search {
     int depth;
     candidate_set grid;
     struct tallies tallies;
-    struct facts facts;  /* As each run begins. */
-    struct views *views; /* Likewise; from level 1 on. */
+    struct facts facts;                   /* As each run begins. */
+    struct views *views;                  /* Likewise; from level 1 on. */
     struct run *runs[2 * MAX_CANDIDATES]; /* By root; made on demand. */
 };
 
@@ -56,8 +56,8 @@ struct stall {
 
 struct run {
     struct facts facts;
-    struct tallies tallies;       /* Off candidates leave these when they are taken from the queue. */
-    candidate_set derived[2];     /* Off and on, as of the run's end. */
+    struct tallies tallies;   /* Off candidates leave these when they are taken from the queue. */
+    candidate_set derived[2]; /* Off and on, as of the run's end. */
     const struct search *search;
     enum rater_family family; /* The level at which it last ran. */
 
@@ -69,8 +69,8 @@ struct run {
     statement newcomer; /* The statement whose opposite was known. It is in none of the lists. */
     fact newcomer_fact;
 
-    struct views *views; /* Brought up to date at each stall. */
-    int viewed;          /* How many off candidates have left them. */
+    struct views *views;     /* Brought up to date at each stall. */
+    int viewed;              /* How many off candidates have left them. */
     int patterns_tried_at;   /* How many were off when patterns were last looked for. */
     struct reason **reasons; /* By candidate. */
     candidate_set inner_victims;

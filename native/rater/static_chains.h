@@ -15,25 +15,25 @@ struct static_grid {
     const struct tallies *tallies;
 };
 
-enum { SPARE_NODE = 2 * MAX_CANDIDATES };
-
 /* A breadth-first run. It does not stop at a clash, and the first derivation of a statement stands. */
 struct tree {
     statement root;
     int length;
-    statement queue[2 * MAX_CANDIDATES + 1];
+    statement queue[2 * MAX_CANDIDATES];
     struct node {
         uint16_t size; /* Links from the root, plus one; 0 if not derived. */
         statement parent;
-    } nodes[SPARE_NODE + 1];
+    } nodes[2 * MAX_CANDIDATES];
 };
+
+/* From an off statement to an on one. */
+static inline bool uses_link(enum pass pass, bool is_cell) { return pass == MIXED_PASS || (pass == Y_PASS) == is_cell; }
 
 /* The other member of the constraint, if it has just two and the pass uses such links; else NONE. */
 static inline int partner(const struct static_grid *grid, enum pass pass, int candidate, enum link link)
 {
     tally members = grid->tallies->of[constraint_of(grid->web, candidate, link)];
-    bool used = pass == MIXED_PASS || (pass == Y_PASS) == (link == CELL_LINK);
-    return used && tally_count(members) == 2 ? tally_sum(members) - candidate : NONE;
+    return uses_link(pass, link == CELL_LINK) && tally_count(members) == 2 ? tally_sum(members) - candidate : NONE;
 }
 
 /* The first link by which `off` yields `on`, or LINKS. */
@@ -45,43 +45,44 @@ static inline enum link strong_link(const struct static_grid *grid, enum pass pa
     return link;
 }
 
-/* Whether a statement is new cannot be predicted, so this does not branch on it. */
-static inline int graft(struct tree *tree, int length, statement parent, statement child, bool holds)
+static inline void graft(struct tree *tree, statement parent, statement child)
 {
-    struct node old = tree->nodes[child], fresh = {tree->nodes[parent].size + 1, parent};
-    bool is_new = holds & !old.size;
-    tree->nodes[is_new ? child : SPARE_NODE] = fresh;
-    tree->queue[length] = child;
-    return length + is_new;
+    if (tree->nodes[child].size)
+        return;
+    tree->nodes[child] = (struct node){tree->nodes[parent].size + 1, parent};
+    tree->queue[tree->length++] = child;
 }
 
 /* How far a tree is grown. */
 struct growth {
-    const struct rival_lists *lists; /* They may leave out rivals that lead nowhere. */
-    int goal;                     /* A statement to stop at, or NONE. */
+    const struct rival_lists *lists; /* Both may leave out the rivals that lead nowhere. */
+    const candidate_set *through;
+    int goal; /* A statement to stop at, or NONE. */
     int max_size;
 };
 
-static void grow_tree(const struct static_grid *grid, enum pass pass, statement root, struct growth growth, struct tree *tree)
+static void grow_tree(const struct static_grid *grid, enum pass pass, statement root, struct growth growth,
+                      struct tree *tree)
 {
     memset(tree->nodes, 0, 2 * grid->web->count * sizeof *tree->nodes);
     tree->root = tree->queue[0] = root;
-    int length = tree->nodes[root].size = 1;
-    for (int next = 0; next < length && (growth.goal == NONE || !tree->nodes[growth.goal].size); next++) {
+    tree->length = tree->nodes[root].size = 1;
+    for (int next = 0; next < tree->length && (growth.goal == NONE || !tree->nodes[growth.goal].size); next++) {
         statement claim = tree->queue[next];
         if (tree->nodes[claim].size >= growth.max_size)
             break;
         if (is_on(claim)) {
             FOR_EACH_RIVAL(rival, growth.lists, subject(claim), pass != X_PASS)
-                length = graft(tree, length, claim, state(rival, false), contains(grid->grid, rival));
+                if (contains(growth.through, rival))
+                    graft(tree, claim, state(rival, false));
             continue;
         }
         for (enum link link = CELL_LINK; link < LINKS; link++) {
             int other = partner(grid, pass, subject(claim), link);
-            length = graft(tree, length, claim, state(other & (MAX_CANDIDATES - 1), true), other != NONE);
+            if (other != NONE)
+                graft(tree, claim, state(other, true));
         }
     }
-    tree->length = length;
 }
 
 static bool lies_on_path(const struct tree *tree, statement claim, statement end)
@@ -124,7 +125,11 @@ static void list_cycle(const struct static_grid *grid, const struct tree *tree, 
 static void regrow_tree(const struct static_grid *grid, const struct chain *chain, struct tree *tree)
 {
     statement goal = is_cycle(chain) ? state(chain->last_on, true) : chain->conclusion;
-    grow_tree(grid, pass_of(chain->form), chain->root, (struct growth){&grid->web->rival_lists, goal, INT_MAX}, tree);
+    candidate_set through = grid->web->only[subject(goal)];
+    FOR_EACH_STRONG_LINK(constraint, grid->tallies)
+        through = either(through, both(grid->web->members[constraint], *grid->grid));
+    grow_tree(grid, pass_of(chain->form), chain->root,
+              (struct growth){&grid->web->rival_lists, &through, goal, INT_MAX}, tree);
 }
 
 static void list_static_chain(const struct static_grid *grid, const struct chain *chain, struct listing *listing)
@@ -158,7 +163,8 @@ static candidate_set cycle_victims(const struct static_grid *grid, const struct 
 
 /* The reference closes a cycle from every on statement, but reaches each of those by its first path only. So it misses
  * some cycles, and finding them would be wrong. */
-static void offer_cycles(const struct static_grid *grid, enum pass pass, const struct tree *tree, struct ranking *ranking)
+static void offer_cycles(const struct static_grid *grid, enum pass pass, const struct tree *tree,
+                         struct ranking *ranking)
 {
     candidate_set closers = {0};
     for (enum link link = CELL_LINK; link < LINKS; link++)
@@ -206,7 +212,7 @@ static void offer_every_static_chain(const struct static_grid *grid, struct rank
                 continue;
             for (int on = 1; on >= (pass == Y_PASS); on--) {
                 statement root = state(start, on);
-                grow_tree(grid, pass, root, (struct growth){&grid->web->rival_lists, NONE, INT_MAX}, &tree);
+                grow_tree(grid, pass, root, (struct growth){&grid->web->rival_lists, grid->grid, NONE, INT_MAX}, &tree);
                 if (on)
                     offer_cycles(grid, pass, &tree, ranking);
                 if (pass != Y_PASS && tree.nodes[opposite(root)].size)

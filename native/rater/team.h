@@ -1,5 +1,5 @@
-/* Threads that share the outermost searches of one hard puzzle. Hints carry their place in the reference's order, so the
- * best of all is the same whichever thread finds it. */
+/* Threads that share the outermost searches of one hard puzzle. Hints carry their place in the reference's order, so
+ * the best of all is the same whichever thread finds it. */
 #pragma once
 #include <pthread.h>
 #include <sched.h>
@@ -105,7 +105,8 @@ static void forget_runs(struct worker *worker, int depth)
 }
 
 /* Does the task for every item below `count`, in any order. */
-static void share_items(struct worker *worker, struct search *search, search_task *task, int count, struct ranking *ranking)
+static void share_items(struct worker *worker, struct search *search, search_task *task, int count,
+                        struct ranking *ranking)
 {
     struct team *team = worker->team;
     if (!team || !ranking->only_best) {

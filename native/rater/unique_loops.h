@@ -95,11 +95,13 @@ static void offer_hidden_type_3(struct loop_search *search, const struct loop_pa
         if (positions_of(views, roof.unit, digit))
             digits[count++] = digit;
     FOR_EACH_SUBSET(subset, size - 2, count) {
-        nine_set chosen, positions = of_pair | union_of_chosen(&views->of[HIDDEN_VIEW], roof.unit, digits, subset, &chosen);
+        nine_set chosen,
+            positions = of_pair | union_of_chosen(&views->of[HIDDEN_VIEW], roof.unit, digits, subset, &chosen);
         if (bit_count(positions) != size - 1)
             continue;
         nine_set others = ALL_NINE ^ search->pair ^ chosen;
-        offer_loop(search, loop, (struct loop_hint){3, cells_at(roof.unit, positions), others, roof.unit, size - 2, true});
+        offer_loop(search, loop,
+                   (struct loop_hint){3, cells_at(roof.unit, positions), others, roof.unit, size - 2, true});
     }
 }
 
@@ -203,7 +205,8 @@ static cell_set cells_with_company(cell_set cells, int start)
         FOR_EACH_CELL(cell, before) {
             const uint8_t *units = geometry.unit_of[cell];
             cell_set others = cells ^ only_cell(cell);
-            bool accompanied = !!(others & geometry.unit_cells[units[BOX]]) & !!(others & geometry.unit_cells[units[ROW]]) &
+            bool accompanied = !!(others & geometry.unit_cells[units[BOX]]) &
+                               !!(others & geometry.unit_cells[units[ROW]]) &
                                !!(others & geometry.unit_cells[units[COLUMN]]);
             cells = accompanied ? cells : others;
         }
@@ -219,10 +222,12 @@ static bool find_unique_loop(const struct board *board, bool plain, struct step 
         search.start = start;
         search.earlier_starts = bivalue & (only_cell(start) - 1);
         search.pair = board->digits[start];
-        search.holders = board->places[first_bit(search.pair)] & board->places[first_bit(search.pair & (search.pair - 1))];
+        search.holders =
+            board->places[first_bit(search.pair)] & board->places[first_bit(search.pair & (search.pair - 1))];
         /* With one cell of two candidates, a loop has three roof cells or more, and so only one extra. */
         bool is_lone = (search.holders & bivalue) == only_cell(start);
-        search.enterable = plain ? search.holders : cells_with_company(search.holders & (is_lone ? small : board->empty), start);
+        search.enterable =
+            plain ? search.holders : cells_with_company(search.holders & (is_lone ? small : board->empty), start);
         if (!has_cell(search.enterable, start))
             continue;
         struct loop_path path = extend_path((struct loop_path){.valid = true}, start, false);

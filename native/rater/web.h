@@ -26,7 +26,7 @@ struct rival_lists {
 
 struct web {
     int count;
-    candidate_set grid; /* What is still on the board. */
+    candidate_set grid;   /* What is still on the board. */
     candidate_set truths; /* The solution. */
     candidate_set only[MAX_CANDIDATES];
     candidate_set members[CONSTRAINTS];
@@ -82,7 +82,8 @@ static inline int shared_constraint(const struct web *web, int a, int b)
 
 #define FOR_EACH_RIVAL(rival, lists, candidate, with_cellmates)                                                        \
     FOR_EACH_LISTED(rival, (lists)->rivals,                                                                            \
-                    (with_cellmates) ? (lists)->spans[candidate].first_cellmate : (lists)->spans[candidate].first_peer, \
+                    (with_cellmates) ? (lists)->spans[candidate].first_cellmate                                        \
+                                     : (lists)->spans[candidate].first_peer,                                           \
                     (lists)->spans[candidate].end)
 
 /* Appends to the lists, which hold `count` rivals so far. Returns the new count. */
@@ -189,6 +190,11 @@ static inline uint64_t constraints_with_two(const struct tallies *tallies, int f
         others |= (uint64_t)nonzero_lanes((*(const short_vector *)&tallies->of[first + lane] & 15) ^ 2) << lane;
     return ~others;
 }
+
+#define FOR_EACH_STRONG_LINK(constraint, tallies)                                                                      \
+    for (int constraint##_first = 0, constraint; constraint##_first < CONSTRAINTS; constraint##_first += 64)           \
+        FOR_EACH_BIT(constraint##_offset, constraints_with_two(tallies, constraint##_first))                           \
+            if (constraint = constraint##_first + constraint##_offset, true)
 
 static void count_members(const struct web *web, const candidate_set *grid, struct tallies *tallies)
 {
