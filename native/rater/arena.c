@@ -47,4 +47,5 @@ void rater_free_arena(struct arena *arena)
         next = block->next;
         free(block);
     }
+    *arena = (struct arena){0};
 }

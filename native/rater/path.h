@@ -18,6 +18,7 @@ struct path {
     struct web *web;
     struct aligned_memory aligned[2]; /* For pairs and for triplets. */
     struct chain chain;               /* The last one found. */
+    struct inquiry *inquiry;
     struct outlook outlook;
     struct worker worker;
     atomic_int status;
@@ -115,8 +116,9 @@ static bool find_chain(struct path *path, enum rater_family family, struct step 
     }
     check_cancel(&path->worker);
     refresh_grid(path);
-    struct inquiry *inquiry =
-        family == RATER_STATIC ? begin_inquiry(&path->worker, 0, &path->grid) : path->worker.inquiries[0];
+    if (family == RATER_STATIC)
+        path->inquiry = begin_inquiry(&path->worker, 0, &path->grid);
+    struct inquiry *inquiry = path->inquiry;
     rank_chains(&path->worker, inquiry, family);
     if (!inquiry->ranking.count)
         return false;
@@ -128,6 +130,7 @@ static bool find_chain(struct path *path, enum rater_family family, struct step 
 static bool try_technique(struct path *path, const struct technique *technique, struct step *step)
 {
     const struct board *board = &path->board;
+    bool plain = path->worker.options->plain;
     switch (technique->kind) {
     case RATER_HIDDEN_SINGLE:
         return find_hidden_single(board, step);
@@ -150,13 +153,11 @@ static bool try_technique(struct path *path, const struct technique *technique, 
         return find_wing(board, technique->variant, step);
     case RATER_UNIQUE_LOOP:
         require_one_solution(path);
-        return find_unique_loop(board, path->worker.options->plain, step);
+        return find_unique_loop(board, plain, step);
     case RATER_BUG:
         return find_bug(board, step);
     case RATER_ALIGNED_EXCLUSION:
-        return find_aligned_exclusion(board, technique->variant,
-                                      path->worker.options->plain ? NULL : &path->aligned[technique->variant - 2],
-                                      step);
+        return find_aligned_exclusion(board, technique->variant, plain ? NULL : &path->aligned[technique->variant - 2], step);
     default:
         return find_chain(path, technique->variant, step);
     }
@@ -187,8 +188,7 @@ static inline void check_ceilings(struct path *path, double rating)
     }
 }
 
-/* The techniques that cannot have a step. Naked and hidden sets are each other's complements, so one test serves both.
- */
+/* The techniques that cannot have a step. Naked and hidden sets are complements, so one test serves both. */
 static unsigned hopeless_techniques(const struct path *path)
 {
     const struct matrices *views = path->board.views.of, *solved = path->solved.of;
@@ -257,6 +257,7 @@ static void follow_path(struct path *path)
 {
     const struct rater_options *options = path->worker.options;
     bool skips_steps = !options->plain && !path->tail;
+    check_cancel(&path->worker);
     if (!load_board(&path->board, path->puzzle))
         give_up(&path->worker, RATER_NO_SOLUTION);
     if (!skips_steps)
@@ -275,8 +276,8 @@ static void follow_path(struct path *path)
         if (step.technique == RATER_CHAIN && is_settled(path))
             break;
     }
-    if (falls_short(path->er, options->min.er) || falls_short(path->ep, options->min.ep) ||
-        falls_short(path->ed, options->min.ed))
+    const struct rater_rating *min = &options->min;
+    if (falls_short(path->er, min->er) || falls_short(path->ep, min->ep) || falls_short(path->ed, min->ed))
         give_up(&path->worker, RATER_BELOW_MIN);
 }
 

@@ -4,6 +4,8 @@
 #include "context.h"
 #include "geometry.h"
 
+enum { KEPT_BYTES = 24 << 20 };
+
 struct rater *rater_new(void)
 {
     rater_prepare_geometry();
@@ -13,14 +15,28 @@ struct rater *rater_new(void)
     return rater;
 }
 
-void rater_free(struct rater *rater)
+static void free_arenas(struct rater *rater)
 {
-    for (int thread = 0; rater && thread < MAX_THREADS; thread++) {
+    for (int thread = 0; thread < MAX_THREADS; thread++) {
         rater_free_arena(&rater->threads[thread].lasting);
         for (int depth = 0; depth < MAX_DEPTH; depth++)
             rater_free_arena(&rater->threads[thread].search[depth]);
     }
+    rater->total = 0;
+}
+
+void rater_free(struct rater *rater)
+{
+    if (rater)
+        free_arenas(rater);
     free(rater);
+}
+
+/* One hard puzzle must neither hold memory for ever, nor use up the cap of the next. */
+static void trim_memory(struct rater *rater)
+{
+    if (rater->total > KEPT_BYTES)
+        free_arenas(rater);
 }
 
 enum rater_vectors rater_vectors_used(enum rater_vectors wanted)
@@ -42,6 +58,7 @@ enum rater_vectors rater_vectors_used(enum rater_vectors wanted)
 struct rater_result rater_explain(struct rater *rater, const char *puzzle, const struct rater_options *options,
                                   const struct rater_step **path)
 {
+    trim_memory(rater);
     switch (rater_vectors_used(options->vectors)) {
 #ifdef __x86_64__
     case RATER_VECTORS_AVX512:
@@ -56,5 +73,7 @@ struct rater_result rater_explain(struct rater *rater, const char *puzzle, const
 
 struct rater_result rater_rate(struct rater *rater, const char *puzzle, const struct rater_options *options)
 {
-    return rater_explain(rater, puzzle, options, NULL);
+    struct rater_result result = rater_explain(rater, puzzle, options, NULL);
+    trim_memory(rater);
+    return result;
 }

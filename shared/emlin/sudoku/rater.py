@@ -34,7 +34,7 @@ STATUSES: tuple[Status, ...] = (
 NO_LIMITS = Rating(0, 0, 0)
 
 _Answer = TypeVar("_Answer")
-_per_thread = threading.local()
+_idle_raters: list[Any] = []
 
 
 class Cancelled(Exception):
@@ -89,7 +89,7 @@ def rate(
     options.mode = _index(MODES, mode, "mode")
     options.plain = plain
     options.min, options.max = tuple(at_least), tuple(at_most)
-    return _interruptibly(lambda: _rated(lib.rater_rate(_rater(), cells, options)), options, cancel)
+    return _interruptibly(lambda rater: _rated(lib.rater_rate(rater, cells, options)), options, cancel)
 
 
 def explain(
@@ -111,9 +111,9 @@ def explain(
     options = _options(victim_order, threads, vectors)
     options.plain = plain
 
-    def follow_path() -> list["Step"]:
+    def follow_path(rater: Any) -> list["Step"]:
         path = ffi.new("struct rater_step **")
-        status = _rated(lib.rater_explain(_rater(), cells, options, path)).status
+        status = _rated(lib.rater_explain(rater, cells, options, path)).status
         if status in ("no solution", "several solutions"):
             raise ValueError(f"the puzzle has {status}, so it has no solving path")
         return read_path(path[0])
@@ -146,14 +146,18 @@ def _options(victim_order: int, threads: int, vectors: Vectors) -> Any:
     return options
 
 
-def _rater() -> Any:
-    """This thread's working memory, which is freed with the thread."""
-    if not hasattr(_per_thread, "rater"):
-        rater = lib.rater_new()
-        if rater == ffi.NULL:
-            raise MemoryError("no memory for a rater")
-        _per_thread.rater = ffi.gc(rater, lib.rater_free)
-    return _per_thread.rater
+def _with_rater(call: Callable[[Any], _Answer]) -> _Answer:
+    """Lend the call some working memory, which is kept for the next, as fresh memory costs more than most ratings."""
+    try:
+        rater = _idle_raters.pop()
+    except IndexError:
+        rater = ffi.gc(lib.rater_new(), lib.rater_free)
+    if rater == ffi.NULL:
+        raise MemoryError("no memory for a rater")
+    try:
+        return call(rater)
+    finally:
+        _idle_raters.append(rater)
 
 
 def _rated(result: Any) -> Rated:
@@ -167,19 +171,19 @@ def _rated(result: Any) -> Rated:
     return Rated(Rating(rating.er, rating.ep, rating.ed), result.order_dependent, STATUSES[result.status])
 
 
-def _interruptibly(call: Callable[[], _Answer], options: Any, cancel: Cancel | None) -> _Answer:
+def _interruptibly(call: Callable[[Any], _Answer], options: Any, cancel: Cancel | None) -> _Answer:
     """The main thread cannot notice Ctrl-C while it is in C, so it hands a long rating to another thread."""
     if cancel is not None:
         options.cancel = cancel.flag
     options.shallow = threading.current_thread() is threading.main_thread()
     try:
-        return call()
+        return _with_rater(call)
     except _TooDeep:
         options.shallow = False
     return _on_another_thread(call, options, cancel)
 
 
-def _on_another_thread(call: Callable[[], _Answer], options: Any, cancel: Cancel | None) -> _Answer:
+def _on_another_thread(call: Callable[[Any], _Answer], options: Any, cancel: Cancel | None) -> _Answer:
     answers: list[_Answer] = []
     errors: list[Exception] = []
     stop = Cancel()  # Not the caller's flag, which other ratings may share.
@@ -187,7 +191,7 @@ def _on_another_thread(call: Callable[[], _Answer], options: Any, cancel: Cancel
 
     def work() -> None:
         try:
-            answers.append(call())
+            answers.append(_with_rater(call))
         except Exception as error:
             errors.append(error)
 
