@@ -157,7 +157,8 @@ static bool try_technique(struct path *path, const struct technique *technique, 
     case RATER_BUG:
         return find_bug(board, step);
     case RATER_ALIGNED_EXCLUSION:
-        return find_aligned_exclusion(board, technique->variant, plain ? NULL : &path->aligned[technique->variant - 2], step);
+        return find_aligned_exclusion(board, technique->variant, plain ? NULL : &path->aligned[technique->variant - 2],
+                                      step);
     default:
         return find_chain(path, technique->variant, step);
     }
