@@ -18,7 +18,7 @@ WIDE_INLINE unsigned digits_at(const struct wide_grid *grid, int band, int bit)
     return digits;
 }
 
-/* A cell as 32 * band + bit. It is kept below a score, so that one maximum finds both. */
+/* A spot is kept below a score, so that one maximum finds both. */
 #define SPOT_BITS 7
 
 /* The cell that sees the most other cells of `choices`: a guess there sets off the longest chain of singles. */
@@ -28,7 +28,7 @@ WIDE_INLINE int best_connected(bands choices)
     for (int half = 0; half < 2; half++) {
         for (uint64_t rest = ((band_halves)choices)[half]; rest; rest &= rest - 1) {
             int spot = 64 * half + __builtin_ctzll(rest);
-            int score = count_cells(sudoku_peers[spot / 32][spot % 32] & choices) << SPOT_BITS | spot;
+            int score = count_cells(sudoku_houses[spot] & choices) << SPOT_BITS | spot;
             best = score > best ? score : best;
         }
     }
@@ -75,7 +75,7 @@ TARGET static void hunt_from(const struct candidates *start, struct hunt *hunt)
 {
     /* A guess decides a cell, so no more than 81 can be open. Each entry is the grid without one guess. */
     struct wide_grid untried[CELL_COUNT + 1], grid;
-    uint8_t guessed[CELL_COUNT + 1] = {0};
+    uint8_t guessed[CELL_COUNT];
     memcpy(&grid, start, sizeof grid);
     for (int open = 0, last_guess = 0;;) {
         enum progress progress = deduce(&grid);
@@ -87,7 +87,7 @@ TARGET static void hunt_from(const struct candidates *start, struct hunt *hunt)
             unsigned digits = digits_at(other, band, bit);
             unsigned guided = hunt->guide ? digits & 1 << (hunt->guide[last_guess] - '1') : 0;
             uint32_t guess = __builtin_ctz(guided ? guided : digits);
-            bands one = only_bit(band, bit);
+            bands one = only_spot(spot);
             wide cell = SHUFFLED(one, FIRST_DIGIT);
             for (int vector = 0; vector < VECTOR_COUNT; vector++) {
                 wide is_guess = (wide)(digit_numbers(vector) == guess);

@@ -21,6 +21,9 @@ typedef uint64_t band_halves __attribute__((vector_size(16)));
 /* Every cell of the rows whose guard bit is set. A macro, so as to serve vectors of any width. */
 #define GUARDED_ROWS(sums) (((sums) & ROW_GUARDS) - (((sums) & ROW_GUARDS) >> 9))
 
+/* For each spot, its row, column and box. Filled when the library is loaded. */
+extern bands sudoku_houses[96];
+
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 
 ALWAYS_INLINE bool any_cell(bands cells)
@@ -34,14 +37,26 @@ ALWAYS_INLINE int cell_at(int band, int bit)
     return 27 * band + bit - bit / ROW_STRIDE;
 }
 
-ALWAYS_INLINE bands only_bit(int band, int bit)
+/* A spot is a cell's bit in the whole vector: 32 * band + bit. */
+ALWAYS_INLINE int spot_of(int cell)
 {
-    return (bands)((bands){0, 1, 2, 3} == (uint32_t)band) & 1u << bit;
+    return 32 * (cell / 27) + cell % 27 + cell % 27 / 9;
+}
+
+ALWAYS_INLINE int first_spot(bands cells)
+{
+    band_halves halves = (band_halves)cells;
+    return halves[0] ? __builtin_ctzll(halves[0]) : 64 + __builtin_ctzll(halves[1]);
+}
+
+ALWAYS_INLINE bands only_spot(unsigned spot)
+{
+    return (bands)((bands){0, 1, 2, 3} == spot / 32) & 1u << spot % 32;
 }
 
 ALWAYS_INLINE bands only_cell(int cell)
 {
-    return only_bit(cell / 27, cell % 27 + cell % 27 / 9);
+    return only_spot(spot_of(cell));
 }
 
 ALWAYS_INLINE int count_cells(bands cells)

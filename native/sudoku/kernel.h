@@ -17,6 +17,3 @@ struct kernel {
 };
 
 extern const struct kernel sudoku_baseline_kernel, sudoku_avx2_kernel, sudoku_avx512_kernel;
-
-/* By band and bit. */
-extern bands sudoku_peers[3][32];

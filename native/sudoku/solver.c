@@ -2,7 +2,7 @@
 
 #include "sudoku/kernel.h"
 
-bands sudoku_peers[3][32];
+bands sudoku_houses[96];
 
 static const struct kernel *kernel = &sudoku_baseline_kernel;
 
@@ -11,7 +11,7 @@ __attribute__((constructor)) static void prepare_solver(void)
     for (int cell = 0; cell < CELL_COUNT; cell++)
         for (int other = 0; other < CELL_COUNT; other++)
             if (share_a_house(cell, other))
-                sudoku_peers[cell / 27][cell % 27 + cell % 27 / 9] |= only_cell(other);
+                sudoku_houses[spot_of(cell)] |= only_cell(other);
 #ifdef __x86_64__
     __builtin_cpu_init();
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2"))

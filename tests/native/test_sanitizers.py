@@ -9,7 +9,7 @@ FLAGS = ["-O1", "-pthread", "-ffp-contract=off", "-fsanitize=address,undefined",
 
 def test_all_native_code_runs_clean_under_asan_and_ubsan(compile_program):
     program = compile_program("exercise", [*FLAGS, f"-I{NATIVE}"], NATIVE.glob("*/*.c"))
-    puzzles = rated_between(1.0, 9.7)
+    puzzles = rated_between(1.0, 9.7) + rated_between(10.3, 10.3)  # The last needs nested chains.
     lines = "".join(f"{puzzle} {rated()[puzzle]}\n" for puzzle in puzzles)
 
     run = subprocess.run(program, input=lines, capture_output=True, text=True)
