@@ -45,13 +45,25 @@ static inline int digit_at(const struct minlex *search, int side, int row, int c
     return search->puzzle[side == ROWS ? 9 * row + column : 9 * column + row] - '0';
 }
 
-static inline nibbles read_row(const struct minlex *search, struct view *view, int row)
+static inline nibbles read_row(const struct minlex *search, const struct view *view, int row)
 {
-    nibbles digits = 0, labels = 0;
+    nibbles digits = 0;
     for (unsigned rest = search->pattern.lines[view->side][row]; rest; rest &= rest - 1) {
         int column = __builtin_ctz(rest);
         digits |= (nibbles)digit_at(search, view->side, row, column) << 4 * nibble(view->places, column);
     }
+    return digits;
+}
+
+/* The row with 1 for every clue: no labels could make it less. */
+static inline nibbles least_labels(nibbles digits)
+{
+    return (digits | digits >> 1 | digits >> 2 | digits >> 3) & 0x111111111;
+}
+
+static inline nibbles label_row(struct view *view, nibbles digits)
+{
+    nibbles labels = 0;
     while (digits) {
         int shift = (63 - __builtin_clzll(digits)) & ~3, digit = digits >> shift;
         bool is_new = !nibble(view->labels, digit);
@@ -85,7 +97,10 @@ static void add_row(struct minlex *search, int depth, const struct view *above, 
         place_column(&view, column);
     }
     struct level *level = &search->levels[depth];
-    nibbles labels = read_row(search, &view, row);
+    nibbles digits = read_row(search, &view, row);
+    if (least_labels(digits) > level->best_row)
+        return;
+    nibbles labels = label_row(&view, digits);
     if (labels > level->best_row)
         return;
     if (labels < level->best_row) {
