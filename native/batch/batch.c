@@ -13,11 +13,16 @@
 
 #define STACK_BYTES (8 << 20)
 #define QUICK_TASK_CLAIM 64
+#define HARD_RATING_SECONDS 0.1
 
 struct worker {
     struct batch *batch;
     pthread_t thread;
+    struct rater *rater;
     struct rater_options options;
+    bool is_busy;
+    double started;
+    int stop; /* Ends the rating in hand. */
 };
 
 struct batch {
@@ -25,10 +30,11 @@ struct batch {
     size_t result_size;
     struct rater_options options;
     int thread_limit, thread_count;
-    int cancelled;
 
     pthread_mutex_t lock;
     pthread_cond_t work_came, results_came;
+    bool cancelled;
+    int busy_count;
     uint64_t taken, finished, claimed, put;
     uint64_t awaited; /* The caller is woken only at this value of `finished`, not for every puzzle. */
 
@@ -46,11 +52,6 @@ static uint64_t smaller(uint64_t first, uint64_t second)
 static char *result_of(const struct batch *batch, uint64_t index)
 {
     return batch->results + index % BATCH_CAPACITY * batch->result_size;
-}
-
-static bool is_cancelled(const struct batch *batch)
-{
-    return __atomic_load_n(&batch->cancelled, __ATOMIC_RELAXED);
 }
 
 /* Any rating may turn out slow, so ratings are claimed singly. The other tasks would spend their time on the lock. */
@@ -71,28 +72,70 @@ static void record_done(struct batch *batch, uint64_t first, uint64_t end)
     }
 }
 
+static void set_stop(struct worker *worker, int stop)
+{
+    __atomic_store_n(&worker->stop, stop, __ATOMIC_RELAXED);
+}
+
+/* How many threads each rating may have: more than one only when there are too few puzzles to go round. */
+static int threads_each(const struct batch *batch)
+{
+    uint64_t unfinished = batch->busy_count + (batch->put - batch->claimed);
+    return batch->thread_limit / (int)smaller(unfinished, batch->thread_limit);
+}
+
+/* A rating keeps the threads that it started with, so one that could now have more starts again, if that should pay.
+ * It is taken to need as long again as it has run, and no less than a hard rating does. */
+static void share_spare_cores(struct batch *batch)
+{
+    if (batch->task != BATCH_RATE || !batch->busy_count)
+        return;
+    double now = seconds_now();
+    for (struct worker *worker = batch->workers; worker < batch->workers + batch->thread_count; worker++) {
+        double spent = now - worker->started, left = spent > HARD_RATING_SECONDS ? spent : HARD_RATING_SECONDS;
+        if (worker->is_busy && (spent + left) * worker->options.threads < left * threads_each(batch))
+            set_stop(worker, 1);
+    }
+}
+
+/* Called with the lock held, which it lets go of while it works. Returns the first puzzle that is not done. */
+static uint64_t attempt(struct worker *worker, uint64_t index, uint64_t end)
+{
+    struct batch *batch = worker->batch;
+    worker->options.threads = threads_each(batch);
+    worker->started = seconds_now();
+    set_stop(worker, 0);
+    pthread_mutex_unlock(&batch->lock);
+    while (index < end && !__atomic_load_n(&worker->stop, __ATOMIC_RELAXED) &&
+           run_task(batch->task, &worker->rater, &worker->options, batch->puzzles[index % BATCH_CAPACITY],
+                    result_of(batch, index)))
+        index++;
+    pthread_mutex_lock(&batch->lock);
+    return index;
+}
+
 static void *work(void *argument)
 {
     struct worker *worker = argument;
     struct batch *batch = worker->batch;
-    struct rater *rater = NULL;
     pthread_mutex_lock(&batch->lock);
-    while (!is_cancelled(batch)) {
+    while (!batch->cancelled) {
         if (batch->claimed == batch->put) {
+            share_spare_cores(batch);
             pthread_cond_wait(&batch->work_came, &batch->lock);
             continue;
         }
         uint64_t first = batch->claimed, end = batch->claimed += claim_size(batch);
-        worker->options.threads = batch->put - end < (uint64_t)batch->thread_limit ? batch->thread_limit : 1;
-        pthread_mutex_unlock(&batch->lock);
-        for (uint64_t index = first; index < end && !is_cancelled(batch); index++)
-            run_task(batch->task, &rater, &worker->options, batch->puzzles[index % BATCH_CAPACITY],
-                     result_of(batch, index));
-        pthread_mutex_lock(&batch->lock);
+        worker->is_busy = true;
+        batch->busy_count++;
+        for (uint64_t index = first; index < end && !batch->cancelled;)
+            index = attempt(worker, index, end);
+        worker->is_busy = false;
+        batch->busy_count--;
         record_done(batch, first, end);
     }
     pthread_mutex_unlock(&batch->lock);
-    rater_free(rater);
+    rater_free(worker->rater);
     return NULL;
 }
 
@@ -101,6 +144,7 @@ static bool start_worker(struct batch *batch)
 {
     struct worker *worker = &batch->workers[batch->thread_count];
     *worker = (struct worker){.batch = batch, .options = batch->options};
+    worker->options.cancel = &worker->stop;
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_BYTES);
@@ -130,7 +174,6 @@ struct batch *batch_new(enum batch_task task, const struct rater_options *option
     batch->thread_limit = threads;
     if (options)
         batch->options = *options;
-    batch->options.cancel = &batch->cancelled;
     pthread_mutex_init(&batch->lock, NULL);
     pthread_cond_init(&batch->work_came, NULL);
     pthread_cond_init(&batch->results_came, NULL);
@@ -140,7 +183,9 @@ struct batch *batch_new(enum batch_task task, const struct rater_options *option
 void batch_free(struct batch *batch)
 {
     pthread_mutex_lock(&batch->lock);
-    __atomic_store_n(&batch->cancelled, 1, __ATOMIC_RELAXED);
+    batch->cancelled = true;
+    for (int worker = 0; worker < batch->thread_count; worker++)
+        set_stop(&batch->workers[worker], 1);
     pthread_cond_broadcast(&batch->work_came);
     pthread_mutex_unlock(&batch->lock);
     for (int worker = 0; worker < batch->thread_count; worker++)

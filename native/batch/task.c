@@ -14,7 +14,7 @@ int batch_result_size(enum batch_task task)
     }
 }
 
-static double seconds_now(void)
+double seconds_now(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
@@ -37,13 +37,13 @@ static struct batch_rating rate(struct rater **rater, const struct rater_options
     };
 }
 
-void run_task(enum batch_task task, struct rater **rater, const struct rater_options *options, const char *puzzle,
+bool run_task(enum batch_task task, struct rater **rater, const struct rater_options *options, const char *puzzle,
               char *result)
 {
     switch (task) {
     case BATCH_RATE:
         *(struct batch_rating *)result = rate(rater, options, puzzle);
-        break;
+        return ((struct batch_rating *)result)->status != RATER_CANCELLED;
     case BATCH_CHECK:
         sudoku_check(puzzle, (struct sudoku_facts *)result);
         break;
@@ -54,4 +54,5 @@ void run_task(enum batch_task task, struct rater **rater, const struct rater_opt
         sudoku_minlex_pattern(puzzle, result);
         break;
     }
+    return true;
 }

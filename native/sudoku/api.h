@@ -9,6 +9,7 @@
 struct sudoku_facts {
     char solution[CELL_COUNT]; /* All '.' unless there is exactly one. */
     uint8_t solutions;         /* 0, 1, or 2 for several. */
+    bool minimal;
     int8_t removable;          /* The first clue that a valid puzzle can do without, or -1. */
     bool singles_only;
     uint8_t clues, symmetry, best_symmetry;

@@ -19,5 +19,6 @@ void sudoku_check(const char *puzzle, struct sudoku_facts *facts)
         return;
     }
     facts->removable = next_removable_clue(puzzle, facts->solution, 0);
+    facts->minimal = facts->removable < 0;
     facts->singles_only = is_singles_only(puzzle);
 }

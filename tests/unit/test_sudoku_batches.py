@@ -40,6 +40,20 @@ def test_the_other_batches_give_what_single_calls_give():
     assert list(emlin.canonical_many(puzzles, patterns=True)) == list(map(emlin.canonical_pattern, puzzles))
 
 
+def test_paths_come_in_order_until_a_puzzle_has_none():
+    paths = emlin.explain_many([*QUICK, *INVALID], threads=2)
+
+    assert list(islice(paths, len(QUICK))) == list(map(emlin.explain, QUICK))
+    with pytest.raises(ValueError, match="several solutions"):
+        next(paths)
+
+
+def test_a_hard_puzzle_keeps_its_rating_when_it_gets_the_spare_threads():
+    puzzles = [*rated_between(10.6, 10.6), *EASY]
+
+    assert [str(result.rating) for result in emlin.rate_many(puzzles, threads=4)] == list(map(rated().get, puzzles))
+
+
 def test_an_endless_source_is_read_only_a_bounded_way_ahead():
     puzzles, read = list(rated()), count()
     source = (puzzle for puzzle, _ in zip(cycle(puzzles), read))

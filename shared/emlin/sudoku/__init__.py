@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from emlin.sudoku.checking import check as check
     from emlin.sudoku.checking import check_many as check_many
     from emlin.sudoku.deals import compose_deal as compose_deal
+    from emlin.sudoku.explain_batch import explain_many as explain_many
     from emlin.sudoku.minlex import canonical as canonical
     from emlin.sudoku.minlex import canonical_many as canonical_many
     from emlin.sudoku.minlex import canonical_pattern as canonical_pattern
@@ -30,6 +31,7 @@ else:  # A type checker that saw __getattr__ would let any misspelt name through
     _EXPORTS = {
         "checking": ["Check", "check", "check_many"],
         "deals": ["compose_deal"],
+        "explain_batch": ["explain_many"],
         "minlex": ["canonical", "canonical_many", "canonical_pattern"],
         "neighbours": ["search"],
         "rater": ["Cancel", "Cancelled", "Rated", "explain", "rate"],

@@ -1,18 +1,19 @@
 """Whether a puzzle is valid, minimal and singles-only, and how symmetric its pattern is."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from itertools import chain
 from struct import Struct
 from typing import Literal, NamedTuple
 
 from emlin._native import ffi, lib
 from emlin.sudoku.batch import chunked, run_batch, thread_count
-from emlin.sudoku.puzzle import encode_puzzle
+from emlin.sudoku.puzzle import CELL_COUNT, encode_puzzle
 
 Verdict = Literal["no-solution", "unique", "many-solutions"]
 
 _VERDICTS: tuple[Verdict, ...] = ("no-solution", "unique", "many-solutions")
-_FACTS = Struct("81sBb?BBB")  # struct sudoku_facts
+_FACTS = Struct("81sB?b?BBB")  # struct sudoku_facts
 
 
 class Check(NamedTuple):
@@ -31,17 +32,19 @@ class Check(NamedTuple):
     """The greatest symmetry of any isomorph. The symmetry is maximal if the two are equal."""
 
 
+def _none_for(blank: object, values: Sequence[object]) -> Iterator[object]:
+    return map({blank: None}.get, values, values)
+
+
 def unpack_checks(facts: bytes) -> list[Check]:
-    return [
-        Check(
-            _VERDICTS[solutions],
-            solution.decode() if solutions == 1 else None,
-            solutions == 1 and removable < 0,
-            None if removable < 0 else removable,
-            *rest,
-        )
-        for solution, solutions, removable, *rest in _FACTS.iter_unpack(facts)
-    ]
+    """Works a field at a time, so that no Python code runs for each puzzle."""
+    if not facts:
+        return []
+    grids, counts, minimal, removable, *rest = zip(*_FACTS.iter_unpack(facts), strict=True)
+    verdicts = map(_VERDICTS.__getitem__, counts)
+    solutions = _none_for("." * CELL_COUNT, list(map(bytes.decode, grids)))
+    rows = zip(verdicts, solutions, minimal, _none_for(-1, removable), *rest, strict=True)
+    return list(map(partial(tuple.__new__, Check), rows))
 
 
 def check(puzzle: str) -> Check:
