@@ -31,7 +31,7 @@ FIGURES = re.compile(r"(?s)(?<=<!-- figures -->\n).*(?=<!-- end of figures -->)"
 # Each band's highest ER, by which the test fixture is cut up when no band files are given.
 BANDS = {"easy": 4.4, "unique": 6.2, "chains": 7.9, "dynamic": 9.4, "plus": 10.2, "nested": 13.0}
 NESTED_PUZZLES = 20
-SERATE_PUZZLES = {"easy": 900, "unique": 600, "chains": 50, "dynamic": 8}  # The whole bands would take it hours.
+SERATE_PUZZLES = {"easy": 900, "unique": 400, "chains": 25, "dynamic": 4}  # The whole bands would take it hours.
 TURNS = 3
 SHORTEST_RUN_SECONDS = 0.4
 

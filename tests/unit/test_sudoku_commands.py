@@ -40,7 +40,7 @@ def file(tmp_path):
 
 
 def test_rate_prints_a_rating_for_each_operand(emlin):
-    assert emlin("rate", EASY, HARDER) == (0, f"{rated()[EASY]}\n{rated()[HARDER]}\n", "")
+    assert emlin("rate", EASY, "--threads=1", HARDER) == (0, f"{rated()[EASY]}\n{rated()[HARDER]}\n", "")
 
 
 @pytest.mark.parametrize("spelling", ["--input={}", "--in={}", "-i {}", "-i{}", "{}", "-- {}"])
@@ -94,6 +94,12 @@ def test_invalid_puzzles_are_not_rated(emlin):
     assert (status, out) == (0, "20.0/0.0/0.0\n0.0/0.0/0.0\n")
     assert "1 puzzle has no solution" in err
     assert "1 puzzle has several solutions" in err
+
+
+def test_two_dashes_end_the_options(emlin):
+    dashed = with_cell(check(EASY).solution, 0, "-")
+
+    assert emlin("rate", "--", dashed) == (0, "1.0/1.0/1.0\n", "")
 
 
 def test_an_empty_file_is_remarked_on(emlin, file):
@@ -161,6 +167,7 @@ def test_rate_as_json(emlin):
         (["--min-ed=9", "--max-ed=8", EASY], "--min-ed is above --max-ed"),
         (["--json", "-f%r", EASY], "not both"),
         (["-o", "no/such/folder", EASY], "cannot write"),
+        (["-o", "/dev/full", EASY], "No space left"),
         (["--sparkle"], "unrecognized"),
     ],
 )

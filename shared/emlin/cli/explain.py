@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from emlin.cli.explain_text import describe_path
-from emlin.cli.puzzle_files import PuzzleStream, new_parser
+from emlin.cli.puzzle_files import PuzzleStream, new_parser, parse_options
 from emlin.sudoku.puzzle import CELL_COUNT, cell_name
 from emlin.sudoku.rater import RATER_VERSION, explain, rate
 from emlin.sudoku.steps import Implication, Step
@@ -53,7 +53,7 @@ def each_puzzle(stream: PuzzleStream) -> Iterator[tuple[int, str]]:
 def main(arguments: list[str]) -> int:
     parser = new_parser("explain", DESCRIPTION, EXAMPLES)
     parser.add_argument("--brief", action="store_true", help="print one line for each step, without the reasoning")
-    options = parser.parse_args(arguments)
+    options = parse_options(parser, arguments)
     stream, all_valid = PuzzleStream("explain", options.operands), True
     for line, puzzle in each_puzzle(stream):
         rating, _, status = rate(puzzle, threads=options.threads)

@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import TextIO
 
 from emlin.cli import BadInput
-from emlin.cli.puzzle_files import PuzzleStream, new_parser
+from emlin.cli.puzzle_files import PuzzleStream, new_parser, parse_options
 from emlin.cli.rate_formats import json_format, serate_format
 from emlin.sudoku.rater import NO_LIMITS, RATER_VERSION
 from emlin.sudoku.rating import Rating, parse_tenths
@@ -75,7 +75,9 @@ def new_rate_parser() -> ArgumentParser:
     )
     for bound in ("min", "max"):
         for value in Rating._fields:
-            limits.add_argument(f"--{bound}-{value}", type=_limit, default=0, metavar="R")
+            limits.add_argument(
+                f"--{bound}-{value}", type=_limit, default=0, metavar="R", help=f"{bound}imum {value.upper()}"
+            )
     return parser
 
 
@@ -109,7 +111,7 @@ def _open_output(path: str, operands: list[str]) -> AbstractContextManager[TextI
 
 def main(arguments: list[str]) -> int:
     parser = new_rate_parser()
-    options = parser.parse_args(arguments)
+    options = parse_options(parser, arguments)
     if options.man:
         parser.print_help(sys.stderr)
         return 2
