@@ -5,5 +5,9 @@ class BadInput(Exception):
     """Something that the user gave, or a setting, is wrong."""
 
 
+class NewerRelease(BadInput):
+    """What is stored was written by a later emlin than this one."""
+
+
 class Unreachable(Exception):
     """A server cannot be reached, or will not let us in. The message holds no password."""

@@ -10,8 +10,8 @@ from emlin.contracts.dealing import OfferAnswered
 from emlin.contracts.host import HostAlerted
 from emlin.contracts.venue import PostReceived, VenueRead
 from emlin.decider import Decider
-from emlin.errors import Unreachable
-from emlin.eventlog.schema import NewerRelease, migrations
+from emlin.errors import NewerRelease, Unreachable
+from emlin.eventlog.schema import migrations
 from emlin.eventlog.store import BusDiverged, Caused, CheckpointMoved, Progress, open_log
 from emlin.eventlog.view import View
 

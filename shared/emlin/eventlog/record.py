@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from emlin.contracts.base import EVENT_TYPES, Event
-from emlin.eventlog.schema import NewerRelease
+from emlin.errors import NewerRelease
 
 START = "0"
 

@@ -4,13 +4,9 @@ from importlib.resources import files
 
 import asyncpg
 
-from emlin.errors import BadInput
+from emlin.errors import NewerRelease
 
 _MIGRATION_LOCK = 7301002
-
-
-class NewerRelease(BadInput):
-    """The database was written by a later emlin than this one."""
 
 
 def migrations() -> dict[int, str]:

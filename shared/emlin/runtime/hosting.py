@@ -103,7 +103,7 @@ async def _answer_to(log: EventLog, scope: Scope, order: int) -> OrderAnswered:
 
 
 def credential(settings: Settings, player: str, password: str) -> str:
-    return with_user(settings.gateway_url or settings.nats_url or "", player, password)
+    return with_user(settings.bots_url or settings.gateway_url or settings.nats_url or "", player, password)
 
 
 async def is_admitted(url: str) -> bool:

@@ -13,8 +13,8 @@ from emlin.bus.follow import follow
 from emlin.contracts.base import Event, Scope
 from emlin.contracts.directory import DIRECTORY, ArenaCreated, arena_scope
 from emlin.decider import Decider, State
+from emlin.errors import NewerRelease
 from emlin.eventlog.record import Record
-from emlin.eventlog.schema import NewerRelease
 from emlin.eventlog.store import Caused, Progress
 from emlin.eventlog.view import View
 from emlin.runtime import health

@@ -34,6 +34,8 @@ class Settings(BaseSettings):
     postgres_url: str | None = Field(None, repr=False)
     nats_url: str | None = Field(None, repr=False)  # The services' user, in the core account.
     gateway_url: str | None = Field(None, repr=False)  # The gateway's user, in the bots' account.
+    bots_url: str | None = None  # Where bots find NATS, if not where the gateway does.
+    nats_ca: Path | None = None  # The authority that signed its certificate, if the system does not know it.
     url: str | None = Field(None, repr=False)  # A player's credential.
     stream_replicas: Annotated[int, Field(ge=1, le=5)] = 1
 
