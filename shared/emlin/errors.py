@@ -11,3 +11,11 @@ class NewerRelease(BadInput):
 
 class Unreachable(Exception):
     """A server cannot be reached, or will not let us in. The message holds no password."""
+
+
+class Disagreement(Exception):
+    """An event of an exported log is not what it should be."""
+
+    def __init__(self, position: int, fault: str) -> None:
+        super().__init__(f"event {position} {fault}")
+        self.position = position

@@ -38,7 +38,12 @@ def read_settings(path: Path) -> dict[str, object]:
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """Writes a file whole or not at all, readable by its owner alone."""
-    descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
+    if path.exists() and not path.is_file():
+        raise BadInput(f"cannot write {path}: it is not a plain file")
+    try:
+        descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
+    except OSError as error:
+        raise BadInput(f"cannot write {path}: {error.strerror}") from None
     try:
         with os.fdopen(descriptor, "wb") as file:
             yield file

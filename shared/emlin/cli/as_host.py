@@ -2,37 +2,53 @@
 
 import argparse
 import asyncio
+import errno
 from collections.abc import Awaitable, Callable
+from contextlib import nullcontext
 from functools import wraps
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from emlin.cli.subcommands import Run, validating
-from emlin.errors import Unreachable
+from emlin.errors import BadInput, Unreachable
 
 if TYPE_CHECKING:
     from emlin.eventlog.store import EventLog
     from emlin.runtime.settings import Settings
 
+Command = Callable[[argparse.Namespace, "EventLog", "Settings"], Awaitable[int]]
 
-def as_host(command: Callable[[argparse.Namespace, "EventLog", "Settings"], Awaitable[int]]) -> Run:
+
+def as_host(command: Command, needs: Literal["running", "stored", "nothing"] = "running") -> Run:
+    """`needs` is the least that a local installation must be. Postgres is started, or even set up, for the rest."""
+
     @wraps(command)
     def run(options: argparse.Namespace) -> int:
         from emlin.eventlog.store import POSTGRES_TROUBLE, open_log
-        from emlin.runtime.installation import with_addresses
+        from emlin.runtime.installation import with_addresses, with_postgres
         from emlin.runtime.settings import load_settings
 
-        settings = with_addresses(load_settings(data=options.data))
-
-        async def connected() -> int:
+        async def connected(settings: "Settings") -> int:
             async with open_log(settings.postgres_url or "", connections=2) as log:
                 return await command(options, log, settings)
 
+        given = load_settings(data=options.data)
+        servers = (
+            nullcontext(with_addresses(given))
+            if needs == "running"
+            else with_postgres(given, create=needs == "nothing")
+        )
         try:
-            with validating():
-                return asyncio.run(connected())
+            with servers as settings, validating():
+                return asyncio.run(connected(settings))
         except BrokenPipeError:
             raise
         except POSTGRES_TROUBLE as error:
+            if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+                raise BadInput(f"cannot write: {error.strerror}") from None
             raise Unreachable(f"lost the connection to Postgres ({error})") from None
 
     return run
+
+
+def on_stored(command: Command) -> Run:
+    return as_host(command, "stored")

@@ -23,6 +23,11 @@ class Scope(NamedTuple):
     domain: str
     arena: str
 
+    @classmethod
+    def parse(cls, text: str) -> "Scope":
+        domain, _, arena = text.partition("/")
+        return cls(domain, arena)
+
     def __str__(self) -> str:
         return f"{self.domain}/{self.arena}"
 

@@ -15,6 +15,12 @@ def arena_scope(arena: str) -> Scope:
     return Scope("patterns", arena)
 
 
+def arena_of(scope: str) -> str | None:
+    """The arena whose games a scope holds, if it holds any."""
+    domain, arena = Scope.parse(scope)
+    return arena if domain == "patterns" else None
+
+
 class ArenaCreated(Event):
     arena: Slug
     venue: Venue = "bus"

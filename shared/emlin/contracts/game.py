@@ -197,6 +197,31 @@ class CloseOrdered(GameEvent):
     reason: str
 
 
+class GameRejudged(GameEvent):
+    rules: Rules
+    reason: str
+
+
+class RejudgeEvent(Event):
+    """Only the host knows of a rejudge until it is applied."""
+
+    game: int
+    reason: str
+
+    @property
+    def stream(self) -> str:
+        return backstage_stream(self.game)
+
+
+class RejudgeProposed(RejudgeEvent):
+    rules: Rules
+    ratings: tuple[RatingRecorded, ...]
+
+
+class RejudgeEnded(RejudgeEvent):
+    applied: bool
+
+
 class EntryRuled(GameEvent):
     """The present verdict on a submission. A later one for the same post replaces it."""
 

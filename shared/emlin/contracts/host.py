@@ -5,6 +5,7 @@ from typing import Annotated
 from pydantic import Field, JsonValue
 
 from emlin.contracts.base import Event, PublicEvent
+from emlin.contracts.game import RatingRecorded
 from emlin.contracts.puzzles import Deal, Listed
 from emlin.contracts.rules import Points
 from emlin.contracts.values import RatingValue, Reason
@@ -58,6 +59,18 @@ class RatingOrdered(Overruling):
 
 class ClosingOrdered(Overruling):
     pass
+
+
+class RejudgeOrdered(Overruling):
+    """Changes nothing until it is confirmed. The ratings are those that the game lacks, or has wrong."""
+
+    game: int
+    changes: dict[str, JsonValue] = Field(default_factory=dict)
+    ratings: tuple[RatingRecorded, ...] = ()
+
+
+class RejudgeSettled(Overruling):
+    apply: bool
 
 
 class OrderAnswered(HostEvent):

@@ -61,6 +61,14 @@ async def request_once(log: EventLog, scope: Scope, request: JobRequested) -> Jo
     return request
 
 
+async def request_again(log: EventLog, parked: Record) -> None:
+    asked = await log.at(parked.cause or 0)
+    assert asked
+    request = asked.event()
+    assert isinstance(request, JobRequested)
+    await request_once(log, Scope.parse(parked.scope), request)
+
+
 async def queue_depths(log: EventLog) -> dict[Lane, int]:
     rows = await log.database.fetch("SELECT lane, count(*) FROM open_jobs GROUP BY lane")
     return dict.fromkeys(WINDOWS, 0) | {row[0]: row[1] for row in rows}

@@ -3,8 +3,10 @@
 from datetime import datetime
 from typing import NamedTuple
 
-from emlin.contracts.base import EVENT_TYPES, Event
-from emlin.errors import NewerRelease
+from pydantic import ValidationError
+
+from emlin.contracts.base import EVENT_TYPES, Event, describe
+from emlin.errors import BadInput, NewerRelease
 
 START = "0"
 
@@ -39,7 +41,10 @@ class Record(NamedTuple):
         return issubclass(self._model(), kinds)
 
     def event(self) -> Event:
-        return self._model().model_validate_json(self.data)
+        try:
+            return self._model().model_validate_json(self.data)
+        except ValidationError as error:
+            raise BadInput(f"event {self.position} is not a valid {self.type}: {describe(error)}") from None
 
     def _model(self) -> EventType:
         model = EVENT_TYPES.get(self.type)

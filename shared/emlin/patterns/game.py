@@ -14,6 +14,7 @@ from emlin.contracts.game import (
     GameFinalised,
     GameIdled,
     GameOpened,
+    GameRejudged,
     GameReopened,
     MorePosted,
     MoreReported,
@@ -105,6 +106,8 @@ def evolve_game(game: Game, event: GameEvent) -> Game:
             return replace(game, said=game.said | {post: (event.ordinal, event.outcome, event.detail, event.verified)})
         case RatingRecorded():
             return _with_rating(game, event)
+        case GameRejudged(rules=rules):
+            return _judged_again(replace(game, rules=rules), game.table.opened_at)
         case GameOpened(at=at, deal=deal):
             return _opened(game, deal, at)
         case GameIdled(at=at):

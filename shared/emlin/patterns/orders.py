@@ -1,5 +1,6 @@
 """What the host may order, and when the referee refuses."""
 
+from collections.abc import Mapping
 from datetime import datetime
 
 from pydantic import ValidationError
@@ -13,6 +14,8 @@ from emlin.contracts.game import (
     PatternDealt,
     PointsAdjusted,
     RatingRecorded,
+    RejudgeEnded,
+    RejudgeProposed,
     RulesAdopted,
 )
 from emlin.contracts.host import (
@@ -25,12 +28,16 @@ from emlin.contracts.host import (
     PastGameOrdered,
     PlayOrdered,
     RatingOrdered,
+    RejudgeOrdered,
+    RejudgeSettled,
     RulesOrdered,
 )
+from emlin.contracts.rules import Rules
 from emlin.decider import Draft
 from emlin.patterns import announcements
 from emlin.patterns.game import Game
 from emlin.patterns.layout import plain
+from emlin.patterns.rejudging import rejudge_events
 from emlin.patterns.series import Series
 from emlin.patterns.settling import amend, settle
 from emlin.patterns.table import ACCEPTED, Ruling
@@ -68,11 +75,14 @@ def _later_number(series: Series, number: int | None) -> int:
 
 
 def _change_rules(draft: Draft[Series], order: RulesOrdered) -> None:
+    draft.add(RulesAdopted(rules=_changed(draft.state.next_rules, order.changes)))
+
+
+def _changed(rules: Rules, changes: Mapping[str, object]) -> Rules:
     try:
-        rules = draft.state.next_rules.changed(order.changes)
+        return rules.changed(changes)
     except ValidationError as error:
         raise _Refused(describe(error)) from None
-    draft.add(RulesAdopted(rules=rules))
 
 
 def _overrule(draft: Draft[Series], order: Overruling, at: datetime) -> None:
@@ -86,6 +96,17 @@ def _overrule(draft: Draft[Series], order: Overruling, at: datetime) -> None:
             # It closes once the venue has been read this far, so that no post from before the order is lost.
             draft.add(CloseOrdered(game=game.number, at=at, reason=order.reason))
             return
+        case RejudgeOrdered():
+            _propose_rejudge(draft, game, order)
+            return
+        case RejudgeSettled():
+            if not (proposal := draft.state.rejudge):
+                raise _Refused("no rejudge is waiting; `emlin game rejudge preview` proposes one")
+            draft.add(RejudgeEnded(game=game.number, reason=order.reason, applied=order.apply))
+            if not order.apply:
+                return
+            draft.add(*rejudge_events(proposal))
+            deed = f"has the game judged again{_changes_in_words(game.rules, proposal.rules)}"
         case AdjustmentOrdered():
             deed = _adjust(draft, game, order)
         case PardonOrdered():
@@ -96,6 +117,21 @@ def _overrule(draft: Draft[Series], order: Overruling, at: datetime) -> None:
     settle(draft)
     if not isinstance(order, RatingOrdered):
         amend(draft)
+
+
+def _propose_rejudge(draft: Draft[Series], game: Game, order: RejudgeOrdered) -> None:
+    if order.game != game.number or draft.state.wanted:
+        raise _Refused(f"game {order.game} has given way to the next; `emlin log replay --rules` can still review it")
+    rules = _changed(game.rules, order.changes)
+    if rules.grammar != game.rules.grammar:
+        raise _Refused("the posts have been read, so the control marks and the range of ratings cannot change")
+    draft.add(RejudgeProposed(game=game.number, rules=rules, ratings=order.ratings, reason=order.reason))
+
+
+def _changes_in_words(before: Rules, after: Rules) -> str:
+    old, new = before.model_dump(mode="json"), after.model_dump(mode="json")
+    changes = ", ".join(f"{name} = {value}" for name, value in new.items() if value != old[name])
+    return f", with {plain(changes)}" if changes else ""
 
 
 def _adjust(draft: Draft[Series], game: Game, order: AdjustmentOrdered) -> str:

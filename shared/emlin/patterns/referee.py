@@ -4,7 +4,7 @@ from datetime import datetime
 
 from emlin.contracts.base import Event
 from emlin.contracts.dealing import DealPicked
-from emlin.contracts.game import AlarmSet, DealHeld, PhaseShown, PlayInterrupted, RatingRecorded
+from emlin.contracts.game import AlarmSet, DealHeld, PhaseShown, PlayInterrupted
 from emlin.contracts.host import HostAlerted, Order
 from emlin.contracts.jobs import JobDone, JobParked, JobRequested, PuzzleRated, RatePuzzle
 from emlin.contracts.venue import ClockRead, EditRead, OutageRead, PostingRead, PostRead
@@ -18,6 +18,7 @@ from emlin.patterns.posting import take_edit, take_post
 from emlin.patterns.series import NEW_SERIES, Series, evolve, streams
 from emlin.patterns.settling import settle
 from emlin.patterns.table import ClaimKey, key_of
+from emlin.patterns.verification import rating_record
 
 
 def decide(series: Series, event: Event, logged_at: datetime) -> list[Event]:
@@ -62,8 +63,7 @@ def _note_rating(draft: Draft[Series], game: Game, job: str, rated: PuzzleRated)
     if not rated.claim or job != rating_job(game.number, key := (rated.grid, rated.claim)):
         return
     if game.judged and key not in game.ratings:  # The host may have supplied it meanwhile.
-        found = rated.model_dump(include={"grid", "claim", "rating", "victim_order", "rater_version"})
-        draft.add(RatingRecorded(game=game.number, **found))
+        draft.add(rating_record(game.number, rated))
         settle(draft)
 
 

@@ -10,6 +10,8 @@ from emlin.contracts.game import (
     GameEvent,
     GameStarted,
     PatternDealt,
+    RejudgeEnded,
+    RejudgeProposed,
     RulesAdopted,
     backstage_stream,
     game_stream,
@@ -25,6 +27,7 @@ class Series:
     game: Game | None = None
     wanted: DealRequested | None = None  # The next game, from when its deal is asked for until it starts.
     held: Deal | None = None
+    rejudge: RejudgeProposed | None = None
     dealt: tuple[PatternDealt, ...] = ()
 
     @property
@@ -47,7 +50,11 @@ def evolve(series: Series, event: Event) -> Series:
         case RulesAdopted(rules=rules):
             return replace(series, next_rules=rules)
         case DealRequested():
-            return replace(series, wanted=event, held=None)
+            return replace(series, wanted=event, held=None, rejudge=None)
+        case RejudgeProposed():
+            return replace(series, rejudge=event)
+        case RejudgeEnded():
+            return replace(series, rejudge=None)
         case DealHeld(deal=deal):
             return replace(series, held=deal)
         case GameStarted(game=number, rules=rules, opens_at=opens_at, at=at):

@@ -39,11 +39,11 @@ def _announce_rulings(draft: Draft[Series]) -> None:
     game = draft.state.current
     rows, remarks = [], []
     for ruling in game.table.rulings.values():
-        verified = ruling.outcome not in ACCEPTED or game.is_rated(ruling.puzzle)
+        verified = _is_verified(game, ruling)
         before = game.said.get(ruling.post)
         if before == (ruling.ordinal, ruling.outcome, ruling.detail, verified) or game.is_held_back(ruling):
             continue
-        draft.add(_ruled(game, ruling, verified))
+        draft.add(ruling_event(game, ruling))
         if before is None and ruling.ordinal is None:
             advice = f"No ordinal, no penalty; {_NEXT_STEP.get(ruling.outcome, 'it is ignored')}."
             remarks.append(Remark(ruling.post, game.name_of(ruling.player), ruling.at, f"{ruling.detail}. {advice}"))
@@ -55,7 +55,11 @@ def _announce_rulings(draft: Draft[Series]) -> None:
         draft.add(*announcements.notice(draft.state, remarks))
 
 
-def _ruled(game: Game, ruling: Ruling, verified: bool) -> EntryRuled:
+def _is_verified(game: Game, ruling: Ruling) -> bool:
+    return ruling.outcome not in ACCEPTED or game.is_rated(ruling.puzzle)
+
+
+def ruling_event(game: Game, ruling: Ruling) -> EntryRuled:
     return EntryRuled(
         game=game.number,
         post=ruling.post,
@@ -65,7 +69,7 @@ def _ruled(game: Game, ruling: Ruling, verified: bool) -> EntryRuled:
         rating=ruling.puzzle.rating,
         outcome=ruling.outcome,
         detail=ruling.detail,
-        verified=verified,
+        verified=_is_verified(game, ruling),
     )
 
 

@@ -1,21 +1,21 @@
 """Refereeing a saved thread in memory, by the very rules that the services run."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
 from emlin.contracts.base import Event
-from emlin.contracts.game import Announced, DealHeld, GameStarted, RulesAdopted
+from emlin.contracts.game import Announced, DealHeld, GameEvent, GameStarted, RulesAdopted
 from emlin.contracts.host import ClosingOrdered
-from emlin.contracts.jobs import JobDone, PuzzleRated, RatePuzzle
+from emlin.contracts.jobs import RatePuzzle
 from emlin.contracts.puzzles import Deal, Puzzle
 from emlin.contracts.rules import Rules
 from emlin.contracts.venue import ClockRead, EditRead, PostingRead, PostRead
 from emlin.patterns.clock import next_deadline
-from emlin.patterns.facts import pattern_fault, soundness_fault
-from emlin.patterns.referee import decide, rating_job
+from emlin.patterns.referee import decide
 from emlin.patterns.series import NEW_SERIES, Series, evolve
-from emlin.patterns.table import DEAL_POST, ClaimKey, key_of
+from emlin.patterns.table import DEAL_POST
+from emlin.patterns.verification import rating_tasks
 from emlin.sudoku.rater import RATER_VERSION
 
 
@@ -51,43 +51,32 @@ class Playthrough:
 
 
 def claims_to_rate(deal: Deal, posts: Sequence[PostRead], rules: Rules) -> list[RatePuzzle]:
-    """Every claim that the referee could need to check."""
-    puzzles = {key_of(puzzle): puzzle for post in posts for puzzle in _puzzles_in(post)}
-    return [
-        RatePuzzle(grid=puzzle.grid, claim=puzzle.rating, dispute_orders=rules.dispute_orders)
-        for puzzle in puzzles.values()
-        if not (pattern_fault(puzzle.grid, deal) or soundness_fault(puzzle))
-    ]
+    posted = (each for post in posts for each in (post.puzzle, *post.items))
+    return rating_tasks(deal, (each for each in posted if isinstance(each, Puzzle)), rules)
 
 
 def referee_thread(
     rules: Rules,
     number: int,
     deal: Deal,
-    thread: Sequence[PostRead],
-    edited: set[str],
-    ratings: Mapping[ClaimKey, PuzzleRated],
+    opened_at: datetime,
+    posts: Sequence[PostRead],
+    facts: Sequence[GameEvent],
+    edited: Collection[str] = (),
 ) -> Playthrough:
-    """Play a thread, whose first post is the deal, through to its final. Each rating is known as it is needed."""
+    """Play posts through to the final. The facts, ratings among them, are known from the start."""
     play = Playthrough()
-    first, *posts = thread
-    play.open(rules, number, deal, first.at)
-    if first.post in edited:
-        play.hear(EditRead(post=DEAL_POST, marked=True, puzzle=None), first.at)
+    play.open(rules, number, deal, opened_at)
+    play.record(*facts)
+    if DEAL_POST in edited:
+        play.hear(EditRead(post=DEAL_POST, marked=True, puzzle=None), opened_at)
     for post in posts:
         play.wait(post.at)
-        for key in map(key_of, _puzzles_in(post)):
-            if key in ratings:
-                play.hear(JobDone(job=rating_job(number, key), result=ratings[key]), post.at)
         play.hear(post, post.at)
         if post.post in edited:
             play.hear(EditRead(post=post.post, marked=True, puzzle=None), post.at)
     play.wait()
     if play.series.current.in_play:  # Too few entries to time out.
-        play.hear(ClosingOrdered(reason="the thread ends here"), thread[-1].at)
+        play.hear(ClosingOrdered(reason="the thread ends here"), posts[-1].at if posts else opened_at)
         play.wait()
     return play
-
-
-def _puzzles_in(post: PostRead) -> list[Puzzle]:
-    return [puzzle for puzzle in (post.puzzle, *post.items) if isinstance(puzzle, Puzzle)]

@@ -4,6 +4,7 @@ from emlin.contracts.base import Scope
 from emlin.eventlog.store import EventLog
 
 _troubles: dict[str, str] = {}
+_stuck: dict[str, int] = {}
 _progress: dict[tuple[str, Scope], int] = {}
 
 
@@ -14,6 +15,15 @@ def report(part: str, cause: str) -> None:
 
 def clear(part: str) -> None:
     _troubles.pop(part, None)
+    _stuck.pop(part, None)
+
+
+def note_stuck(part: str, position: int) -> None:
+    _stuck[part] = position
+
+
+def stuck() -> dict[str, int]:
+    return dict(_stuck)
 
 
 def troubles() -> dict[str, str]:

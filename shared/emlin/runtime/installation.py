@@ -46,17 +46,29 @@ def with_addresses(settings: Settings) -> Settings:
     return settings.model_copy(update=_read_local(settings.data).addresses)
 
 
+@contextmanager
+def with_postgres(settings: Settings, *, create: bool = False) -> Iterator[Settings]:
+    """As `with_addresses`, but a stopped installation's Postgres is started for the while."""
+    if settings.postgres_url or is_running(settings.data):
+        yield with_addresses(settings)
+    elif create or (settings.data / _LOCAL_FILE).exists():
+        with open_installation(settings, with_nats=False) as installation:
+            yield installation.settings
+    else:
+        raise BadInput(f"there is no installation in {settings.data}; name its folder with --data, or set postgres_url")
+
+
 class Installation:
     """Make one with `open_installation`."""
 
-    def __init__(self, settings: Settings, stack: ExitStack) -> None:
+    def __init__(self, settings: Settings, stack: ExitStack, *, with_nats: bool) -> None:
         self._stack = stack
         self._logs = settings.data / "logs"
         self._logs.mkdir(mode=0o700, exist_ok=True)
         self._local = _read_local(settings.data)
         self._save(settings.data)  # Before any server is given a password.
         self.postgres = None if settings.postgres_url else self._start_postgres(settings)
-        self.nats = None if settings.nats_url else self._start_nats(settings)
+        self.nats = None if settings.nats_url or not with_nats else self._start_nats(settings)
         self.services: dict[str, Child] = {}
 
         addresses = {"postgres_url": self.postgres.url} if self.postgres else {}
@@ -65,7 +77,7 @@ class Installation:
             addresses["nats_url"] = f"nats://{SERVICES_USER}:{self._local.services_password}@{where}"
             addresses["gateway_url"] = f"nats://{GATEWAY_USER}:{self._local.gateway_password}@{where}"
         self.former_nats_port = self._local.nats_port
-        self._save(settings.data, addresses=addresses, nats_port=self.nats.port if self.nats else None)
+        self._save(settings.data, addresses=addresses, nats_port=self.nats.port if self.nats else self.former_nats_port)
         web_port = settings.web_port or free_port(WEB_PORT)
         self.settings = settings.model_copy(update={**addresses, "web_port": web_port})
         stack.callback(self._stop_services)
@@ -124,7 +136,7 @@ class Installation:
 
 
 @contextmanager
-def open_installation(settings: Settings) -> Iterator[Installation]:
+def open_installation(settings: Settings, *, with_nats: bool = True) -> Iterator[Installation]:
     """Start whichever servers are not configured, and stop everything on the way out. Raises BadInput."""
     settings = settings.model_copy(update={"data": settings.data.absolute()})
     if settings.nats_url and not settings.gateway_url:
@@ -138,7 +150,7 @@ def open_installation(settings: Settings) -> Iterator[Installation]:
             raise BadInput(f"a referee is already running in {settings.data}") from None
         except OSError as error:
             raise BadInput(f"cannot keep data in {settings.data}: {error.strerror}") from None
-        yield Installation(settings, stack)
+        yield Installation(settings, stack, with_nats=with_nats)
 
 
 def is_running(data: Path) -> bool:

@@ -25,6 +25,7 @@ class ServiceReport(Model):
     host: str
     release: str
     troubles: dict[str, str]
+    stuck: dict[str, int]  # The event that each of these tasks cannot get past.
     lag: dict[str, int]  # Events that it has yet to handle, by arena.
 
 
@@ -69,6 +70,11 @@ async def _answer_roll_call(name: str, context: Context) -> NoReturn:
         with suppress(*PASSING_TROUBLE):
             lag = await health.lag(context.log, name)
             report = ServiceReport(
-                service=name, host=socket.gethostname(), release=version("emlin"), troubles=health.troubles(), lag=lag
+                service=name,
+                host=socket.gethostname(),
+                release=version("emlin"),
+                troubles=health.troubles(),
+                stuck=health.stuck(),
+                lag=lag,
             )
             await context.nats.publish(call.reply, report.model_dump_json().encode())

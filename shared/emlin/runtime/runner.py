@@ -33,6 +33,7 @@ async def react(
     observe: Callable[[State, Event], None] | None = None,
 ) -> NoReturn:
     """Answer a scope's events exactly once each: the answers and the checkpoint commit together."""
+    task = f"{reader} {scope}"
 
     async def attempt() -> None:
         # In this order: if another replica writes in between, the checkpoint is stale and our first append fails.
@@ -49,13 +50,14 @@ async def react(
                     stored, skipped = handled[-1].position, 0
                     _log(scope, answers)
                 if failure:
+                    health.note_stuck(task, batch[len(handled)].position)
                     raise failure
                 health.note_progress(reader, scope, batch[-1].position)
                 if observe:
                     for answer in answers:
                         observe(state, answer.event)
 
-    await persist(f"{reader} {scope}", attempt)
+    await persist(task, attempt)
 
 
 async def for_each_arena(context: Context, work: Callable[[ArenaCreated], Coroutine[Any, Any, object]]) -> None:

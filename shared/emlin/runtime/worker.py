@@ -94,7 +94,7 @@ class _Slot:
             if attempts < ATTEMPTS_MAX:
                 return False
             answer = JobParked(job=request.job, round=request.round, error=repr(error)[:500])
-        await self._context.log.append(Scope(*record.scope.split("/")), answer, record)
+        await self._context.log.append(Scope.parse(record.scope), answer, record)
         logger.info("recorded", origin=record.origin, events=type(answer).__name__)
         return True
 

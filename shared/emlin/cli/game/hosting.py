@@ -1,13 +1,29 @@
 """The host's rulings. Each is logged and posted with its reason."""
 
 import argparse
+import json
 from collections.abc import Callable
 from functools import wraps
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
+
+from pydantic import JsonValue
 
 from emlin.cli.as_host import as_host
-from emlin.cli.subcommands import Group, Run, add_arena, add_data
-from emlin.contracts.host import AdjustmentOrdered, ClosingOrdered, Order, PardonOrdered, RatingOrdered
+from emlin.cli.claims import rate_all
+from emlin.cli.subcommands import Group, Run, add_arena, add_data, add_json, add_rules, rule_changes
+from emlin.contracts.host import (
+    AdjustmentOrdered,
+    ClosingOrdered,
+    Order,
+    PardonOrdered,
+    RatingOrdered,
+    RejudgeOrdered,
+    RejudgeSettled,
+)
+from emlin.errors import BadInput
+from emlin.patterns.comparison import differences, show_differences
+from emlin.patterns.rejudging import claims_to_rate, rejudged
+from emlin.patterns.verification import rating_record
 
 if TYPE_CHECKING:
     from emlin.eventlog.store import EventLog
@@ -52,6 +68,35 @@ def close(options: argparse.Namespace) -> Order:
     return ClosingOrdered(reason=options.reason)
 
 
+@as_host
+async def rejudge(options: argparse.Namespace, log: "EventLog", _: object) -> int:
+    """Host: judge the present game again, with other rules or fresh ratings.
+
+    `preview` shows what would change, and changes nothing; then `apply` it or `cancel` it.
+    """
+    from emlin.runtime.hosting import give_order, series_of
+
+    changes = cast(dict[str, JsonValue], rule_changes(options))
+    series = await series_of(log, options.arena)
+    if options.step != "preview" and (changes or options.rerate):
+        raise BadInput(f"give the changes to `rejudge preview`; {options.step} acts on what that proposed")
+    if not (game := series.game) or not game.judged:
+        raise BadInput("no game has opened")
+    if options.step == "preview":
+        tasks = claims_to_rate(game, game.rules.changed(changes), again=options.rerate)
+        found = [rating_record(game.number, rated) for rated in rate_all(tasks)]
+        ratings = tuple(each for each in found if game.ratings.get((each.grid, each.claim)) != each.rating)
+        order = RejudgeOrdered(game=game.number, changes=changes, ratings=ratings, reason=options.reason)
+        await give_order(log, options.arena, order)
+        series = await series_of(log, options.arena)
+    else:
+        await give_order(log, options.arena, RejudgeSettled(apply=options.step == "apply", reason=options.reason))
+    proposal = series.rejudge if options.step != "cancel" else None
+    changed = differences(series.current, rejudged(series.current, proposal)) if proposal else []
+    print(json.dumps([each.model_dump() for each in changed]) if options.json else "\n".join(show_differences(changed)))
+    return 0
+
+
 def add_commands(group: Group) -> None:
     adjusting = group.add("adjust", adjust, "emlin game adjust ada -20 --reason 'shared a search'")
     pardoning = group.add("pardon", pardon, "emlin game pardon 14 --reason 'posted twice by the forum'")
@@ -62,7 +107,12 @@ def add_commands(group: Group) -> None:
     for parser in (pardoning, supplying):
         parser.add_argument("entry", type=int, help="its ordinal in the present game")
     supplying.add_argument("rating", metavar="ER/EP/ED")
-    for parser in (adjusting, pardoning, supplying, closing):
+    rejudging = group.add("rejudge", rejudge, "emlin game rejudge preview --set wait_tie=5m --reason 'a slow forum'")
+    rejudging.add_argument("step", choices=("preview", "apply", "cancel"))
+    rejudging.add_argument("--rerate", action="store_true", help="rate every puzzle again, on this machine")
+    add_rules(rejudging)
+    add_json(rejudging)
+    for parser in (adjusting, pardoning, supplying, closing, rejudging):
         parser.add_argument("--reason", required=True, help="shown to the players")
         add_arena(parser)
         add_data(parser)

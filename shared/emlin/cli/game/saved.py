@@ -2,15 +2,12 @@
 
 import argparse
 import json
-import os
 import sys
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 
+from emlin.cli.claims import rate_all
 from emlin.cli.game.thread_file import SavedPost, ThreadPost, read_posts, read_thread
 from emlin.cli.subcommands import Group, add_json, add_rules, rule_changes, validating
 from emlin.contracts.game import Announced
-from emlin.contracts.jobs import PuzzleRated, RatePuzzle
 from emlin.contracts.puzzles import Claim, Deal
 from emlin.contracts.rules import Rules
 from emlin.contracts.venue import PostRead, PostReceived
@@ -19,11 +16,11 @@ from emlin.patterns import announcements
 from emlin.patterns.facts import deal_fault
 from emlin.patterns.grammar import Parse, parse_message, parse_post
 from emlin.patterns.reading import deal_of, read_post
-from emlin.patterns.table import ClaimKey, key_of
+from emlin.patterns.table import DEAL_POST
 from emlin.patterns.tally import tally_of
 from emlin.patterns.thread import claims_to_rate, referee_thread
-from emlin.patterns.verification import verify
-from emlin.sudoku.rater import Cancel
+from emlin.patterns.verification import rating_record
+from emlin.sudoku.rater import rate
 
 
 def parse(options: argparse.Namespace) -> int:
@@ -49,13 +46,12 @@ def tally(options: argparse.Namespace) -> int:
     """
     rules = _rules(options)
     first, *rest = read_thread(options.file)
+    deal = _deal(_read(first, rules), rules)
     played = [post for post in rest if post.author != rules.daemon]
-    thread = [_read(post, rules) for post in (first, *played)]
-    deal = _deal(thread[0], rules)
-    ratings = _rate_all(claims_to_rate(deal, thread, rules))
-    _warn_about(deal, rules, ratings)
-    edited = {_post_id(post) for post in (first, *played) if post.edited}
-    play = referee_thread(rules, options.number, deal, thread, edited, ratings)
+    posts = [_read(post, rules) for post in played]
+    ratings = [rating_record(options.number, rated) for rated in rate_all(claims_to_rate(deal, posts, rules))]
+    edited = {_post_id(post) for post in played if post.edited} | ({DEAL_POST} if first.edited else set())
+    play = referee_thread(rules, options.number, deal, first.at, posts, ratings, edited)
     if options.json:
         print(tally_of(play.series.current).model_dump_json())
     else:
@@ -94,30 +90,13 @@ def _deal(first: PostRead, rules: Rules) -> Deal:
         found = f"malformed ({first.cause})" if first.cause else first.kind
         raise BadInput(f"the first post must be the deal, as a grid and its rating in a code block, but it is {found}")
     dealer = None if first.player == rules.daemon else first.player
-    return deal_of(first.puzzle, dealer, dealer)
-
-
-def _warn_about(deal: Deal, rules: Rules, ratings: dict[ClaimKey, PuzzleRated]) -> None:
-    """The game was played on it all the same, so it is refereed."""
+    deal = deal_of(first.puzzle, dealer, dealer)
+    # The game was played on it all the same, so a faulty deal is refereed.
     if fault := deal_fault(deal, rules, {}):
         print(f"warning: the deal would be rejected: {fault[0]}: {fault[1]}", file=sys.stderr)
-    elif (rating := ratings[key_of(deal)].rating) != deal.rating:
+    elif (rating := rate(deal.grid).rating) != deal.rating:
         print(f"warning: the deal claims {deal.rating} but rates {rating}", file=sys.stderr)
-
-
-def _rate_all(tasks: Sequence[RatePuzzle]) -> dict[ClaimKey, PuzzleRated]:
-    cancel = Cancel()
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        try:
-            results = pool.map(lambda task: verify(task, cancel), tasks)
-            if sys.stderr.isatty():
-                from rich.console import Console
-                from rich.progress import track
-
-                results = iter(track(results, "Rating", len(tasks), console=Console(stderr=True), transient=True))
-            return {(rated.grid, rated.claim or rated.rating): rated for rated in results}
-        finally:
-            cancel.set()
+    return deal
 
 
 def add_commands(group: Group) -> None:

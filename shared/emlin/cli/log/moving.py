@@ -1,0 +1,75 @@
+"""Export and import."""
+
+import argparse
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO
+
+from emlin.cli.as_host import as_host, on_stored
+from emlin.cli.subcommands import Group, add_data
+from emlin.errors import BadInput, Disagreement
+from emlin.eventlog.archive import ArchiveReader
+from emlin.files import replacing
+
+if TYPE_CHECKING:
+    from emlin.eventlog.store import EventLog
+
+
+@contextmanager
+def open_archive(name: str) -> Iterator[ArchiveReader]:
+    """An export, or for "-" standard input. Reading a file draws progress on a terminal."""
+    with ExitStack() as stack:
+        try:
+            file: BinaryIO = sys.stdin.buffer if name == "-" else stack.enter_context(Path(name).open("rb"))
+        except OSError as error:
+            raise BadInput(f"cannot read {name}: {error.strerror}") from None
+        if name != "-" and sys.stderr.isatty():
+            from rich.console import Console
+            from rich.progress import wrap_file
+
+            bar = wrap_file(file, Path(name).stat().st_size, console=Console(stderr=True), transient=True)
+            file = stack.enter_context(bar)
+        yield ArchiveReader(file, name)
+
+
+@on_stored
+async def export(options: argparse.Namespace, log: "EventLog", _: object) -> int:
+    """Write the log as JSON Lines. It holds no credential, but unless it is --public it holds the dealer queue."""
+    from emlin.eventlog.transfer import export_log
+
+    if options.output == "-":
+        count = await export_log(log, sys.stdout.buffer, public=options.public)
+    else:
+        with replacing(Path(options.output)) as file:
+            count = await export_log(log, file, public=options.public)
+    print(f"Exported {count} events.", file=sys.stderr)
+    return 0
+
+
+def import_(options: argparse.Namespace) -> int:
+    """Restore an export into an empty installation, all or nothing. Its arenas start paused."""
+
+    async def load(_: argparse.Namespace, log: "EventLog", __: object) -> int:
+        from emlin.eventlog.transfer import import_log
+
+        print(f"Imported {await import_log(log, archive)} events. Every arena is paused.")
+        print("Give players new credentials with `emlin player rotate`, and go on with `emlin arena resume`.")
+        return 0
+
+    try:
+        with open_archive(options.file) as archive:
+            return as_host(load, needs="nothing")(options)
+    except Disagreement as disagreement:
+        raise BadInput(f"{options.file}: {disagreement}; nothing was imported") from None
+
+
+def add_commands(group: Group) -> None:
+    exporting = group.add("export", export, "emlin log export --public --output games.jsonl")
+    exporting.add_argument("-o", "--output", default="-", metavar="FILE", help="default: standard output")
+    exporting.add_argument("--public", action="store_true", help="only what players may see")
+    importing = group.add("import", import_, "emlin log import backup.jsonl --data new")
+    importing.add_argument("file", metavar="FILE", help="or - for standard input")
+    for parser in (exporting, importing):
+        add_data(parser)

@@ -1,0 +1,69 @@
+"""Migrations, projections and parked work."""
+
+import argparse
+import json
+from typing import TYPE_CHECKING
+
+from emlin.cli.as_host import on_stored
+from emlin.cli.subcommands import Group, add_data, add_json
+from emlin.errors import BadInput
+from emlin.patterns.layout import columns, plain
+
+if TYPE_CHECKING:
+    from emlin.eventlog.store import EventLog
+    from emlin.runtime.settings import Settings
+
+
+@on_stored
+async def migrate(_: argparse.Namespace, log: "EventLog", __: object) -> int:
+    """Bring the database up to date. Every service does so too when it starts."""
+    print(f"The database is at migration {await log.database.fetchval('SELECT max(number) FROM migrations')}.")
+    return 0
+
+
+@on_stored
+async def parked(options: argparse.Namespace, log: "EventLog", settings: "Settings") -> int:
+    """List the jobs that have failed too often, and the events on which a service is stuck.
+
+    A stuck service tries its event again every few seconds, and never skips it.
+    """
+    from emlin.bus.connection import connect
+    from emlin.eventlog.jobs import parked_jobs
+    from emlin.runtime.process import call_roll
+
+    rows = [
+        {"position": record.position, "where": record.scope, "error": json.loads(record.data)["error"]}
+        for record in await parked_jobs(log)
+    ]
+    if settings.nats_url:
+        async with connect(settings.nats_url) as nats:
+            for report in await call_roll(nats):
+                for task, position in report.stuck.items():
+                    rows.append({"position": position, "where": task, "error": report.troubles.get(task, "")})
+    table = [("position", "where", "error"), *((row["position"], row["where"], plain(row["error"])) for row in rows)]
+    print(json.dumps(rows) if options.json else "\n".join(columns("><<", table)) if rows else "Nothing is parked.")
+    return 0
+
+
+@on_stored
+async def retry(options: argparse.Namespace, log: "EventLog", _: object) -> int:
+    """Queue a parked job again."""
+    from emlin.eventlog.jobs import parked_jobs, request_again
+
+    waiting = {record.position: record for record in await parked_jobs(log)}
+    if unknown := [position for position in options.position if position not in waiting]:
+        raise BadInput(f"event {unknown[0]} is not a parked job; an event that a service is stuck on needs no retry")
+    for position in options.position:
+        await request_again(log, waiting[position])
+    print("Done.")
+    return 0
+
+
+def add_commands(group: Group) -> None:
+    migrating = group.add("migrate", migrate, "emlin log migrate")
+    listing = group.add("parked", parked, "emlin log parked --json")
+    retrying = group.add("retry", retry, "emlin log retry 1042")
+    retrying.add_argument("position", type=int, nargs="+", help="as `emlin log parked` gives it")
+    add_json(listing)
+    for parser in (migrating, listing, retrying):
+        add_data(parser)

@@ -1,0 +1,140 @@
+"""The log as a file of JSON Lines: a header, the events, the checkpoints, and a seal. It needs no server."""
+
+import hashlib
+from collections.abc import Iterator
+from datetime import datetime
+from functools import partial
+from typing import Any, BinaryIO, NamedTuple
+
+from pydantic import TypeAdapter, ValidationError
+from pydantic_core import from_json, to_json
+
+from emlin.contracts.base import describe
+from emlin.errors import BadInput, Disagreement, NewerRelease
+from emlin.eventlog.chain import Chain
+from emlin.eventlog.record import Record
+
+FORMAT = 1
+LINE_BYTES_MAX = 4_000_000  # The largest event, even if some tool has escaped all of its text.
+
+
+class Checkpoint(NamedTuple):
+    reader: str
+    scope: str
+    position: int
+
+
+_RECORD, _CHECKPOINT = TypeAdapter(Record), TypeAdapter(Checkpoint)
+
+
+def record_line(record: Record) -> bytes:
+    envelope = record._asdict() | {"hash": record.hash.hex()}
+    del envelope["data"]
+    return b'%s,"data":%s}\n' % (to_json(envelope)[:-1], record.data.encode())
+
+
+class _Seal:
+    """Sums up the file, so that the loss of its end, or of the end of a stream, shows."""
+
+    def __init__(self) -> None:
+        self.events = 0
+        self._digest = hashlib.sha256()
+
+    def add(self, item: Record | Checkpoint) -> None:
+        self.events += isinstance(item, Record)
+        self._digest.update(item.hash if isinstance(item, Record) else to_json(item))
+
+    def fields(self) -> dict[str, object]:
+        return {"events": self.events, "seal": self._digest.hexdigest()}
+
+
+class ArchiveWriter:
+    def __init__(self, file: BinaryIO, *, public: bool) -> None:
+        self._file, self._seal = file, _Seal()
+        self._write({"emlin": "log", "format": FORMAT, "public": public})
+
+    def add(self, item: Record | Checkpoint) -> None:
+        self._seal.add(item)
+        if isinstance(item, Record):
+            self._file.write(record_line(item))
+        else:
+            self._write(item._asdict())
+
+    def finish(self) -> int:
+        """The number of events."""
+        self._write(self._seal.fields())
+        return self._seal.events
+
+    def _write(self, fields: dict[str, object]) -> None:
+        self._file.write(to_json(fields) + b"\n")
+
+
+class ArchiveReader:
+    """Raises BadInput for what is not an export, and Disagreement for one that has been changed or cut short."""
+
+    def __init__(self, file: BinaryIO, name: str) -> None:
+        self._file, self._name = file, name
+        self._line = 0
+        self._objects = self._read_objects()
+        header = next(self._objects, {})
+        if header.get("emlin") != "log" or not isinstance(header.get("format"), int):
+            raise BadInput(f"{name} does not begin as an export does; make one with `emlin log export`")
+        if header["format"] > FORMAT:
+            raise NewerRelease(f"{name} is in format {header['format']}, but this emlin knows {FORMAT}; upgrade it")
+        self.public = bool(header.get("public"))
+        self.checkpoints: list[Checkpoint] = []  # Complete once the records have all been read.
+
+    def __iter__(self) -> Iterator[Record]:
+        chain, seal, position = Chain(whole=not self.public), _Seal(), 0
+        for fields in self._objects:
+            if "seal" in fields:
+                self._check_seal(fields, seal, position)
+                return
+            seal.add(item := self._item(fields))
+            if isinstance(item, Record):
+                chain.add(item)
+                position = item.position
+                yield item
+            else:
+                self.checkpoints.append(item)
+        raise Disagreement(position, "is the last, but the file's closing line is missing: it has been cut short")
+
+    def _check_seal(self, fields: dict[str, Any], seal: _Seal, position: int) -> None:
+        if fields.get("events") != seal.events:
+            raise Disagreement(position, f"makes {seal.events} events, but {fields.get('events')} were exported")
+        if fields != seal.fields():
+            raise Disagreement(position, "is the last, and what comes up to it does not match the file's seal")
+        if next(self._objects, None) is not None:
+            raise BadInput(f"{self._name}, line {self._line}: more follows the closing line; give one export at a time")
+
+    def _item(self, fields: dict[str, Any]) -> Record | Checkpoint:
+        try:
+            if "reader" in fields:
+                return _CHECKPOINT.validate_python(fields, strict=False)
+            # Written compactly again, the data has the bytes that were hashed, however the line has been spaced.
+            fields.update(data=to_json(fields["data"]).decode(), hash=bytes.fromhex(fields["hash"]))
+            fields["at"] = at = datetime.fromisoformat(fields["at"])
+            if not at.tzinfo:
+                raise ValueError("its time has no zone")
+            return _RECORD.validate_python(fields)
+        except ValidationError as error:
+            fault = describe(error)
+        except KeyError as error:
+            fault = f"it has no {error}"
+        except (ValueError, TypeError) as error:
+            fault = str(error)
+        raise BadInput(f"{self._name}, line {self._line}: not an event: {fault}")
+
+    def _read_objects(self) -> Iterator[dict[str, Any]]:
+        for line in iter(partial(self._file.readline, LINE_BYTES_MAX), b""):
+            self._line += 1
+            if len(line) == LINE_BYTES_MAX:
+                raise BadInput(f"{self._name}, line {self._line}: longer than the limit of {LINE_BYTES_MAX} bytes")
+            try:
+                fields = from_json(text) if (text := line.decode("utf-8-sig").strip()) else None
+            except ValueError as error:
+                raise BadInput(f"{self._name}, line {self._line}: not JSON in UTF-8 ({error})") from None
+            if isinstance(fields, dict):
+                yield fields
+            elif text:
+                raise BadInput(f"{self._name}, line {self._line}: each line must be one JSON object")

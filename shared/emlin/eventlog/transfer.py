@@ -1,0 +1,65 @@
+"""Moving a whole log out of Postgres and into it, in constant memory."""
+
+from collections.abc import AsyncIterator, Iterable
+from typing import BinaryIO
+
+from emlin.contracts.base import audiences_of
+from emlin.errors import BadInput
+from emlin.eventlog.archive import ArchiveReader, ArchiveWriter, Checkpoint
+from emlin.eventlog.record import Record
+from emlin.eventlog.store import APPENDED_CHANNEL, EventLog
+
+PAGE = 200
+
+
+async def scan(log: EventLog, after: int = 0, until: int | None = None) -> AsyncIterator[Record]:
+    """Every event in a range of positions, whatever its scope."""
+    until = await log.last_position() if until is None else until
+    for start in range(after, until, PAGE):
+        query = "SELECT * FROM events WHERE position > $1 AND position <= $2 ORDER BY position"
+        for row in await log.database.fetch(query, start, min(start + PAGE, until)):
+            yield Record(*row)
+
+
+async def export_log(log: EventLog, file: BinaryIO, *, public: bool) -> int:
+    """The number of events. Events never change, so only the head and the checkpoints need one snapshot."""
+    rows = await log.database.fetch(
+        "SELECT head, reader, scope, position FROM (SELECT coalesce(max(position), 0) AS head FROM events) log"
+        " LEFT JOIN checkpoints ON position > 0 AND NOT starts_with(reader, 'projection:')"
+        ' ORDER BY reader COLLATE "C", scope COLLATE "C"'
+    )
+    archive = ArchiveWriter(file, public=public)
+    async for record in scan(log, until=rows[0]["head"]):
+        if not public or record.audience in audiences_of(None):
+            archive.add(record)
+    for _, *checkpoint in rows:
+        if not public and checkpoint[0]:
+            archive.add(Checkpoint(*checkpoint))
+    return archive.finish()
+
+
+async def import_log(log: EventLog, archive: ArchiveReader) -> int:
+    """All or nothing, and with every arena paused. Returns the number of events."""
+    if archive.public:
+        raise BadInput("a public export lacks the dealer queue and the checkpoints, so it cannot be imported")
+    async with log.transaction() as within:
+        database = within.database
+        await database.execute("LOCK TABLE events IN EXCLUSIVE MODE")
+        if count := await within.last_position():
+            raise BadInput(f"this installation already holds {count} events; import into an empty one")
+        await database.copy_records_to_table("events", records=_known(archive), timeout=86_400)
+        await database.execute("DELETE FROM checkpoints WHERE NOT starts_with(reader, 'projection:')")
+        await database.executemany("INSERT INTO checkpoints VALUES ($1, $2, $3)", archive.checkpoints)
+        await database.execute(
+            "INSERT INTO imported_arenas SELECT 'patterns/' || (data ->> 'arena'),"
+            " (SELECT at FROM events ORDER BY position DESC LIMIT 1)"
+            " FROM events WHERE scope = 'directory/all' AND stream = 'arenas'"
+        )
+        await database.execute(f"ANALYZE events; NOTIFY {APPENDED_CHANNEL}", timeout=86_400)
+        return await within.last_position()
+
+
+def _known(records: Iterable[Record]) -> Iterable[Record]:
+    for record in records:
+        record.event()  # An event that this release cannot read would stop its services later.
+        yield record

@@ -1,0 +1,90 @@
+"""Audits an exported log, with no server: its hashes, every ruling and, if asked, every rating."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from emlin.contracts.base import Event
+from emlin.contracts.dealing import DealPicked, OfferAnswered
+from emlin.contracts.directory import arena_of
+from emlin.contracts.game import EntryRuled, GameFinalised, GameOpened, RatingRecorded
+from emlin.contracts.jobs import RatePuzzle
+from emlin.contracts.venue import Reading, VenueEvent
+from emlin.errors import BadInput, Disagreement, NewerRelease
+from emlin.eventlog.archive import ArchiveReader
+from emlin.eventlog.record import Record
+from emlin.patterns.audit import GameAudit, Wrong
+from emlin.patterns.dealing import DEALER
+from emlin.patterns.reading import READER
+from emlin.patterns.shadow import Shadow
+from emlin.patterns.verification import verify
+from emlin.sudoku.batch import all_cores
+from emlin.sudoku.rater import rate
+
+
+@dataclass
+class Verified:
+    events: int = 0
+    finished_games: int = 0
+    rulings: int = 0
+    ratings: int = 0  # Those that were made again.
+    host_ratings: int = 0  # Those that the host supplied, which are taken as they are.
+
+
+class _ArenaAudit:
+    def __init__(self, *, public: bool) -> None:
+        self.games = GameAudit()
+        self._validator = Shadow(READER, () if public else (Reading,))
+        self._dealer = None if public else Shadow(DEALER, (DealPicked, OfferAnswered))
+
+    def check(self, record: Record, event: Event) -> None:
+        if self._dealer:
+            self._dealer.see(event, record.position, record.cause, record.at)
+        readings = self._validator.see(event, record.position, record.cause, record.at)
+        if isinstance(event, VenueEvent):
+            self.games.hear(record.position, *readings)
+        else:
+            self.games.check(event, record.origin)
+
+
+def verify_log(archive: ArchiveReader, *, rerate: bool = False) -> Verified:
+    """Raises Disagreement for the first event that is wrong."""
+    verified = Verified()
+    arenas: dict[str, _ArenaAudit] = defaultdict(lambda: _ArenaAudit(public=archive.public))
+    for record in archive:
+        try:
+            event = record.event()
+            if (record.stream, record.audience) != (event.stream, event.audience):
+                raise Wrong(f"belongs in the stream {event.stream}, for {event.audience}")
+            if arena_of(record.scope):
+                arenas[record.scope].check(record, event)
+                if rerate:
+                    verified.ratings += _rate_again(event, arenas[record.scope].games)
+        except Wrong as wrong:
+            raise Disagreement(record.position, f"({record.type}) {wrong}") from None
+        except NewerRelease:
+            raise
+        except (BadInput, AssertionError) as error:  # It breaks its own model, or has no game to happen in.
+            raise Disagreement(record.position, f"({record.type}) cannot have happened: {error}") from None
+        verified.events += 1
+        verified.finished_games += isinstance(event, GameFinalised)
+        verified.rulings += isinstance(event, EntryRuled)
+        verified.host_ratings += isinstance(event, RatingRecorded) and not event.rater_version
+    return verified
+
+
+def _rate_again(event: Event, audit: GameAudit) -> bool:
+    """Whether the event held a rating to check."""
+    if isinstance(event, GameOpened):
+        grid, claim, recorded, victim_order = event.deal.grid, event.deal.rating, event.deal.rating, 0
+    elif isinstance(event, RatingRecorded) and event.rater_version:
+        grid, claim, recorded, victim_order = event.grid, event.claim, event.rating, event.victim_order
+    else:
+        return False
+    if victim_order:
+        rating = rate(grid, victim_order=victim_order, threads=all_cores()).rating
+    else:
+        task = RatePuzzle(grid=grid, claim=claim, dispute_orders=audit.series.rules.dispute_orders)
+        rating = verify(task, threads=all_cores()).rating
+    if rating != recorded:
+        raise Wrong(f"gives {recorded}, but the grid rates {rating}")
+    return True

@@ -1,0 +1,171 @@
+"""Derives a game's rulings again from what its players could see, and compares them with the record.
+
+The wording of posts is not compared, so that a later release can still audit today's games.
+"""
+
+from collections import deque
+from collections.abc import Callable
+from datetime import datetime
+
+from emlin.contracts.base import PUBLIC, Event
+from emlin.contracts.game import (
+    EntryEdited,
+    EntryRuled,
+    GameFinalised,
+    GameOpened,
+    GameStarted,
+    MorePosted,
+    MovePlayed,
+    PatternDealt,
+    PhaseChanged,
+    PhaseShown,
+    PlayInterrupted,
+    PostIgnored,
+    TallyAmended,
+)
+from emlin.contracts.venue import ClockRead, EditRead, OutageRead, PostingRead, PostRead
+from emlin.decider import Draft
+from emlin.patterns.clock import opening_time
+from emlin.patterns.facts import deal_facts_of, deal_fault
+from emlin.patterns.phases import follow_play, pass_deadlines
+from emlin.patterns.posting import take_edit, take_post
+from emlin.patterns.scoring import scores_of, winners_of
+from emlin.patterns.series import NEW_SERIES, Series, evolve
+from emlin.patterns.settling import ruling_event
+
+_FACTS = (MovePlayed, MorePosted, PostIgnored, EntryEdited, PlayInterrupted)
+_WORDING = {"detail": True, "body": True, "scores": {"__all__": {"notes"}}}
+
+
+class Wrong(Exception):
+    """The event in hand does not follow from those before it."""
+
+
+def compare(recorded: Event, derived: Event | None) -> None:
+    """Raises Wrong, naming the first field that differs."""
+    if type(derived) is not type(recorded):
+        raise Wrong(f"should be {type(derived).__name__}" if derived else "follows from nothing before it")
+    assert derived
+    if derived != recorded:
+        found, due = (each.model_dump(mode="json", exclude=_WORDING) for each in (recorded, derived))  # type: ignore[arg-type]
+        for field in found:
+            if found[field] != due[field]:
+                raise Wrong(f"has {field} {found[field]!r:.400}, but it should be {due[field]!r:.400}")
+
+
+class GameAudit:
+    """One arena. Give it what the venue reported with `hear`, and every other public event with `check`."""
+
+    def __init__(self) -> None:
+        self.series = NEW_SERIES
+        self._readings: deque[tuple[int, Event]] = deque()  # What the scorer has yet to come to.
+        self._owed: list[Event] = []
+        self._postings: dict[tuple[int, int], datetime] = {}
+
+    def hear(self, position: int, reading: Event) -> None:
+        if isinstance(reading, PostingRead):
+            self._postings[reading.game, reading.change] = reading.at
+        else:
+            self._readings.append((position, reading))
+
+    def check(self, event: Event, origin: int) -> None:
+        """Raises Wrong."""
+        if event.audience != PUBLIC:
+            return
+        if isinstance(event, (*_FACTS, PhaseChanged, GameStarted)):
+            self._check_step(event, self._come_to(origin))
+        elif self.series.game:
+            self._check_statement(event)
+        self.series = evolve(self.series, event)
+
+    def _come_to(self, origin: int) -> Event | None:
+        """The reading that the scorer was handling, if any. Those before it must have called for nothing."""
+        if not any(position == origin for position, _ in self._readings):
+            return None
+        if self._owed:
+            raise Wrong(f"comes before the {type(self._owed[0]).__name__} that is due")
+        while self._readings[0][0] != origin:
+            position, skipped = self._readings.popleft()
+            if facts := self._facts_from(skipped):
+                raise Wrong(f"comes before the {type(facts[0]).__name__} that event {position} calls for")
+        return self._readings[0][1]
+
+    def _check_step(self, event: Event, reading: Event | None) -> None:
+        now = reading.at if isinstance(reading, PostRead) else reading.until if isinstance(reading, ClockRead) else None
+        if isinstance(event, GameStarted):
+            rules = self.series.next_rules
+            due = {"rules": rules, "opens_at": opening_time(event.at, rules.wait_open, rules.wait_round)}
+            number = self.series.wanted and self.series.wanted.game
+            compare(event, event.model_copy(update={**due, "game": number}))
+        elif isinstance(event, GameOpened):
+            self._check_opening(event, now)
+        elif change := self._change_due(now):
+            compare(event, change)
+            if isinstance(event, GameFinalised):
+                self._check_all_was_said()
+        else:
+            if reading and not isinstance(event, PhaseChanged):
+                self._readings.popleft()
+                self._owed = self._facts_from(reading)
+            compare(event, self._owed.pop(0) if self._owed else None)
+
+    def _check_opening(self, opened: GameOpened, now: datetime | None) -> None:
+        game = self.series.game
+        if not (game and game.phase == "start" and now and now >= game.opens_at):
+            raise Wrong("comes before its time")
+        deal = opened.deal.model_copy(update={"facts": deal_facts_of(opened.deal.grid)})
+        compare(opened, GameOpened(game=game.number, at=game.opens_at, deal=deal))
+        # The host may change the rules between the pick and the start, so only the tests that no setting moves.
+        lenient = game.rules.changed({"clues_min": 17, "clues_max": 81, "symmetry_min": 1, "symmetry_max": 8})
+        used = {each.deal.facts.canonical_pattern: each.game for each in self.series.dealt}
+        if fault := deal_fault(deal, lenient.changed({"constraints": "none"}), used):
+            raise Wrong(f"has a deal that fails a test ({fault[0]}: {fault[1]})")
+
+    def _change_due(self, now: datetime | None) -> Event | None:
+        if not (game := self.series.game):
+            return None
+        if game.phase == "start":
+            if now and now >= game.opens_at:
+                raise Wrong("comes before the GameOpened that is due")
+            return None
+        changes = self._decided(follow_play, (PhaseChanged,))
+        if now and not changes:
+            changes = self._decided(lambda draft: pass_deadlines(draft, now), (PhaseChanged,))
+        return changes[0] if changes else None
+
+    def _facts_from(self, reading: Event) -> list[Event]:
+        match reading:
+            case PostRead():
+                return self._decided(lambda draft: take_post(draft, reading), _FACTS)
+            case EditRead():
+                return self._decided(lambda draft: take_edit(draft, reading), _FACTS)
+            case OutageRead(since=since, until=until) if self.series.game:
+                return [PlayInterrupted(game=self.series.game.number, since=since, until=until)]
+        return []
+
+    def _decided(self, step: Callable[[Draft[Series]], None], kinds: tuple[type[Event], ...]) -> list[Event]:
+        draft = Draft(self.series, evolve)
+        step(draft)
+        return [event for event in draft.events if isinstance(event, kinds)]
+
+    def _check_statement(self, event: Event) -> None:
+        game = self.series.current
+        match event:
+            case EntryRuled(post=post):
+                ruling = game.judged and game.judged.rulings.get(post)
+                compare(event, ruling_event(game, ruling) if ruling else None)
+            case TallyAmended():
+                scores = scores_of(game)
+                compare(event, TallyAmended(game=game.number, scores=scores, winners=winners_of(game, scores)))
+            case PatternDealt():
+                compare(event, PatternDealt(game=game.number, deal=game.table.deal))
+            case PhaseShown():
+                at = self._postings.pop((game.number, game.change), None)
+                late_at = at if at and at - game.since > game.rules.wait_poll else None
+                compare(event, PhaseShown(game=game.number, late_at=late_at) if at else None)
+
+    def _check_all_was_said(self) -> None:
+        game = self.series.current
+        for post, ruling in game.table.rulings.items():
+            if game.said.get(post, ())[:2] != (ruling.ordinal, ruling.outcome):
+                raise Wrong(f"comes before the ruling on post {post}")
