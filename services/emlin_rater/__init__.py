@@ -2,8 +2,9 @@
 
 import secrets
 
-from emlin.contracts.jobs import ComposeDeal, RatePuzzle, Result, Task
+from emlin.contracts.jobs import ComposeDeal, RateChunk, RatePuzzle, Result, Task
 from emlin.patterns.verification import compose, verify
+from emlin.runtime.cluster_rating import rate_chunk
 from emlin.runtime.service import Context
 from emlin.runtime.worker import work
 from emlin.sudoku.rater import Cancel
@@ -13,6 +14,8 @@ def perform(task: Task, cancel: Cancel) -> Result:
     match task:
         case RatePuzzle():
             return verify(task, cancel)
+        case RateChunk():
+            return rate_chunk(task, cancel)
         case ComposeDeal():
             return compose(task, secrets.randbits(63))  # Nobody may be able to work out the house's deals.
 

@@ -101,6 +101,17 @@ def test_a_host_and_players_run_a_game_across_a_restart(data):
         emlin("game", "close", "--reason", "enough")
         wait_until(lambda: phase() == "closed")
         scores = json.loads(emlin("game", "status", "--json", "--url", bo))["scores"]
+        wait_until(lambda: subprocess.run([*EMLIN, "status"], capture_output=True).returncode == 0)
+
+        with subprocess.Popen([*EMLIN, "game", "follow", "--after", "0", "--url", bo], stdout=subprocess.PIPE) as bot:
+            assert any(b"game 0002 closed" in line for line in bot.stdout)
+            emlin("player", "revoke", "bo", "--reason", "published")
+            assert bot.wait(60) == 2
+
+    emlin("log", "export", "--output", "whole.jsonl")
+    emlin("log", "verify", "whole.jsonl", "--rerate")
+    emlin("log", "import", "whole.jsonl", "--data", "copy")
+    assert emlin("log", "export", "--data", "copy") == Path("whole.jsonl").read_text()
 
     assert [(each["player"], each["score"]) for each in scores] == [("bo", 4), ("ada", -19)]
     secrets = [re.search(r":(\w+)@", bo)[1], json.loads((data / "local.json").read_text())["postgres_password"]]

@@ -2,8 +2,8 @@
 
 import asyncio
 import json
+import secrets
 import time
-import uuid
 from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
 from typing import TypeVar
@@ -88,7 +88,7 @@ class Client:
         raise AssertionError("the feed has no end")
 
     async def _act(self, name: str, key: str | None, **fields: object) -> Receipt:
-        return await self._ask(name, Receipt, key=uuid.uuid4().hex if key is None else key, **fields)
+        return await self._ask(name, Receipt, key=secrets.token_hex(8) if key is None else key, **fields)
 
     async def _ask(self, name: str, reply: type[Reply], **fields: object) -> Reply:
         try:

@@ -24,6 +24,24 @@ class ComposeDeal(Model):
     symmetry: tuple[int, int]
 
 
+class RateChunk(Model):
+    """Part of a file. The version is here so that no rater answers for another."""
+
+    kind: Literal["rate-chunk"] = "rate-chunk"
+    cells: str  # 81 for each puzzle, end to end.
+    mode: Literal["any", "pearl", "diamond"]
+    at_least: RatingValue
+    at_most: RatingValue
+    rater_version: str
+
+
+class ChunkRated(Model):
+    kind: Literal["chunk-rated"] = "chunk-rated"
+    results: tuple[str, ...]  # Each different result once: its rating, 1 if it depends on victim order, its status.
+    picks: tuple[int, ...]  # For each puzzle, which of those it has.
+    microseconds: tuple[int, ...]
+
+
 class PuzzleRated(Model):
     kind: Literal["puzzle-rated"] = "puzzle-rated"
     grid: Grid
@@ -39,8 +57,8 @@ class NothingFound(Model):
     kind: Literal["nothing-found"] = "nothing-found"
 
 
-Task = Annotated[RatePuzzle | ComposeDeal, Field(discriminator="kind")]
-Result = Annotated[PuzzleRated | NothingFound, Field(discriminator="kind")]
+Task = Annotated[RatePuzzle | ComposeDeal | RateChunk, Field(discriminator="kind")]
+Result = Annotated[PuzzleRated | NothingFound | ChunkRated, Field(discriminator="kind")]
 
 
 def job_stream(job: str) -> str:

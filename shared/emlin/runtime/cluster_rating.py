@@ -1,0 +1,129 @@
+"""Rating a file on every rater replica, as batch jobs.
+
+A job is named by its content, and a file is always cut at the same places. So running the same command again takes up
+the chunks that are already rated, and nothing has to be remembered for a run to be resumed.
+"""
+
+import asyncio
+import hashlib
+import secrets
+from collections import deque
+from collections.abc import AsyncGenerator, Iterable, Iterator
+from contextlib import suppress
+from typing import cast
+
+from emlin.bus.relay import appends
+from emlin.contracts.base import Scope
+from emlin.contracts.jobs import ChunkRated, JobCancelled, JobDone, JobParked, JobRequested, RateChunk
+from emlin.errors import BadInput, Unreachable
+from emlin.eventlog.jobs import WINDOWS, request_once
+from emlin.eventlog.store import POSTGRES_TROUBLE, Caused, EventLog, open_log
+from emlin.sudoku.puzzle import CELL_COUNT
+from emlin.sudoku.rater import RATER_VERSION, Cancel, Cancelled, Rated, Status
+from emlin.sudoku.rating import Rating
+from emlin.sudoku.rating_batch import Criteria, RatedChunk, rate_chunks
+
+SCOPE = Scope("batch", "ratings")
+CHUNK_MIN, CHUNK_MAX = 8, 2000
+
+_NOTHING_YET = RatedChunk([], [])
+
+
+def rate_chunk(task: RateChunk, cancel: Cancel) -> ChunkRated:
+    """A replica's part."""
+    if task.rater_version != RATER_VERSION:
+        raise ValueError(f"this rater is {RATER_VERSION}, but the command's is {task.rater_version}")
+    seen: dict[Rated, int] = {}
+    picks: list[int] = []
+    microseconds: list[int] = []
+    for part in rate_chunks([task.cells.encode()], Criteria(task.mode, task.at_least, task.at_most), threads=1):
+        if cancel.is_set():
+            raise Cancelled("the job was cancelled")
+        picks += [seen.setdefault(rated, len(seen)) for rated in part.results]
+        microseconds += [round(seconds * 1e6) for seconds in part.seconds]
+    results = tuple(f"{rated.rating} {rated.order_dependent:d} {rated.status}" for rated in seen)
+    return ChunkRated(results=results, picks=tuple(picks), microseconds=tuple(microseconds))
+
+
+def rate_on_cluster(postgres_url: str, chunks: Iterable[bytes], criteria: Criteria) -> Iterator[RatedChunk]:
+    """The command's part: as `rate_chunks`. Closing it cancels the jobs that are still open."""
+    results = _results(postgres_url, _cut(chunks), criteria)
+
+    async def step() -> RatedChunk | None:
+        return await anext(results, None)
+
+    with asyncio.Runner() as runner:
+        try:
+            while (result := runner.run(step())) is not None:
+                yield result
+        except POSTGRES_TROUBLE as error:
+            raise Unreachable(f"lost the connection to Postgres ({error}); run this again to resume") from None
+        finally:
+            runner.run(results.aclose())
+
+
+def _cut(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """Small at first, so that a short file of hard puzzles spreads too; then larger, so that a job's cost fades."""
+    waiting, passed = bytearray(), 0
+    for chunk in chunks:
+        waiting += chunk
+        while len(waiting) >= (size := min(CHUNK_MAX, max(CHUNK_MIN, passed // 4)) * CELL_COUNT):
+            yield bytes(waiting[:size])
+            del waiting[:size]
+            passed += size // CELL_COUNT
+        if not chunk:
+            yield b""
+    if waiting:
+        yield bytes(waiting)
+
+
+async def _results(postgres_url: str, chunks: Iterator[bytes], criteria: Criteria) -> AsyncGenerator[RatedChunk]:
+    owner = secrets.token_hex(4)
+    jobs: deque[JobRequested | JobDone] = deque()
+    async with open_log(postgres_url, connections=2) as log, appends(log) as wait_for_append:
+        try:
+            while (chunk := next(chunks, None)) is not None or jobs:
+                if chunk:
+                    jobs.append(await request_once(log, SCOPE, _request(chunk, criteria, owner)))
+                    if len(jobs) < WINDOWS["batch"]:
+                        continue
+                # An empty chunk means that input is awaited, so then look just once.
+                while (done := await _take_oldest(log, jobs)) is None and chunk != b"":
+                    yield _NOTHING_YET
+                    await wait_for_append()
+                yield _NOTHING_YET if done is None else _unpacked(done)
+        finally:
+            cancelled = [JobCancelled(job=job.job, round=job.round) for job in jobs if isinstance(job, JobRequested)]
+            with suppress(*POSTGRES_TROUBLE):
+                await log.append_all(SCOPE, [Caused(each) for each in cancelled])
+
+
+def _request(cells: bytes, criteria: Criteria, owner: str) -> JobRequested:
+    task = RateChunk(cells=cells.decode(), rater_version=RATER_VERSION, **criteria._asdict())
+    job = hashlib.sha256(task.model_dump_json().encode()).hexdigest()[:32]
+    return JobRequested(job=job, lane="batch", owner=owner, task=task)
+
+
+async def _take_oldest(log: EventLog, jobs: deque[JobRequested | JobDone]) -> JobDone | None:
+    """Removes the oldest job and returns its answer, if it is done."""
+    if not jobs:
+        return None
+    oldest = jobs[0]
+    if isinstance(oldest, JobRequested) and (last := await log.last_in(SCOPE, oldest.stream)):
+        if last.is_a(JobRequested):
+            return None
+        if isinstance(answer := last.event(), JobParked):
+            raise BadInput(f"the raters keep failing on a chunk ({answer.error}); run this again to retry it")
+        # If another run of the same file has cancelled it, this asks again.
+        oldest = jobs[0] = answer if isinstance(answer, JobDone) else await request_once(log, SCOPE, oldest)
+    if not isinstance(oldest, JobDone):
+        return None
+    jobs.popleft()
+    return oldest
+
+
+def _unpacked(done: JobDone) -> RatedChunk:
+    assert isinstance(done.result, ChunkRated)
+    fields = (result.split(" ", 2) for result in done.result.results)
+    results = [Rated(Rating.parse(rating), order == "1", cast(Status, status)) for rating, order, status in fields]
+    return RatedChunk([results[pick] for pick in done.result.picks], [each / 1e6 for each in done.result.microseconds])

@@ -1,0 +1,44 @@
+"""Stored logs, which every later release must import and verify, and a forger who knows how they are hashed."""
+
+import gzip
+import io
+import json
+from collections import Counter
+from pathlib import Path
+
+from pydantic_core import to_json
+
+from emlin.eventlog.archive import ArchiveReader, ArchiveWriter
+from emlin.eventlog.chain import hash_of
+
+LOGS = Path(__file__).parent / "fixtures/logs"
+
+
+def stored_log(name="patterns-1"):
+    return gzip.decompress((LOGS / f"{name}.jsonl.gz").read_bytes())
+
+
+def records_of(content):
+    return list(ArchiveReader(io.BytesIO(content), "log"))
+
+
+def with_data(record, change):
+    data = json.loads(record.data)
+    change(data)
+    return record._replace(data=to_json(data).decode())
+
+
+def forged(records, public):
+    """An export with every hash and number made to fit, so that only deriving the rulings can find a fault."""
+    if public:
+        records = [record for record in records if record.audience == "public"]
+    moved = {record.position: record.position if public else number for number, record in enumerate(records, 1)}
+    writer, versions, hashes = ArchiveWriter(file := io.BytesIO(), public=public), Counter(), {}
+    for record in records:
+        versions[stream := (record.scope, record.stream)] += 1
+        links = {name: moved.get(at := getattr(record, name), at) for name in ("position", "cause", "origin")}
+        record = record._replace(version=versions[stream], **links)
+        hashes[stream] = hash_of(record, hashes.get(stream, b""))
+        writer.add(record._replace(hash=hashes[stream]))
+    writer.finish()
+    return file.getvalue()
