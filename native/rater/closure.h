@@ -108,7 +108,7 @@ static void offer_static_placements(const struct static_grid *grid, const struct
 
 static inline bool off_implies_on(const struct closure *closure, int off, int on)
 {
-    return contains(&closure->partners[off], on) | !is_empty(both(closure->if_off[off], closure->partners[on]));
+    return contains(&closure->partners[off], on) || !is_empty(both(closure->if_off[off], closure->partners[on]));
 }
 
 /* A cycle's victim sees an on and an off statement that imply each other, and the root implies them and is implied. */

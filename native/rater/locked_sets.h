@@ -148,7 +148,7 @@ static int collect_locked_sets(const struct set_scan *scan, int lane, scan_key *
     int short_lines[9], short_count = 0;
     for (int line = 0; line < 9; line++) {
         short_lines[short_count] = line;
-        short_count += several_bits(view->lines[line][lane]) & (bit_count(view->lines[line][lane]) <= scan->size);
+        short_count += several_bits(view->lines[line][lane]) && bit_count(view->lines[line][lane]) <= scan->size;
     }
     FOR_EACH_SUBSET(subset, scan->size, short_count) {
         nine_set lines;

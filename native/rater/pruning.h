@@ -42,7 +42,7 @@ static void offer_multiple_chains(struct worker *worker, struct search *search, 
         candidate_set agreed = search->grid;
         FOR_EACH_MEMBER(member, web, constraint)
             agreed = both(agreed, reach[member]);
-        if (is_empty(agreed) | (tally_count(search->tallies.of[constraint]) < 2))
+        if (is_empty(agreed) || tally_count(search->tallies.of[constraint]) < 2)
             continue;
         if (cell_size(web, &search->tallies, first_member(web, search, constraint)) >= 3)
             offer_constraint(worker, search, constraint, ranking);

@@ -174,7 +174,7 @@ static void offer_cycles(const struct static_grid *grid, enum pass pass, const s
     unsigned sequence = 0;
     for (int i = 1; i < tree->length; i++) {
         statement last_on = tree->queue[i];
-        if (!is_on(last_on) | is_empty(both(closers, grid->web->rivals[subject(last_on)])))
+        if (!is_on(last_on) || is_empty(both(closers, grid->web->rivals[subject(last_on)])))
             continue;
         FOR_EACH_RIVAL(rival, &grid->web->rival_lists, subject(last_on), pass != X_PASS) {
             cycle.conclusion = state(rival, false);

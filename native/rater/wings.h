@@ -29,7 +29,7 @@ static bool find_wing(const struct board *board, int pivot_size, struct step *st
         int wings[PEERS + 1], count = 0;
         for (int i = 0; i < PEERS; i++) {
             nine_set digits = board->digits[wings[count] = geometry.peer_list[pivot][i]];
-            count += (bit_count(digits) == 2) & (bit_count(digits & board->digits[pivot]) == pivot_size - 1);
+            count += (bit_count(digits) == 2) && (bit_count(digits & board->digits[pivot]) == pivot_size - 1);
         }
         for (int first = 0; first < count; first++)
             for (int second = first + 1; second < count; second++)
