@@ -17,7 +17,7 @@ struct findings {
 
 struct cache {
     _Atomic(const struct findings *) slots[1 << CACHE_SLOT_BITS];
-    atomic_size_t bytes;
+    _Alignas(64) atomic_size_t bytes;
 };
 
 static inline unsigned cache_slot(enum rater_family family, const candidate_set *grid)

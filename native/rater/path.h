@@ -21,7 +21,6 @@ struct path {
     struct inquiry *inquiry;
     struct outlook outlook;
     struct worker worker;
-    atomic_int status;
     const char *puzzle;
     bool is_checked;
     char solution[CELLS];
@@ -30,6 +29,7 @@ struct path {
     double er, ep, ed; /* 0 until known. */
     bool order_dependent;
     const struct rater_step **tail; /* Where the next step is published, or NULL. */
+    _Alignas(64) atomic_int status; /* Apart from the rest, since every thread keeps reading it. */
 };
 
 /* In the reference's order of priority, which is not quite the order of their ratings. */

@@ -16,6 +16,7 @@ typedef void search_task(struct worker *worker, struct search *search, int item,
 struct helper {
     struct worker worker;
     struct ranking ranking;
+    int index; /* The leader has 0. */
     pthread_t thread;
 };
 
@@ -24,7 +25,11 @@ struct team {
     struct helper *helpers[MAX_THREADS];
     search_task *task;
     struct search *search;
-    _Alignas(64) atomic_int items_left;
+    /* A thread takes its own share first, so that it meets the same runs from one level to the next. */
+    struct share {
+        _Alignas(64) atomic_int left;
+        int first;
+    } shares[MAX_THREADS];
     _Alignas(64) atomic_int busy_helpers;
 };
 
@@ -38,21 +43,24 @@ static void wait_a_moment(struct worker *worker, int *waits)
         nanosleep(&(struct timespec){.tv_nsec = SLEEP_NANOSECONDS}, NULL);
 }
 
-static void take_items(struct worker *worker, struct ranking *ranking)
+static void take_items(struct worker *worker, int own_index, struct ranking *ranking)
 {
     struct team *team = worker->team;
-    for (int left; (left = atomic_fetch_sub(&team->items_left, 1)) > 0;)
-        team->task(worker, team->search, left - 1, ranking);
+    for (int threads = 1 + team->size, turn = 0; turn < threads; turn++) {
+        struct share *share = &team->shares[(own_index + turn) % threads];
+        for (int left; (left = atomic_fetch_sub(&share->left, 1)) > 0;)
+            team->task(worker, team->search, share->first + left - 1, ranking);
+    }
 }
 
 static _Noreturn void serve_team(struct helper *helper)
 {
     struct team *team = helper->worker.team;
     for (;;) {
-        for (int waits = 0; team->items_left <= 0;)
+        for (int waits = 0; team->shares[helper->index].left <= 0;)
             wait_a_moment(&helper->worker, &waits);
         team->busy_helpers++;
-        take_items(&helper->worker, &helper->ranking);
+        take_items(&helper->worker, helper->index, &helper->ranking);
         team->busy_helpers--;
     }
 }
@@ -74,8 +82,9 @@ static void form_team(struct worker *leader)
     struct team *team = leader->team = allocate_cleared(leader, sizeof *team);
     for (int index = 0; index < threads - 1; index++) {
         struct helper *helper = team->helpers[index] = allocate_lasting(leader, sizeof *helper);
+        helper->index = 1 + index;
         helper->worker = *leader;
-        helper->worker.memory = leader->memory + 1 + index;
+        helper->worker.memory = leader->memory + helper->index;
         memset(helper->worker.inquiries, 0, sizeof helper->worker.inquiries);
         reset_arena(&helper->worker.memory->lasting);
         reset_arena(&helper->worker.memory->search[0]);
@@ -120,8 +129,11 @@ static void share_items(struct worker *worker, struct search *search, search_tas
     }
     team->task = task;
     team->search = search;
-    team->items_left = count;
-    take_items(worker, ranking);
+    for (int threads = 1 + team->size, index = 0; index < threads; index++) {
+        team->shares[index].first = count * index / threads;
+        team->shares[index].left = count * (index + 1) / threads - team->shares[index].first;
+    }
+    take_items(worker, 0, ranking);
     for (int waits = 0; team->busy_helpers;)
         wait_a_moment(worker, &waits);
     for (int index = 0; index < team->size; index++)
