@@ -33,8 +33,7 @@ static inline double base_rating(enum rater_family family, enum rater_form form)
     return 7.0 + 0.5 * family;
 }
 
-/* A tenth for each term of 4, 6, 8, 12, 16, 24, ... that the length passes, added one at a time as the reference does.
- */
+/* A tenth for each term of 4, 6, 8, 12, 16, 24, ... that the length passes. The reference adds them one by one. */
 static inline double length_rating(int complexity)
 {
     double added = 0;

@@ -38,15 +38,14 @@ static inline void add_strong_link(const struct static_grid *grid, struct closur
         closure->if_on[from] = without(closure->if_on[from], cell_members(web, from));
 }
 
-static void begin_closure(const struct static_grid *grid, enum pass pass, struct closure *closure)
+static inline void list_strong_links(const struct static_grid *grid, struct closure *closure)
 {
     const struct web *web = grid->web;
-    closure->pass = pass;
     closure->linked = (candidate_set){0};
-    memset(closure->sole_partner, 0xff, web->count * sizeof *closure->sole_partner);
+    memset(closure->sole_partner, UNLINKED & 0xff, web->count * sizeof *closure->sole_partner);
     closure->linked_count = closure->strong_count = 0;
     FOR_EACH_STRONG_LINK(constraint, grid->tallies) {
-        if (!uses_link(pass, constraint < CELLS))
+        if (!uses_link(closure->pass, constraint < CELLS))
             continue;
         int one = first_candidate(both(web->members[constraint], *grid->grid));
         int other = tally_sum(grid->tallies->of[constraint]) - one;
@@ -57,11 +56,14 @@ static void begin_closure(const struct static_grid *grid, enum pass pass, struct
         struct pair link = closure->strong[i];
         closure->partners[link.from] = either(closure->partners[link.from], web->only[link.to]);
     }
+}
+
+static inline void list_weak_links(const struct web *web, struct closure *closure)
+{
     int count = 0;
-    for (int i = 0; i < closure->linked_count; i++) {
-        int from = closure->linked_list[i];
+    FOR_EACH_LISTED(from, closure->linked_list, 0, closure->linked_count) {
         int first = count;
-        FOR_EACH_RIVAL(to, &web->rival_lists, from, pass != X_PASS) {
+        FOR_EACH_RIVAL(to, &web->rival_lists, from, closure->pass != X_PASS) {
             closure->weak.rivals[count] = to;
             closure->weak_owners[count] = from;
             count += (closure->sole_partner[to] != UNLINKED) & (closure->sole_partner[to] != from);
@@ -69,6 +71,13 @@ static void begin_closure(const struct static_grid *grid, enum pass pass, struct
         closure->weak.spans[from] = (struct rival_span){first, first, count};
     }
     closure->weak_count = count;
+}
+
+static void begin_closure(const struct static_grid *grid, enum pass pass, struct closure *closure)
+{
+    closure->pass = pass;
+    list_strong_links(grid, closure);
+    list_weak_links(grid->web, closure);
 }
 
 /* Lets every path take one more strong link, and adds to `victims` the candidates that now turn themselves off. False
@@ -135,6 +144,19 @@ static candidate_set possible_cycle_roots(const struct web *web, const struct cl
     return roots;
 }
 
+static void offer_cycles_up_to(const struct static_grid *grid, const struct closure *closure, candidate_set victims,
+                               int longest, struct ranking *ranking)
+{
+    struct tree tree;
+    FOR_EACH_CANDIDATE(root, possible_cycle_roots(grid->web, closure, victims)) {
+        while (longest >= 4 && !could_rank(ranking, RATER_X_CYCLE + closure->pass, root, longest))
+            longest -= 2;
+        struct growth growth = {&closure->weak, &closure->linked, NONE, longest - 1};
+        grow_tree(grid, closure->pass, state(root, true), growth, &tree);
+        offer_cycles(grid, closure->pass, &tree, ranking);
+    }
+}
+
 /* The victim of a cycle also has a chain, at most two longer. So this returns false if the pass has no hint at all. */
 static bool offer_hints_of_pass(const struct static_grid *grid, enum pass pass, struct closure *closure,
                                 struct ranking *ranking)
@@ -159,15 +181,7 @@ static bool offer_hints_of_pass(const struct static_grid *grid, enum pass pass, 
     if (is_empty(victims))
         return false;
     /* A mixed cycle loses to any shorter chain, since both have the same base. */
-    int longest_cycle = pass == MIXED_PASS ? longest_chain : 2 * closure->linked_count;
-    struct tree tree;
-    FOR_EACH_CANDIDATE(root, possible_cycle_roots(grid->web, closure, victims)) {
-        while (longest_cycle >= 4 && !could_rank(ranking, cycle_form, root, longest_cycle))
-            longest_cycle -= 2;
-        grow_tree(grid, pass, state(root, true),
-                  (struct growth){&closure->weak, &closure->linked, NONE, longest_cycle - 1}, &tree);
-        offer_cycles(grid, pass, &tree, ranking);
-    }
+    offer_cycles_up_to(grid, closure, victims, pass == MIXED_PASS ? longest_chain : 2 * closure->linked_count, ranking);
     return true;
 }
 
@@ -188,9 +202,7 @@ static void spread_closure(const struct static_grid *grid, const struct closure 
         reach[candidate] = web->rivals[candidate];
     FOR_EACH_CANDIDATE(absent, without(web->listed, *grid->grid))
         reach[absent] = *grid->grid;
-    for (int i = 0; i < closure->linked_count; i++) {
-        int linked = closure->linked_list[i];
+    FOR_EACH_LISTED(linked, closure->linked_list, 0, closure->linked_count)
         FOR_EACH_RIVAL(rival, &web->rival_lists, linked, true)
             reach[rival] = either(reach[rival], closure->if_off[linked]);
-    }
 }

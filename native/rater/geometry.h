@@ -56,11 +56,12 @@ static inline unsigned next_subset(unsigned subset)
 static inline cell_set only_cell(int cell) { return geometry.only_cell[cell]; }
 static inline bool has_cell(cell_set cells, int cell) { return cells & only_cell(cell); }
 static inline int cell_count(cell_set cells) { return bit_count(cells) + bit_count(cells >> 64); }
+static inline int last_cell(cell_set cells) { return cells >> 64 ? 64 + last_bit(cells >> 64) : last_bit(cells); }
+
 static inline int first_cell(cell_set cells)
 {
     return (uint64_t)cells ? first_bit(cells) : 64 + first_bit(cells >> 64);
 }
-static inline int last_cell(cell_set cells) { return cells >> 64 ? 64 + last_bit(cells >> 64) : last_bit(cells); }
 
 #define FOR_EACH_CELL(cell, cells)                                                                                     \
     for (struct { cell_set rest; } cell##_of = {cells}; cell##_of.rest; cell##_of.rest = 0)                            \

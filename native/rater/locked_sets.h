@@ -64,8 +64,7 @@ static uint32_t lanes_with_locked_set(const struct matrices *view, int lane_coun
 }
 
 /* Whether any matrix has a locked set, of any size, with a victim. In the solution each line has a bit of its own, and
- * a line that holds another's bit depends on that line. There is such a set just if some dependence goes only one way.
- */
+ * a line that holds another's bit depends on that line. There is such a set just if some dependence is one-way. */
 static bool has_locked_set(const struct matrices *view, const struct matrices *solved, int lane_count)
 {
     short_vector found = {0};

@@ -8,12 +8,12 @@
 #include "chain.h"
 #include "worker.h"
 
-enum { HELPER_STACK_BYTES = 2 << 20, YIELDS_BEFORE_SLEEP = 2000, SLEEP_NANOSECONDS = 100000 };
+enum { TEAMMATE_STACK_BYTES = 2 << 20, YIELDS_BEFORE_SLEEP = 2000, SLEEP_NANOSECONDS = 100000 };
 
 struct search;
 typedef void search_task(struct worker *worker, struct search *search, int item, struct ranking *ranking);
 
-struct helper {
+struct teammate {
     struct worker worker;
     struct ranking ranking;
     int index; /* The leader has 0. */
@@ -22,7 +22,7 @@ struct helper {
 
 struct team {
     int size; /* Without the leader. */
-    struct helper *helpers[MAX_THREADS];
+    struct teammate *teammates[MAX_THREADS];
     search_task *task;
     struct search *search;
     /* A thread takes its own share first, so that it meets the same runs from one level to the next. */
@@ -30,7 +30,7 @@ struct team {
         _Alignas(64) atomic_int left;
         int first;
     } shares[MAX_THREADS];
-    _Alignas(64) atomic_int busy_helpers;
+    _Alignas(64) atomic_int busy_teammates;
 };
 
 /* A whole search lasts about a millisecond, too short for threads to sleep between one and the next. */
@@ -53,23 +53,23 @@ static void take_items(struct worker *worker, int own_index, struct ranking *ran
     }
 }
 
-static _Noreturn void serve_team(struct helper *helper)
+static _Noreturn void serve_team(struct teammate *teammate)
 {
-    struct team *team = helper->worker.team;
+    struct team *team = teammate->worker.team;
     for (;;) {
-        for (int waits = 0; team->shares[helper->index].left <= 0;)
-            wait_a_moment(&helper->worker, &waits);
-        team->busy_helpers++;
-        take_items(&helper->worker, helper->index, &helper->ranking);
-        team->busy_helpers--;
+        for (int waits = 0; team->shares[teammate->index].left <= 0;)
+            wait_a_moment(&teammate->worker, &waits);
+        team->busy_teammates++;
+        take_items(&teammate->worker, teammate->index, &teammate->ranking);
+        team->busy_teammates--;
     }
 }
 
-/* A helper ends when the rating does, by giving up. */
-static void *run_helper(void *helper)
+/* A teammate ends when the rating does, by giving up. */
+static void *run_teammate(void *teammate)
 {
-    if (!setjmp(((struct helper *)helper)->worker.escape))
-        serve_team(helper);
+    if (!setjmp(((struct teammate *)teammate)->worker.escape))
+        serve_team(teammate);
     return NULL;
 }
 
@@ -77,24 +77,24 @@ static void *run_helper(void *helper)
 static void form_team(struct worker *leader)
 {
     int threads = leader->options->threads < MAX_THREADS ? leader->options->threads : MAX_THREADS;
-    if (leader->team || threads <= 1)
+    if (threads <= 1)
         return;
     struct team *team = leader->team = allocate_cleared(leader, sizeof *team);
     for (int index = 0; index < threads - 1; index++) {
-        struct helper *helper = team->helpers[index] = allocate_lasting(leader, sizeof *helper);
-        helper->index = 1 + index;
-        helper->worker = *leader;
-        helper->worker.memory = leader->memory + helper->index;
-        memset(helper->worker.inquiries, 0, sizeof helper->worker.inquiries);
-        reset_arena(&helper->worker.memory->lasting);
-        reset_arena(&helper->worker.memory->search[0]);
+        struct teammate *teammate = team->teammates[index] = allocate_lasting(leader, sizeof *teammate);
+        teammate->index = 1 + index;
+        teammate->worker = *leader;
+        teammate->worker.memory = leader->memory + teammate->index;
+        memset(teammate->worker.inquiries, 0, sizeof teammate->worker.inquiries);
+        reset_arena(&teammate->worker.memory->lasting);
+        reset_arena(&teammate->worker.memory->search[0]);
     }
     pthread_attr_t attributes;
     if (pthread_attr_init(&attributes))
         return;
-    pthread_attr_setstacksize(&attributes, HELPER_STACK_BYTES);
-    while (team->size < threads - 1 &&
-           !pthread_create(&team->helpers[team->size]->thread, &attributes, run_helper, team->helpers[team->size]))
+    pthread_attr_setstacksize(&attributes, TEAMMATE_STACK_BYTES);
+    while (team->size < threads - 1 && !pthread_create(&team->teammates[team->size]->thread, &attributes, run_teammate,
+                                                       team->teammates[team->size]))
         team->size++;
     pthread_attr_destroy(&attributes);
 }
@@ -102,7 +102,7 @@ static void form_team(struct worker *leader)
 static void join_team(struct worker *leader)
 {
     for (int index = 0; leader->team && index < leader->team->size; index++)
-        pthread_join(leader->team->helpers[index]->thread, NULL);
+        pthread_join(leader->team->teammates[index]->thread, NULL);
 }
 
 /* The runs of the outermost search are spread over the memory of the whole team. */
@@ -124,8 +124,8 @@ static void share_items(struct worker *worker, struct search *search, search_tas
         return;
     }
     for (int index = 0; index < team->size; index++) {
-        clear_ranking(&team->helpers[index]->ranking, worker->web, true);
-        merge_best(&team->helpers[index]->ranking, ranking);
+        clear_ranking(&team->teammates[index]->ranking, worker->web, true);
+        merge_best(&team->teammates[index]->ranking, ranking);
     }
     team->task = task;
     team->search = search;
@@ -134,10 +134,10 @@ static void share_items(struct worker *worker, struct search *search, search_tas
         team->shares[index].left = count * (index + 1) / threads - team->shares[index].first;
     }
     take_items(worker, 0, ranking);
-    for (int waits = 0; team->busy_helpers;)
+    for (int waits = 0; team->busy_teammates;)
         wait_a_moment(worker, &waits);
     for (int index = 0; index < team->size; index++)
-        merge_best(ranking, &team->helpers[index]->ranking);
+        merge_best(ranking, &team->teammates[index]->ranking);
 }
 
 static inline void lock(struct worker *worker, atomic_bool *is_locked)
