@@ -5,7 +5,6 @@ import json
 import os
 import signal
 import sys
-import unicodedata
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
@@ -25,7 +24,7 @@ from emlin.eventlog.players import (
 )
 from emlin.eventlog.store import EventLog
 from emlin.files import write_private
-from emlin.patterns.layout import columns, plain
+from emlin.patterns.layout import as_seen, columns, plain
 from emlin.runtime import hosting
 from emlin.runtime.logs import configure_logging
 from emlin.runtime.service import first_of, persist, until_signalled
@@ -37,7 +36,7 @@ async def add(options: argparse.Namespace, log: EventLog, settings: Settings) ->
     """Add a player and print their credential, which cannot be shown again."""
     player = PlayerAdded(player=options.player, name=options.name or options.player)
     others = [name for other, name in (await players(log)).items() if other != player.player]
-    if _as_seen(player.name) in map(_as_seen, [*others, Rules.standard().daemon]):
+    if as_seen(player.name) in map(as_seen, [*others, Rules.standard().daemon]):
         raise BadInput(f"the name {player.name!r} is taken; give another with --name")
     if not (password := await add_player(log, player)):
         raise BadInput(f"the player {player.player!r} exists already; `emlin player rotate` gives a new credential")
@@ -107,10 +106,6 @@ async def accounts(options: argparse.Namespace, log: EventLog, settings: Setting
 async def _require_player(log: EventLog, player: str) -> None:
     if player not in await players(log):
         raise BadInput(f"there is no player {player!r}; `emlin player list` shows who there is")
-
-
-def _as_seen(name: str) -> str:
-    return "".join(plain(unicodedata.normalize("NFKC", name)).casefold().split())
 
 
 async def _print_credential(options: argparse.Namespace, settings: Settings, password: str) -> int:

@@ -9,13 +9,23 @@ from emlin.contracts.rules import Rules
 POST_LENGTH_MAX = 50_000
 
 _BRACKETS = str.maketrans("[]", "\uff3b\uff3d")
-_UNPRINTABLE = ("Cc", "Cf", "Zl", "Zp")
+_JOINERS = "\u200c\u200d"  # Invisible, but part of how some scripts and emoji are spelt.
 
 
 def plain(text: str) -> str:
     """A user's words, on one line, unable to open or close a tag or to steer a terminal."""
-    printable = (" " if unicodedata.category(character) in _UNPRINTABLE else character for character in text)
+    printable = (" " if _is_unprintable(character) and character not in _JOINERS else character for character in text)
     return "".join(printable).translate(_BRACKETS)
+
+
+def as_seen(name: str) -> str:
+    """Equal for two spellings that a reader, or a forum, would take for one name."""
+    visible = "".join(character for character in unicodedata.normalize("NFKC", name) if not _is_unprintable(character))
+    return " ".join(visible.casefold().split())
+
+
+def _is_unprintable(character: str) -> bool:
+    return unicodedata.category(character) in ("Cc", "Cf", "Zl", "Zp")
 
 
 def clock_time(time: datetime, rules: Rules) -> str:

@@ -45,6 +45,8 @@ def tally(options: argparse.Namespace) -> int:
     "edited": true. The first post is the deal.
     """
     rules = _rules(options)
+    if options.number < 1:
+        raise BadInput("--number must be 1 or more")
     first, *rest = read_thread(options.file)
     deal = _deal(_read(first, rules), rules)
     played = [post for post in rest if post.author != rules.daemon]

@@ -11,8 +11,15 @@ from emlin.contracts.base import Model, describe
 from emlin.contracts.values import Name, PostText
 from emlin.errors import BadInput
 from emlin.files import read_text
+from emlin.patterns.layout import as_seen
 
 FILE_BYTES_MAX = 100_000_000
+
+
+def _in_utc(at: datetime) -> datetime:
+    if not 2000 <= at.year < 9000:
+        raise ValueError(f"{at} is not a time at which a game was played; write it as in 2031-03-04T12:00")
+    return at.astimezone(UTC) if at.tzinfo else at.replace(tzinfo=UTC)
 
 
 class SavedPost(Model):
@@ -25,8 +32,9 @@ class SavedPost(Model):
 
 class ThreadPost(SavedPost):
     id: str
-    at: Annotated[datetime, AfterValidator(lambda at: at.astimezone(UTC) if at.tzinfo else at.replace(tzinfo=UTC))]
+    at: Annotated[datetime, AfterValidator(_in_utc)]
     author: Name
+    author_id: str | None = None  # If given, it tells who is who, whatever they were called at the time.
     edited: bool | None = False
 
 
@@ -35,7 +43,9 @@ Post = TypeVar("Post", bound=SavedPost)
 
 def read_posts(name: str, model: type[Post]) -> Iterator[tuple[int, Post]]:
     """Each post with its line number. Blank lines and lines that begin with # are passed over."""
-    for number, line in enumerate(read_text(name, FILE_BYTES_MAX).split("\n"), 1):
+    for number, line in enumerate(
+        read_text(name, FILE_BYTES_MAX).replace("\r\n", "\n").replace("\r", "\n").split("\n"), 1
+    ):
         if not line.strip() or line.lstrip().startswith("#"):
             continue
         try:
@@ -53,6 +63,7 @@ def read_posts(name: str, model: type[Post]) -> Iterator[tuple[int, Post]]:
 def read_thread(name: str) -> list[ThreadPost]:
     thread: list[ThreadPost] = []
     lines: dict[str, int] = {}
+    spellings: dict[tuple[str | None, str], str] = {}  # Each player keeps the name under which they first posted.
     for number, post in read_posts(name, ThreadPost):
         if post.channel == "private":
             continue
@@ -60,7 +71,8 @@ def read_thread(name: str) -> list[ThreadPost]:
             raise BadInput(f"{name}, line {number}: post {post.id} is also on line {lines[post.id]}")
         if thread and post.at < thread[-1].at:
             raise BadInput(f"{name}, line {number}: post {post.id} is dated before the one above; put them in order")
-        thread.append(post)
+        author = spellings.setdefault((post.author_id, "" if post.author_id else as_seen(post.author)), post.author)
+        thread.append(post.model_copy(update={"author": author}))
     if not thread:
         raise BadInput(f"{name} holds no post; the first must be the deal")
     return thread

@@ -1,0 +1,63 @@
+"""The project's own files agree with its code."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from emlin.cli import COMMANDS, main
+from emlin.contracts.base import EVENT_TYPES
+from emlin.contracts.rules import Rules
+from emlin.errors import BadInput
+from emlin.runtime.settings import Settings, load_settings
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def test_the_lock_pins_hashes_and_names_no_address():
+    lock = (ROOT / "requirements.lock").read_text()
+
+    assert "://" not in lock
+    assert all(line.endswith("\\") for line in lock.splitlines() if "==" in line and not line.startswith(" "))
+
+
+@pytest.mark.parametrize(("model", "page"), [(Rules, "game.md"), (Settings, "operations.md")])
+def test_every_setting_is_documented(model, page):
+    text = (ROOT / "docs" / page).read_text()
+
+    assert [name for name in model.model_fields if f"`{name}`" not in text] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_between_pages_lead_somewhere(page):
+    targets = re.findall(r"\]\(([\w./-]+)(?:#[\w-]+)?\)", page.read_text())
+
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_every_command_has_help_with_an_example(command, capsys):
+    with pytest.raises(SystemExit, match="0"):
+        main([command, "--help"])
+
+    assert "example" in capsys.readouterr().out
+
+
+def test_every_event_has_a_schema():
+    assert all(model.model_json_schema()["title"] == name for name, model in EVENT_TYPES.items())
+
+
+def test_settings_come_from_the_command_then_the_environment_then_the_file(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("emlin.toml").write_bytes(b'\xef\xbb\xbfLOG_LEVEL = "debug"\r\nrater_threads = 3\r\ndata = "file"\r\n')
+    monkeypatch.setenv("EMLIN_RATER_THREADS", "5")
+    monkeypatch.setenv("EMLIN_DATA", "environment")
+
+    settings = load_settings(data="command")
+
+    assert (settings.log_level, settings.rater_threads, settings.data) == ("debug", 5, Path("command"))
+    Path("emlin.toml").write_text('postgres_uri = "postgresql://emlin:hunter2@127.0.0.1"')
+    with pytest.raises(BadInput, match="postgres_uri") as raised:
+        load_settings()
+    assert "hunter2" not in str(raised.value)
