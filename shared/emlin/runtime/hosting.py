@@ -77,8 +77,10 @@ async def series_of(log: EventLog, arena: str) -> Series:
 async def arena_summaries(log: EventLog) -> list[ArenaSummary]:
     rows = []
     for name, created in (await arenas(log)).items():
-        game = (await series_of(log, name)).game
-        number, phase = (game.number, game.phase) if game else (None, None)
+        series = await series_of(log, name)
+        number, phase = (series.game.number, str(series.game.phase)) if series.game else (None, None)
+        if series.wanted:
+            number, phase = series.wanted.game, "starting" if series.held else "awaiting a deal"
         rows.append(ArenaSummary(name, created.venue, number, phase, await is_paused(log, name)))
     return rows
 
