@@ -1,0 +1,121 @@
+"""What forum-ingest records for itself: what it has seen on the board, and what it has sent there."""
+
+from typing import Literal
+
+from emlin.contracts.base import Event, Model
+from emlin.contracts.values import Time
+
+LEDGER_STREAM = "forum"
+LOGIN_STREAM = "forum-login"
+
+Fate = Literal["sent", "held", "refused", "shadowed"]  # A held post waits for a moderator.
+
+
+class Watched(Model):
+    """A post as it was last seen."""
+
+    id: int
+    post: str  # Its name in the log. That is its id, unless the board has given the id out twice.
+    at: Time
+    author: int | None
+    digest: str
+    edits: int = 0
+    is_play: bool = True  # False for a referee's post.
+    is_gone: bool = False
+
+
+class Letter(Model):
+    """A post or a private message of the referee's."""
+
+    ref: str  # Sent with it, so that it can be found on the board when no answer came.
+    to: Literal["topic", "results"] | int  # A number is a member's id.
+    subject: str = ""
+    text: str
+    shows: tuple[tuple[int, int], ...] = ()  # Each game and change of state that waits for it.
+    attempted: bool = False
+
+
+class Unseen(Model):
+    """A post that the board has taken, and that has yet to be seen in the topic."""
+
+    ref: str
+    shows: tuple[tuple[int, int], ...]
+    is_held: bool
+
+
+class Ledger(Model):
+    topic: int | None = None
+    since: Time | None = None  # Earlier posts are not looked at.
+    clock: Time | None = None  # The latest time that has been reported.
+    alarm: int = 0  # The position of the last alarm that was answered.
+    watched: tuple[Watched, ...] = ()  # In the topic's order.
+
+    heard: int = 0  # All that the referee said up to this position has been made into letters.
+    outbox: tuple[Letter, ...] = ()
+    unseen: tuple[Unseen, ...] = ()
+    posted_at: Time | None = None
+
+
+class LedgerEvent(Event):
+    step: int = 0  # Its number in the stream. It is also its key, so of two writers only one can take a step.
+
+    @property
+    def stream(self) -> str:
+        return LEDGER_STREAM
+
+    @property
+    def key(self) -> str:
+        return f"forum/{self.step}"
+
+
+class TopicScanned(LedgerEvent):
+    topic: int
+    since: Time
+    clock: Time
+    alarm: int
+    changed: tuple[Watched, ...]
+    shown: tuple[str, ...]  # The refs of letters that are now known to be out.
+
+
+class LettersWritten(LedgerEvent):
+    heard: int
+    letters: tuple[Letter, ...]
+
+
+class LetterSplit(LedgerEvent):
+    ref: str
+    parts: tuple[Letter, ...]
+
+
+class LetterAttempted(LedgerEvent):
+    """Recorded before each request that might store it."""
+
+    ref: str
+
+
+class LetterSettled(LedgerEvent):
+    ref: str
+    fate: Fate
+    at: Time
+
+
+class LedgerSaved(LedgerEvent):
+    """The fold of every step before it, so that loading need not read them."""
+
+    ledger: Ledger
+
+
+class LoginEvent(Event):
+    @property
+    def stream(self) -> str:
+        return LOGIN_STREAM
+
+
+class LoginRefused(LoginEvent):
+    """No replica tries again until the host allows it: a few wrong passwords put the account behind a CAPTCHA."""
+
+    reason: str
+
+
+class LoginAllowed(LoginEvent):
+    pass
