@@ -1,0 +1,49 @@
+"""One of a venue's recurring tasks: when it is next due, how it backs off, and what is wrong with it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from time import monotonic
+
+from emlin.forum.trouble import BoardTrouble
+from emlin.runtime import health
+from emlin.runtime.service import logger
+
+FIRST_RETRY_SECONDS = 5
+RETRY_SECONDS_MAX = 600
+
+
+class NotYet(Exception):
+    """The task has to wait, though nothing is wrong."""
+
+
+class Duty:
+    def __init__(self, part: str) -> None:
+        self.part = part
+        self._done_at = self._retry_at = -float("inf")
+        self._pause = 0.0
+
+    def due_in(self, interval: float) -> float:
+        """Seconds from now; a back-off overrides a shorter interval."""
+        return (self._retry_at if self._pause else self._done_at + interval) - monotonic()
+
+    @property
+    def is_failing(self) -> bool:
+        return self._pause > 0
+
+    @contextmanager
+    def attempt(self, poll: float) -> Iterator[None]:
+        """Trouble with the board ends the attempt, and doubles the pause before the next."""
+        began = monotonic()
+        try:
+            yield
+        except (BoardTrouble, NotYet) as trouble:
+            self._pause = min(2 * self._pause or min(poll, FIRST_RETRY_SECONDS), 10 * poll, RETRY_SECONDS_MAX)
+            self._retry_at = monotonic() + self._pause
+            is_fault = isinstance(trouble, BoardTrouble)
+            if is_fault:
+                health.report(self.part, str(trouble))
+            say = logger.warning if is_fault else logger.info
+            say("will try again", part=self.part, seconds=self._pause, reason=str(trouble))
+        else:
+            self._done_at, self._pause = began, 0
+            health.clear(self.part)

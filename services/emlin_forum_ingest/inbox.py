@@ -1,0 +1,39 @@
+"""Taking offers from the referee's private messages, and leaving the inbox empty."""
+
+from emlin.contracts.venue import MessageReceived
+from emlin.forum.authors import name_of, player_of, text_of
+from emlin.forum.board import Board
+from emlin.forum.trouble import BoardTrouble
+from emlin.patterns.grammar import DEAL_SUBJECT
+from emlin_forum_ingest.journal import Journal
+
+PAGES_MAX = 4  # At one go, so that a flood of messages cannot keep the referee from the topic.
+
+
+async def collect(board: Board, journal: Journal) -> None:
+    """A message is deleted only once it is in the log, and its key there makes a second reading harmless."""
+    folder, form = await board.folder("inbox")
+    for _ in range(PAGES_MAX):
+        for row in sorted(folder.rows):
+            if row.subject == DEAL_SUBJECT and row.member.id and (row.is_unread or not board.settings.shadow):
+                await _take(board, journal, row.id)
+        if board.settings.shadow or not (folder.rows or folder.on_hold):
+            return
+        if folder.rows:
+            await board.delete_messages(form, [row.id for row in folder.rows])
+        deleted = set(folder.rows)
+        folder, form = await board.folder("inbox", release=bool(folder.on_hold))
+        if {(row.id, row.at) for row in deleted} & {(row.id, row.at) for row in folder.rows}:
+            raise BoardTrouble("the board does not let the account delete its private messages")
+
+
+async def _take(board: Board, journal: Journal, number: int) -> None:
+    message = await board.message(number)
+    received = MessageReceived(
+        post=f"m{message.id}-{message.at.timestamp():.0f}",  # Some databases give a deleted message's id out again.
+        player=player_of(message.author),
+        name=name_of(message.author),
+        subject=message.subject,
+        body=text_of(message.body),
+    )
+    await journal.log.append(journal.scope, received)
