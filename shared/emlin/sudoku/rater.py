@@ -187,9 +187,9 @@ def _on_another_thread(call: Callable[[Any], _Answer], options: Any, cancel: Can
     answers: list[_Answer] = []
     errors: list[Exception] = []
     stop = Cancel()  # Not the caller's flag, which other ratings may share.
-    options.cancel = stop.flag
 
     def work() -> None:
+        options.cancel = stop.flag  # Here, so that the flag outlives a caller that is interrupted.
         try:
             answers.append(_with_rater(call))
         except Exception as error:
