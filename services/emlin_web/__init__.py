@@ -1,7 +1,17 @@
-import asyncio
+"""The web service: pages and the HTTP API, and the projections that they are made from."""
 
-from emlin.runtime.service import Context
+from emlin.runtime.runner import for_each_arena
+from emlin.runtime.service import Context, first_of, persist
+from emlin_web.app import make_app
+from emlin_web.following import attend
+from emlin_web.server import listen
+from emlin_web.site import open_site
 
 
 async def serve(context: Context) -> None:
-    await asyncio.Event().wait()
+    with open_site(context) as site:
+        app = make_app(site)
+        await first_of(
+            persist("http", lambda: listen(app, context.settings, site.stop_streams)),
+            for_each_arena(context, lambda created: attend(site, created.arena)),
+        )

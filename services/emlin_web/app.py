@@ -1,0 +1,65 @@
+"""The application: the sections, behind the guard, with one way of reporting every failure."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from http import HTTPStatus
+from importlib.metadata import version
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse, PlainTextResponse
+from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp
+
+from emlin.errors import BadInput
+from emlin.runtime.service import PASSING_TROUBLE
+from emlin_web.guard import Guard
+from emlin_web.limits import Busy
+from emlin_web.pages import page
+from emlin_web.sections import SECTIONS
+from emlin_web.site import SignInNeeded, Site
+
+
+def make_app(site: Site) -> ASGIApp:
+    app = FastAPI(
+        title="emlin",
+        version=version("emlin"),
+        description="Everything that the public pages show. It is read-only, and needs no credential.",
+        openapi_url="/api/openapi.json",
+        docs_url=None,  # These two load their scripts from other sites.
+        redoc_url=None,
+    )
+    app.state.site, app.state.sections = site, SECTIONS
+    for section in SECTIONS:
+        app.include_router(section.router)
+    app.mount("/static", StaticFiles(packages=[("emlin_web", "static")]))
+    for kind in (HTTPException, RequestValidationError, BadInput, *PASSING_TROUBLE):
+        app.add_exception_handler(kind, _report)
+    return Guard(app, site.context.settings.web_url)
+
+
+async def _report(request: Request, error: Exception) -> Response:
+    status, message, headers = _cause(error)
+    if request.url.path.startswith("/api/"):
+        return JSONResponse({"error": message}, status, headers)
+    if status != HTTPStatus.SERVICE_UNAVAILABLE:  # A page takes the very things that are then in short supply.
+        with suppress(Busy, *PASSING_TROUBLE):
+            if isinstance(error, SignInNeeded) and request.method == "GET":
+                return await page(request, "sign_in.html", status, error=None, need=message, next=request.url.path)
+            return await page(request, "error.html", status, title=HTTPStatus(status).phrase, message=message)
+    return PlainTextResponse(message, status, headers)
+
+
+def _cause(error: Exception) -> tuple[int, str, Mapping[str, str] | None]:
+    match error:
+        case HTTPException(status_code=404, detail="Not Found"):
+            return 404, "there is nothing at this address", None
+        case HTTPException():
+            return error.status_code, error.detail, error.headers
+        case RequestValidationError():
+            faults = (f"{fault['loc'][-1]}: {fault['msg'].removeprefix('Value error, ')}" for fault in error.errors())
+            return 400, "; ".join(faults)[:1000], None
+        case BadInput():
+            return 400, str(error), None
+    return _cause(Busy("the site cannot reach its database just now"))

@@ -1,0 +1,147 @@
+"""A player's moves. Each goes through the gateway with the player's own credential, just as a bot's does."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from fastapi import Request, Response
+from starlette.exceptions import HTTPException
+
+from emlin.client import Client, Receipt, Refused, Unreachable, connect
+from emlin.contracts.dealing import OfferAnswered
+from emlin.contracts.game import EntryRuled, PostIgnored
+from emlin.errors import BadInput
+from emlin.patterns.layout import counted
+from emlin.patterns.table import ACCEPTED
+from emlin.projections.public import next_rules
+from emlin.projections.search import read_pasted
+from emlin.runtime import hosting
+from emlin_web.appraisal import Appraisal, appraise
+from emlin_web.pages import page_router
+from emlin_web.sections.game import game_page
+from emlin_web.site import Arena, Site, Text, TheSite, sender
+
+GRIDS_MAX = 24  # Fewer than the gateway lets one player have rated at once.
+PATIENCE_SECONDS = 5
+RATING_SECONDS = 8
+RULING_SECONDS = 5
+
+Panel = dict[str, object]
+
+router = page_router()
+
+
+class _StillRating(Exception):
+    pass
+
+
+@router.post("/arenas/{arena}")
+async def play(
+    request: Request,
+    site: TheSite,
+    created: Arena,
+    action: Text = "check",
+    pasted: Text = "",
+    key: Text = "",
+    token: Text = "",
+) -> Response:
+    """The answer is the game's page, with what was typed and what came of it in the panel."""
+    status, panel = 200, Panel()
+    try:
+        player = await sender(request, "player", token)
+        if created.venue != "bus":
+            raise BadInput(f"{created.arena} is played on a forum; post there")
+        url = hosting.credential(site.context.settings, player.name, player.password)
+        with site.actions.one():
+            async with connect(url, created.arena, patience=PATIENCE_SECONDS) as client:
+                panel = await _Desk(site, client, key).carry_out(action, pasted)
+    except _StillRating:
+        status, panel = 202, {"again": action, "key": key}
+    except (BadInput, Refused) as error:
+        status, panel = 400, {"error": str(error)}
+    except HTTPException as error:
+        status, panel = error.status_code, {"error": error.detail}
+    except Unreachable:
+        # With the same key, sending it again is safe whether or not it was recorded.
+        status, panel = 503, {"error": "the referee does not answer just now", "again": action, "key": key}
+    return await game_page(request, site, created, status, **{"pasted": pasted} | panel)
+
+
+@dataclass(frozen=True)
+class _Desk:
+    site: Site
+    client: Client
+    key: str
+
+    async def carry_out(self, action: str, pasted: str) -> Panel:
+        """A button that acts on one puzzle names it, so that editing the text cannot change what is sent."""
+        verb, _, grid = action.partition(":")
+        match verb:
+            case "check":
+                return {"appraisals": await self._appraised(pasted)}
+            case "submit" | "insist":
+                return await self._submit(grid, insisting=verb == "insist")
+            case "offer":
+                (found,) = await self._appraised(grid, 1)
+                return await self._outcome(await self.client.offer(found.grid, found.rating, key=self.key))
+            case "more":
+                return await self._more(pasted)
+            case "resign":
+                await self.client.resign(key=self.key)
+                return {"news": "Your resignation is posted. Re-sign to come back."}
+            case "re-sign":
+                await self.client.re_sign(key=self.key)
+                return {"news": "Your return is posted."}
+        raise BadInput(f"there is no action {verb[:20]!r}")
+
+    async def _submit(self, grid: str, *, insisting: bool) -> Panel:
+        (found,) = await self._appraised(grid, 1)
+        story = await self.site.games.story(self.client.arena)
+        is_repeat = story and any(move.post == f"{self.client.player}:{self.key}" for move in story.game.moves)
+        if not (found.is_playable or insisting or is_repeat):
+            return {"appraisals": [found], "error": "not sent: as the game now stands, it would not be accepted"}
+        return await self._outcome(await self.client.submit(found.grid, found.rating, key=self.key))
+
+    async def _more(self, pasted: str) -> Panel:
+        if not (sound := [(each.grid, each.rating) for each in await self._appraised(pasted) if not each.unsound]):
+            raise BadInput("none of these puzzles is valid and minimal")
+        await self.client.more(sound, key=self.key)
+        return {
+            "news": f"Sent {counted(len(sound), 'extra puzzle', 'extra puzzles')}. The referee answers in the feed."
+        }
+
+    async def _appraised(self, pasted: str, most: int = GRIDS_MAX) -> list[Appraisal]:
+        try:
+            grids = list(dict.fromkeys(read_pasted(pasted)))
+        except ValueError as error:
+            raise BadInput(str(error)) from None
+        if len(grids) > most:
+            raise BadInput(f"there are {len(grids)} grids here, and the limit is {most} at a time")
+        try:
+            async with asyncio.timeout(RATING_SECONDS):
+                checks = [await self.client.check(grid) for grid in grids]
+        except TimeoutError:
+            raise _StillRating from None
+        story = await self.site.games.story(self.client.arena)
+        circumstances = (story.game if story else None, await next_rules(self.site.log, self.client.arena))
+        return [
+            appraise(grid, checked, *circumstances, self.client.player, datetime.now(UTC))
+            for grid, checked in zip(grids, checks, strict=True)
+        ]
+
+    async def _outcome(self, receipt: Receipt) -> Panel:
+        with suppress(TimeoutError, Unreachable):
+            async with asyncio.timeout(RULING_SECONDS):
+                match await self.client.outcome(receipt):
+                    case OfferAnswered(reason=None):
+                        return {"news": "Your deal is queued. Nobody else can see it until its game opens."}
+                    case OfferAnswered(body=body):
+                        return {"error": f"your deal is rejected ({body.splitlines()[-1]})"}
+                    case EntryRuled(outcome=outcome) as ruled if outcome in ACCEPTED:
+                        return {"news": f"Accepted as entry {ruled.ordinal}, at {ruled.rating}."}
+                    case EntryRuled() as ruled:
+                        return {"error": f"not accepted ({ruled.outcome}: {ruled.detail})"}
+                    case PostIgnored(detail=detail):
+                        return {"error": detail}
+        return {"news": "It is recorded, and the referee has yet to rule on it."}

@@ -1,0 +1,58 @@
+"""Uvicorn as one task among others: it leaves signals alone, and stops when it is cancelled."""
+
+import asyncio
+import socket
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import uvicorn
+from starlette.types import ASGIApp
+
+from emlin.errors import Unreachable
+from emlin.runtime import health
+from emlin.runtime.settings import WEB_PORT, Settings
+
+CONNECTIONS_MAX = 900  # Under the usual limit of 1024 open files.
+
+
+class _Server(uvicorn.Server):
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        yield
+
+
+async def listen(app: ASGIApp, settings: Settings, stop_streams: Callable[[], None]) -> None:
+    config = uvicorn.Config(
+        app,
+        lifespan="off",
+        ws="none",
+        log_config=None,
+        access_log=False,
+        server_header=False,
+        limit_concurrency=CONNECTIONS_MAX,
+        timeout_graceful_shutdown=1,
+    )
+    server = _Server(config)
+    with _bound(settings.web_host, settings.web_port or WEB_PORT) as listener:
+        serving = asyncio.create_task(server.serve([listener]))
+        try:
+            await asyncio.shield(serving)
+        finally:
+            stop_streams()
+            server.should_exit = True
+            await serving
+
+
+def _bound(host: str, port: int) -> socket.socket:
+    """Here and not in uvicorn, which would end the process if the port were taken."""
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        # Naming the protocol makes asyncio turn off Nagle's algorithm, which would hold every answer for 40 ms.
+        listener = socket.socket(
+            proto=socket.IPPROTO_TCP, fileno=socket.create_server((host, port), family=family).detach()
+        )
+    except OSError as error:
+        health.report("web", cause := f"cannot listen on {host}:{port} ({error.strerror}); set web_host and web_port")
+        raise Unreachable(cause) from None
+    health.clear("web")
+    return listener

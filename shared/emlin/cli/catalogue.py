@@ -1,0 +1,52 @@
+"""Search the catalogue of puzzles, and print every match, the hardest first. Exits with 1 if nothing matches."""
+
+import argparse
+import sys
+
+from emlin.cli.as_host import as_host
+from emlin.cli.subcommands import add_data, add_json, new_parser
+from emlin.eventlog.store import EventLog
+from emlin.files import read_text
+from emlin.projections import catch_up
+from emlin.projections.catalogue import every_page, prepare
+from emlin.projections.downloads import FORMATS
+from emlin.projections.search import PASTED_LENGTH_MAX, Search
+from emlin.runtime import hosting
+
+
+@as_host
+async def search(options: argparse.Namespace, log: EventLog, _: object) -> int:
+    fields = {name: getattr(options, name) for name in Search.model_fields}
+    for name in ("pattern", "isomorph"):
+        if fields[name] == "-":
+            fields[name] = read_text("-", PASTED_LENGTH_MAX)
+    wanted = Search.model_validate(fields)
+    if wanted.arena:
+        await hosting.require_arena(log, wanted.arena)
+    for arena in await hosting.arenas(log):  # The web service does this too, but it need not be running.
+        await catch_up(log, arena)
+    layout, found = FORMATS["jsonl" if options.json else "csv" if options.csv else "txt"], 0
+    sys.stdout.write(layout.heading)
+    async for puzzles in every_page(log, await prepare(log, wanted), options.limit):
+        sys.stdout.write(layout.write(puzzles))
+        found += len(puzzles)
+    if not found:
+        print("No puzzle matches.", file=sys.stderr)
+    return 0 if found else 1
+
+
+def main(arguments: list[str]) -> int:
+    parser = new_parser("catalogue", __doc__, "emlin catalogue --er-min 9.0 --only diamonds --csv > diamonds.csv")
+    for name, field in Search.model_fields.items():
+        reads = "; - is standard input" if name in ("pattern", "isomorph") else ""
+        parser.add_argument(f"--{name.replace('_', '-')}", help=f"{field.description}{reads}")
+    parser.add_argument("--limit", type=int, metavar="N", help="print at most N puzzles")
+    parser.add_argument("--csv", action="store_true", help="print CSV")
+    add_json(parser)
+    add_data(parser)
+    options = parser.parse_args(arguments)
+    if options.limit is not None and options.limit < 1:
+        parser.error("--limit must be 1 or more")
+    if options.csv and options.json:
+        parser.error("give --csv or --json, not both")
+    return search(options)
