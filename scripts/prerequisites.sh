@@ -11,15 +11,8 @@ command -v ps >/dev/null || missing="$missing procps"
     missing="$missing python3-dev"
 
 if [ -n "$missing" ]; then
-    as_root=
-    [ "$(id -u)" = 0 ] || as_root=sudo
-    if ! command -v apt-get >/dev/null || ! $as_root true 2>/dev/null; then
-        echo "emlin needs Python with its headers, and a C compiler. As root, run: apt-get install$missing" >&2
-        exit 1
-    fi
-    $as_root apt-get update -q
     # shellcheck disable=SC2086
-    $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qy --no-install-recommends $missing
+    sh "$(dirname "$0")/packages.sh" "emlin needs Python with its headers, and a C compiler." $missing
 fi
 
 "$python" -c 'import sys; sys.version_info >= (3, 11) or sys.exit("emlin needs Python 3.11: make PYTHON=python3.11")'

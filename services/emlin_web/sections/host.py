@@ -5,10 +5,9 @@ from collections.abc import Mapping
 
 from fastapi import Request, Response
 from fastapi.responses import RedirectResponse
-from pydantic import ValidationError
 from starlette.exceptions import HTTPException
 
-from emlin.contracts.base import describe
+from emlin.cli.subcommands import validating
 from emlin.contracts.directory import ArenaCreated, arena_scope
 from emlin.contracts.host import (
     AdjustmentOrdered,
@@ -37,6 +36,8 @@ ORDERS: dict[str, type[Order]] = {
     "close": ClosingOrdered,
     "rules": RulesOrdered,
 }
+PAUSING = {"pause": hosting.pause, "resume": hosting.resume}
+NAMES = (*ORDERS, *PAUSING)
 
 router = page_router()
 
@@ -50,18 +51,22 @@ async def home(request: Request, site: TheSite, _: Host) -> Response:
 
 @router.get("/host/{arena}")
 async def desk(request: Request, site: TheSite, _: Host, created: Arena, done: str = "") -> Response:
-    return await _desk(request, site, created, 200, done=done if done in ORDERS else None)
+    return await _desk(request, site, created, 200, done=done if done in NAMES else None)
 
 
 @router.post("/host/{arena}/{name}")
 async def order(request: Request, site: TheSite, _: Host, created: Arena, name: str) -> Response:
-    if name not in ORDERS:
-        raise HTTPException(404, f"there is no such order; these exist: {', '.join(ORDERS)}")
+    if name not in NAMES:
+        raise HTTPException(404, f"there is no such order; these exist: {', '.join(NAMES)}")
     typed = {field: str(value).strip() for field, value in (await request.form()).items() if field != "token"}
     try:
         if (meant := typed.pop("game", None)) and meant != str(await present_game(site.log, created.arena)):
             raise BadInput("the next game has started since the page was loaded, so nothing was ordered")
-        await hosting.give_order(site.log, created.arena, _order(name, typed))
+        with validating():
+            if name in PAUSING:
+                await PAUSING[name](site.log, created.arena, typed.get("reason", ""))
+            else:
+                await hosting.give_order(site.log, created.arena, _order(name, typed))
     except (BadInput, Unreachable) as error:
         status = 400 if isinstance(error, BadInput) else 503
         return await _desk(request, site, created, status, failed=name, error=str(error), typed=typed)
@@ -76,8 +81,6 @@ def _order(name: str, typed: Mapping[str, str]) -> Order:
         return ORDERS[name].model_validate(fields)
     except tomllib.TOMLDecodeError as error:
         raise BadInput(f'{error}; write one setting a line, as in wait_open = "1h"') from None
-    except ValidationError as error:
-        raise BadInput(describe(error)) from None
 
 
 async def _desk(request: Request, site: Site, created: ArenaCreated, status: int, **outcome: object) -> Response:

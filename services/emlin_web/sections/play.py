@@ -8,15 +8,16 @@ from datetime import UTC, datetime
 from fastapi import Request, Response
 from starlette.exceptions import HTTPException
 
+from emlin.addresses import with_user
 from emlin.client import Client, Receipt, Refused, Unreachable, connect
 from emlin.contracts.dealing import OfferAnswered
 from emlin.contracts.game import EntryRuled, PostIgnored
 from emlin.errors import BadInput
+from emlin.eventlog.pause import is_paused
 from emlin.patterns.layout import counted
 from emlin.patterns.table import ACCEPTED
 from emlin.projections.public import next_rules
 from emlin.projections.search import read_pasted
-from emlin.runtime import hosting
 from emlin_web.appraisal import Appraisal, appraise
 from emlin_web.pages import page_router
 from emlin_web.sections.game import game_page
@@ -52,7 +53,10 @@ async def play(
         player = await sender(request, "player", token)
         if created.venue != "bus":
             raise BadInput(f"{created.arena} is played on a forum; post there")
-        url = hosting.credential(site.context.settings, player.name, player.password)
+        if action != "check" and await is_paused(site.log, created.arena):
+            raise BadInput("play is paused, so nothing was sent")
+        settings = site.context.settings
+        url = with_user(settings.gateway_url or settings.nats_url or "", player.name, player.password)
         with site.actions.one():
             async with connect(url, created.arena, patience=PATIENCE_SECONDS) as client:
                 panel = await _Desk(site, client, key).carry_out(action, pasted)

@@ -11,6 +11,7 @@ from emlin.contracts.base import Model
 from emlin.contracts.values import RatingValue
 from emlin.errors import BadInput
 from emlin.eventlog.store import EventLog
+from emlin.patterns.layout import as_seen
 from emlin.projections.rows import Kind, packed, unpacked
 from emlin.projections.search import Search
 from emlin.projections.story import OffLoop
@@ -54,7 +55,7 @@ class Prepared(NamedTuple):
 
 async def prepare(log: EventLog, search: Search, off_loop: OffLoop = asyncio.to_thread) -> Prepared:
     lowest = max(search.er_min or 0, search.ep_min or 0, search.ed_min or 0)  # ER >= EP >= ED.
-    conditions = {
+    conditions: dict[str, object] = {
         "rating >= {}": packed(Rating(lowest, 0, 0)) or None,
         "rating < {}": None if search.er_max is None else packed(Rating(search.er_max + 1, 0, 0)),
         "rating / 1000 % 1000 >= {}": search.ep_min,
@@ -67,7 +68,7 @@ async def prepare(log: EventLog, search: Search, off_loop: OffLoop = asyncio.to_
         "game = {}": search.game,
         "verified = {}": search.source and search.source == "verified",
     }
-    given: dict[str, object] = {text: value for text, value in conditions.items() if value is not None}
+    given = {text: value for text, value in conditions.items() if value is not None}
     return Prepared(given, _PURITY.get(search.only or "", "true"), search.order == "hardest")
 
 
@@ -117,9 +118,9 @@ async def _name_of(log: EventLog, player: str) -> str:
     """A name comes before an id, since anybody may take a name that is somebody's id."""
     name: str | None = await log.database.fetchval(
         "SELECT name FROM careers WHERE player = $1 AND NOT EXISTS (SELECT FROM puzzles WHERE sought_as = $2)",
-        *(player, player.casefold()),
+        *(player, as_seen(player)),
     )
-    return (name or player).casefold()
+    return as_seen(name or player)
 
 
 def _catalogued(row: "asyncpg.Record") -> Catalogued:

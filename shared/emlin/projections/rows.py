@@ -7,6 +7,7 @@ from emlin import sudoku
 from emlin.contracts.game import PastGameListed, Score
 from emlin.contracts.puzzles import Claim, Deal, Listed
 from emlin.patterns.game import Game
+from emlin.patterns.layout import as_seen
 from emlin.patterns.scoring import scores_of, winners_of
 from emlin.patterns.table import ACCEPTED
 from emlin.sudoku.rating import Rating
@@ -101,7 +102,7 @@ def _puzzles(kept: Sequence[_Kept], deal: Deal, *, verified: bool) -> list[Row]:
     return [
         (
             *(line, ordinal, kind, verified, claim.grid, packed(claim.rating), purity(claim.rating)),
-            *(clue_count(claim.grid), player, player.casefold(), canonical, deal.facts.canonical_pattern),
+            *(clue_count(claim.grid), player, as_seen(player), canonical, deal.facts.canonical_pattern),
         )
         for line, (ordinal, kind, claim, player, canonical) in enumerate(kept, 1)
     ]

@@ -13,6 +13,7 @@ from emlin.contracts.game import (
     EntryPardoned,
     GameEvent,
     GameOpened,
+    GameRejudged,
     GameStarted,
     MovePlayed,
     PhaseShown,
@@ -81,10 +82,10 @@ class Story:
         return (*moments.values(), _moment(self.game))
 
     def _replayed(self) -> Iterator[Game]:
-        """Every rating is known from the outset, since no result depends on how fast the rater was."""
+        """Under the rules and ratings that hold now, since no result depends on when those became known."""
         opening = [event for event in self.events if isinstance(event, GameOpened | PhaseShown)][:2]
-        ratings = [event for event in self.events if isinstance(event, RatingRecorded)]
-        game = reduce(evolve_game, [*opening, *ratings], _begun(self.started))
+        settled = [event for event in self.events if isinstance(event, RatingRecorded | GameRejudged)]
+        game = reduce(evolve_game, [*opening, *settled], _begun(self.started))
         yield game
         for event in self.events:
             if isinstance(event, MovePlayed | EntryEdited | EntryPardoned | PointsAdjusted):

@@ -63,7 +63,7 @@ CREATE TABLE IF NOT EXISTS puzzles (
     purity    smallint NOT NULL,  -- 1 for a pearl, 2 for a diamond
     clues     smallint NOT NULL,
     player    text NOT NULL,
-    sought_as text COLLATE "C" NOT NULL,  -- the player's name in one letter case
+    sought_as text COLLATE "C" NOT NULL,  -- the player's name, as `as_seen` gives it
     canonical text COLLATE "C" NOT NULL,
     pattern   text COLLATE "C" NOT NULL,
     PRIMARY KEY (arena, game, line)
@@ -77,6 +77,7 @@ CREATE INDEX IF NOT EXISTS pearls_by_rating ON puzzles (rating, game, line, aren
 CREATE INDEX IF NOT EXISTS pearls_by_clues ON puzzles (clues, rating, game, line, arena) WHERE purity >= 1;
 CREATE INDEX IF NOT EXISTS pearls_by_player ON puzzles (sought_as, rating, game, line, arena) WHERE purity >= 1;
 CREATE INDEX IF NOT EXISTS pearls_by_both ON puzzles (sought_as, clues, rating, game, line, arena) WHERE purity >= 1;
+CREATE INDEX IF NOT EXISTS puzzles_by_source ON puzzles (verified, rating, game, line, arena);
 CREATE INDEX IF NOT EXISTS puzzles_by_game ON puzzles (game);
 CREATE INDEX IF NOT EXISTS puzzles_by_pattern ON puzzles (pattern);
 CREATE INDEX IF NOT EXISTS puzzles_by_isomorph ON puzzles USING hash (canonical);
