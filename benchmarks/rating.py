@@ -11,11 +11,13 @@ import re
 import sys
 from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from statistics import median
 from time import process_time
+from timeit import timeit
 
 from chart import draw_chart, show_seconds
 from raters import PEERS, Rater, emlin, timed
@@ -111,16 +113,24 @@ def speed_tables(scores: dict[str, dict[str, Score]], names: list[str]) -> Itera
 
 
 def thread_table(bands: dict[str, Band]) -> str:
-    slowest = max(cells_of(bands["nested"]), key=lambda puzzle: emlin().rate([puzzle]).cpu)
-    raters = {threads: emlin(threads) for threads in sorted({1, 2, max(2, all_cores())})}
-    workloads = {f"the {name} band, repeated": cells_of(bands[name]) for name in ("easy", "dynamic")}
-    workloads = {name: puzzles * raters[1].rate_for(1.5, puzzles)[1] for name, puzzles in workloads.items()}
-    rows = []
-    for name, puzzles in (workloads | {"the slowest nested puzzle": [slowest]}).items():
-        turns = [[rater.rate(puzzles).wall for rater in raters.values()] for _ in range(TURNS)]
-        one, *several = map(min, zip(*turns, strict=True))
-        rows.append([name, show_seconds(one), *(f"{show_seconds(wall)}, {one / wall:.2f}x" for wall in several)])
-    return table(["Wall time", *(f"{threads} thread{'s' * (threads > 1)}" for threads in raters)], rows)
+    counts = sorted({1, 2, max(2, all_cores())})
+
+    def row(name: str, wall_time: Callable[[int], float], turns: int) -> list[str]:
+        one, *several = map(min, zip(*([*map(wall_time, counts)] for _ in range(turns)), strict=True))
+        return [name, show_seconds(one), *(f"{show_seconds(wall)}, {one / wall:.2f}x" for wall in several)]
+
+    def batch_row(name: str) -> list[str]:
+        raters = {threads: emlin(threads) for threads in counts}
+        puzzles = cells_of(bands[name]) * raters[1].rate_for(1.0, cells_of(bands[name]))[1]
+        return row(f"the {name} band, repeated", lambda threads: raters[threads].rate(puzzles).wall, TURNS)
+
+    def alone(puzzle: str, threads: int = 1) -> float:
+        """In this process, since one puzzle is too quick to be told from the start-up of another."""
+        return timeit(lambda: list(rate_many([puzzle], threads=threads)), number=1)
+
+    slowest = max(cells_of(bands["nested"]), key=alone)
+    rows = [batch_row("easy"), batch_row("dynamic"), row("the slowest nested puzzle", partial(alone, slowest), 15)]
+    return table(["Wall time", *(f"{threads} thread{'s' * (threads > 1)}" for threads in counts)], rows)
 
 
 def start_up_table(puzzle: str, peers: list[Rater]) -> str:

@@ -12,8 +12,9 @@
 #include "batch/task.h"
 
 #define STACK_BYTES (8 << 20)
-#define QUICK_TASK_CLAIM 64
-#define HARD_RATING_SECONDS 0.1
+#define MAX_CLAIM 64
+#define CLAIM_SECONDS 200e-6
+#define HARD_RATING_SECONDS 0.02
 
 struct worker {
     struct batch *batch;
@@ -54,11 +55,12 @@ static char *result_of(const struct batch *batch, uint64_t index)
     return batch->results + index % BATCH_CAPACITY * batch->result_size;
 }
 
-/* Any rating may turn out slow, so ratings are claimed singly. The other tasks would spend their time on the lock. */
-static uint64_t claim_size(const struct batch *batch)
+/* Slow puzzles are claimed singly. Quick ones come in growing lots, or the threads would queue for the lock. */
+static uint64_t next_claim_size(const struct worker *worker, uint64_t last_size)
 {
+    const struct batch *batch = worker->batch;
     uint64_t fair_share = (batch->put - batch->claimed - 1) / batch->thread_limit + 1;
-    return batch->task == BATCH_RATE ? 1 : smaller(QUICK_TASK_CLAIM, fair_share);
+    return seconds_now() - worker->started > CLAIM_SECONDS ? 1 : smaller(smaller(2 * last_size, MAX_CLAIM), fair_share);
 }
 
 static void record_done(struct batch *batch, uint64_t first, uint64_t end)
@@ -119,13 +121,14 @@ static void *work(void *argument)
     struct worker *worker = argument;
     struct batch *batch = worker->batch;
     pthread_mutex_lock(&batch->lock);
-    while (!batch->cancelled) {
+    for (uint64_t claim_size = 1; !batch->cancelled;) {
         if (batch->claimed == batch->put) {
             share_spare_cores(batch);
             pthread_cond_wait(&batch->work_came, &batch->lock);
             continue;
         }
-        uint64_t first = batch->claimed, end = batch->claimed += claim_size(batch);
+        claim_size = next_claim_size(worker, claim_size);
+        uint64_t first = batch->claimed, end = batch->claimed += claim_size;
         worker->is_busy = true;
         batch->busy_count++;
         for (uint64_t index = first; index < end && !batch->cancelled;)
