@@ -1,0 +1,48 @@
+"""Splits typed or pasted text into rows of cells, without its comments and borders."""
+
+import csv
+import re
+from typing import NamedTuple
+
+_BORDER_MARK = re.compile(r"[|!+*\-\u2500-\u257f]")
+_BORDER_LINE = re.compile(r"(?=.*(--|==))[-=+*|!.:' \t]+")
+_CODE_TAG = re.compile(r"\[/?code\]|```\w*", re.IGNORECASE)
+_SECTION = re.compile(r"\[(\w+)\]")
+_NUMBER_OR_BLANK = re.compile(r"[0-9]{1,2}|[._]")
+_FIELD_SEPARATORS = ",;\t"
+
+
+class Row(NamedTuple):
+    number: int
+    """Its line in the text."""
+    text: str
+    cells: list[str]
+
+
+def split_rows(text: str) -> list[Row]:
+    rows, is_puzzle = [], True
+    for number, line in enumerate(text.splitlines(), 1):
+        line = _CODE_TAG.sub("", line).partition("#")[0]
+        if section := _SECTION.fullmatch(line.strip()):  # A saved game also has sections for the player's progress.
+            is_puzzle = section[1].lower() == "puzzle"
+        elif is_puzzle and not _BORDER_LINE.fullmatch(line) and (cells := split_cells(line)):
+            rows.append(Row(number, line.strip(), cells))
+    # A spreadsheet writes an empty row just as it writes a row of blanks. It is blanks if the grid needs it.
+    filled = [row for row in rows if any(row.cells)]
+    return rows if rows and len(rows) == len(rows[0].cells) else filled
+
+
+def split_cells(line: str) -> list[str]:
+    for separator in _FIELD_SEPARATORS:
+        if line.count(separator) >= 3:
+            fields = [field.strip() for field in next(csv.reader([line], delimiter=separator))]
+            if all(len(field) <= 1 or _NUMBER_OR_BLANK.fullmatch(field) for field in fields):
+                return [field for field in fields if not _BORDER_MARK.match(field)]
+    words = re.sub(r'[,;"]', " ", _BORDER_MARK.sub(" ", line)).split()
+    is_numbered = len(words) > 9 and all(map(_NUMBER_OR_BLANK.fullmatch, words))
+    return words if is_numbered else list("".join(words))
+
+
+def is_title(row: Row) -> bool:
+    letters = sum(cell.isalpha() for cell in row.cells)
+    return bool(re.search(r"[^\W\d_]{3}", row.text)) and 4 * letters > len(row.cells) and ".." not in row.text
