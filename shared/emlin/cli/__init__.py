@@ -13,6 +13,7 @@ COMMANDS = {
     "explain": "print a puzzle's solving path",
     "check": "say whether puzzles are valid, minimal, symmetric and singles-only",
     "canon": "print the minlex form of puzzles or of their patterns",
+    "groups": "check, solve and trim puzzles made of any cells and groups",
     "up": "run the referee, with local Postgres and NATS",
     "setup": "install Postgres and NATS, if this machine lacks them",
     "serve": "run one service, as a cluster does",
