@@ -9,5 +9,9 @@ def without_password(url: str) -> str:
     return scheme + separator + rest.rpartition("@")[2].partition("?")[0] if separator else "an address with no ://"
 
 
+def host_and_port(url: str) -> str:
+    return urlsplit(url).netloc.rpartition("@")[2]
+
+
 def with_user(url: str, user: str, password: str) -> str:
-    return f"{urlsplit(url).scheme}://{user}:{password}@{urlsplit(url).netloc.rpartition('@')[2]}"
+    return f"{urlsplit(url).scheme}://{user}:{password}@{host_and_port(url)}"

@@ -1,16 +1,23 @@
 """Connecting to NATS."""
 
 import asyncio
+import logging
+import ssl
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from typing import Any
+from urllib.parse import urlsplit
 
 import nats.errors
 from nats.aio.client import DEFAULT_INBOX_PREFIX, Client
 
-from emlin.addresses import without_password
-from emlin.errors import Unreachable
+from emlin.addresses import host_and_port, without_password
+from emlin.errors import BadInput, Unreachable
 
 NATS_TROUBLE = (nats.errors.Error, TimeoutError)
+
+# nats-py starts TLS beneath asyncio's streams, which then give this harmless warning whenever the server hangs up.
+logging.getLogger("asyncio").addFilter(lambda record: "returning true from eof_received()" not in str(record.msg))
 
 
 @asynccontextmanager
@@ -32,13 +39,19 @@ async def connect(
             max_reconnect_attempts=patience,
             reconnect_time_wait=0.25,  # type: ignore[arg-type]
             ping_interval=5,
+            **_tls_options(url),
         )
     except (OSError, nats.errors.Error) as error:
         cause = errors[0] if errors else error
         if "authorization" in str(cause).lower():
             raise Unreachable(f"NATS at {without_password(url)} refuses this user or password") from None
+        if isinstance(cause, ssl.SSLCertVerificationError):
+            raise Unreachable(
+                f"the certificate of NATS at {without_password(url)} is not trusted ({cause.verify_message});"
+                " use a tls:// address with the name in it, and if its authority is private, set nats_ca"
+            ) from None
         raise Unreachable(
-            f"cannot reach NATS at {without_password(url)} ({cause or type(cause).__name__});"
+            f"cannot reach NATS at {without_password(url)} ({str(cause) or type(cause).__name__});"
             " start the server or correct the address"
         ) from None
     client.options["max_reconnect_attempts"] = -1
@@ -47,3 +60,21 @@ async def connect(
     finally:
         with suppress(OSError, *NATS_TROUBLE):
             await asyncio.wait_for(client.close(), 2)
+
+
+def _tls_options(url: str) -> dict[str, Any]:
+    """A tls:// address never falls back to plain text. Raises BadInput."""
+    if not url.startswith("tls://"):
+        return {}
+    from emlin.runtime.settings import load_settings  # Slow to import, and most bots never need it.
+
+    settings = load_settings()
+    try:
+        options: dict[str, Any] = {"tls": ssl.create_default_context(cafile=settings.nats_ca)}
+    except OSError as error:
+        raise BadInput(f"cannot read nats_ca, {settings.nats_ca}, as PEM certificates: {error.strerror}") from None
+    # NATS has one certificate, and no public authority would add to it the inner name by which the services come.
+    inner = [host_and_port(each) for each in (settings.nats_url, settings.gateway_url) if each]
+    if settings.bots_url and host_and_port(url) in inner:
+        options["tls_hostname"] = urlsplit(settings.bots_url).hostname
+    return options
