@@ -1,0 +1,32 @@
+FROM python:3.11-bookworm AS build
+WORKDIR /src
+COPY requirements.lock ./
+# Every download is checked against the lock. The steps after it see only these files, and take what they need.
+RUN python -m pip download --quiet --require-hashes --only-binary :all: --requirement requirements.lock --dest /wheels
+COPY LICENSE README.md MANIFEST.in pyproject.toml setup.py ./
+COPY native native
+COPY services services
+COPY shared shared
+RUN python -m venv --without-pip /opt/emlin \
+    && python -m pip wheel --quiet --no-index --find-links /wheels --no-deps --wheel-dir /wheels . \
+    && python -m pip --python /opt/emlin/bin/python install --quiet --no-index --find-links /wheels emlin
+
+FROM nats:2.15.1-alpine AS nats
+
+FROM python:3.11-slim-bookworm
+COPY --from=build /opt/emlin /opt/emlin
+# For Compose, which runs NATS in one container with the process that reloads it.
+COPY --from=nats /usr/local/bin/nats-server /opt/emlin/bin/
+RUN install -d -o 10001 -g 10001 /var/lib/nats
+ENV PATH=/opt/emlin/bin:$PATH
+ENV HOME=/tmp
+ENV PYTHONUNBUFFERED=1
+ENV EMLIN_LOG_FORMAT=json
+ENV EMLIN_WEB_HOST=0.0.0.0
+ENV EMLIN_WEB_PORT=8460
+ENV EMLIN_PROBE_HOST=0.0.0.0
+ENV EMLIN_PROBE_PORT=9460
+USER 10001:10001
+EXPOSE 8460 9460
+ENTRYPOINT ["emlin"]
+CMD ["--help"]

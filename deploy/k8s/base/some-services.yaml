@@ -1,0 +1,39 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: rater}
+spec:
+  template:
+    spec:
+      containers:
+        - name: emlin
+          env:
+            - name: EMLIN_RATER_THREADS
+              valueFrom: {resourceFieldRef: {resource: limits.cpu, divisor: "1"}}
+          resources:
+            requests: {cpu: "1", memory: 512Mi}
+            limits: {cpu: "2", memory: 2Gi}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: forum-ingest}
+spec:
+  template:
+    spec:
+      containers:
+        - name: emlin
+          envFrom:
+            - configMapRef: {name: settings}
+            - secretRef: {name: forums, optional: true}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: web}
+spec:
+  template:
+    spec:
+      containers:
+        - name: emlin
+          ports:
+            - {name: http, containerPort: 8460}
+          lifecycle:
+            preStop: {sleep: {seconds: 5}}  # Until the ingress has stopped sending requests here.

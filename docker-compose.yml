@@ -1,0 +1,113 @@
+# sh scripts/passwords.sh .env && docker compose up --build --wait
+# docs/deployment.md says more.
+name: emlin
+
+x-hardened: &hardened
+  restart: unless-stopped
+  read_only: true
+  cap_drop: [ALL]
+  security_opt: [no-new-privileges:true]
+  logging: {driver: local}  # It rotates, which the default does not.
+
+x-settings: &settings
+  EMLIN_POSTGRES_URL: ${DATABASE_URL:?run sh scripts/passwords.sh .env}
+  EMLIN_NATS_URL: ${NATS_SCHEME:-nats}://emlin.services:${SERVICES_PASSWORD:?}@nats:4222
+  EMLIN_GATEWAY_URL: ${NATS_SCHEME:-nats}://emlin.gateway:${GATEWAY_PASSWORD:?}@nats:4222
+  EMLIN_BOTS_URL: ${BOTS_URL:-nats://127.0.0.1:4222}
+  EMLIN_WEB_URL: ${WEB_URL:-}
+  EMLIN_NATS_CA: ${NATS_CA:+/etc/emlin/ca.crt}
+
+x-emlin: &emlin
+  <<: *hardened
+  image: emlin:0.1.0
+  pull_policy: never  # It is built here; a registry's image of that name would be a stranger's.
+  init: true
+  environment: *settings
+  env_file: [{path: emlin.env, required: false}]
+  tmpfs: [/tmp]
+  mem_limit: 512m
+
+x-health: &health
+  test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:9460/readyz')"]
+  interval: 15s
+  timeout: 5s
+  start_period: 60s
+
+x-service: &service
+  <<: *emlin
+  healthcheck: *health
+  stop_grace_period: 30s
+  volumes: ["${NATS_CA:-/dev/null}:/etc/emlin/ca.crt:ro"]
+  depends_on:
+    nats: {condition: service_healthy}
+
+services:
+  postgres:
+    <<: *hardened
+    image: postgres:17.6
+    user: "999:999"
+    command: [-c, max_connections=200]
+    environment:
+      POSTGRES_PASSWORD: ${SUPERUSER_PASSWORD:?}
+      POSTGRES_INITDB_ARGS: --data-checksums
+      DATABASE_PASSWORD: ${DATABASE_PASSWORD:?}
+    volumes:
+      - postgres:/var/lib/postgresql/data
+      - ./deploy/k8s/base/config/owner.sql:/docker-entrypoint-initdb.d/owner.sql:ro
+    tmpfs: [/tmp, "/var/run/postgresql:uid=999,gid=999"]
+    shm_size: 256m
+    stop_grace_period: 60s
+    healthcheck:
+      <<: *health
+      # Over TCP, because the server that runs owner.sql listens only on a socket.
+      test: [CMD, pg_isready, --host=127.0.0.1, --username=emlin]
+
+  migrate:
+    <<: *emlin
+    build: .
+    command: [log, migrate]
+    restart: "no"
+    depends_on:
+      postgres: {condition: service_healthy}
+
+  nats:
+    <<: *emlin
+    entrypoint: [bash, /etc/nats/run.sh]
+    ports: ["127.0.0.1:4222:4222"]
+    volumes:
+      - nats:/var/lib/nats
+      - ./deploy/compose/nats.sh:/etc/nats/run.sh:ro
+      - ./deploy/k8s/base/config/server.conf:/etc/nats/server.conf:ro
+      - ./deploy/k8s/base/config/clients.conf:/etc/nats/clients.conf:ro
+    tmpfs: [/tmp, "/run/nats:uid=10001,gid=10001"]
+    mem_limit: 1g
+    healthcheck:
+      <<: *health
+      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8222/healthz')"]
+    depends_on:
+      migrate: {condition: service_completed_successfully}
+
+  relay: {<<: *service, command: [serve, relay]}
+  gateway: {<<: *service, command: [serve, gateway]}
+  forum-ingest: {<<: *service, command: [serve, forum-ingest]}
+  submission-validator: {<<: *service, command: [serve, submission-validator]}
+  scorer: {<<: *service, command: [serve, scorer]}
+  dealer-queue: {<<: *service, command: [serve, dealer-queue]}
+
+  rater:
+    <<: *service
+    command: [serve, rater]
+    cpus: ${RATER_CPUS:-2}
+    mem_limit: 2g
+    environment:
+      <<: *settings
+      EMLIN_RATER_THREADS: ${RATER_CPUS:-2}
+
+  web:
+    <<: *service
+    command: [serve, web]
+    ports: ["127.0.0.1:8460:8460"]
+
+volumes:
+  postgres:
+  nats:
