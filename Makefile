@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test conformance lint setup build lock
+.PHONY: run test conformance bench lint setup build lock
 
 run: setup
 	$(BIN)/emlin up --demo
@@ -33,6 +33,10 @@ build: .venv/built
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --require-hashes -r requirements.lock
 	touch $@
+
+# Peers are timed too if their paths are given; see docs/benchmarks.md.
+bench: setup
+	$(BIN)/python benchmarks/rating.py
 
 lock:
 	uv pip compile --quiet --universal --generate-hashes --no-header --python-version 3.11 --group dev pyproject.toml -o requirements.lock

@@ -1,8 +1,4 @@
-"""emlin rate: a drop-in for Sudoku Explainer's serate.
-
-To take the results from elsewhere, add the option in `new_rate_parser` and return another `Source` from
-`choose_source`. Reading, bad lines, formats, progress and the exit status then stay as they are.
-"""
+"""emlin rate: a drop-in for Sudoku Explainer's serate."""
 
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
@@ -68,6 +64,8 @@ def new_rate_parser() -> ArgumentParser:
         add(f"-{mode[0]}", f"--{mode}", dest="mode", action="store_const", const=mode, default="any", help=text)
     add("-V", "--version", action="version", version=RATER_VERSION.partition("+")[0], help="print serate's version")
     add("-m", "--man", "--html", action="store_true", help="print this help on standard error, and exit with 2")
+    add("--cluster", action="store_true", help="use the rater services; run the same command again to resume")
+    add("--data", type=Path, metavar="DIR", help="with --cluster, the local installation's folder")
     limits = parser.add_argument_group(
         "limits",
         "A puzzle outside these inclusive limits is dropped as early as can be, and prints no line.\n"
@@ -82,7 +80,13 @@ def new_rate_parser() -> ArgumentParser:
 
 
 def choose_source(options: Namespace) -> Source:
-    return partial(rate_chunks, threads=options.threads)
+    if not options.cluster:
+        return partial(rate_chunks, threads=options.threads)
+    from emlin.runtime.cluster_rating import rate_on_cluster
+    from emlin.runtime.installation import with_addresses
+    from emlin.runtime.settings import load_settings
+
+    return partial(rate_on_cluster, with_addresses(load_settings(data=options.data)).postgres_url or "")
 
 
 def _criteria(options: Namespace) -> Criteria:
