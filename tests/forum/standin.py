@@ -42,7 +42,7 @@ class StandIn:
     url: str = ""
     password: str = PASSWORD
     page_size: int = 5
-    flood_seconds: float = 0
+    floods: bool = False  # After each sending, the next is refused once as too soon.
     form_seconds: float = 0
     length_max: int = 60_000
     inbox_max: int = 50
@@ -50,13 +50,14 @@ class StandIn:
     locked: bool = False
     instead: tuple | None = None  # A status and a page to answer everything with.
     on_send: list = field(default_factory=list)  # For each of the next sendings, a function that is given the storing.
+    skipped: int | None = None  # A post that exists, but that no page shows.
     no_messages: tuple = ()
     posts: list = field(default_factory=list)
     messages: list = field(default_factory=list)
     requests: list = field(default_factory=list)
     sessions: dict = field(default_factory=dict)
     exact: set = field(default_factory=set)
-    sent_at: dict = field(default_factory=dict)
+    just_sent: set = field(default_factory=set)
     ids: count = field(default_factory=lambda: count(100))
 
     def settings(self, **changes):
@@ -106,7 +107,8 @@ class StandIn:
         start = posts.index(wanted) if wanted in posts else int(query.get("start", 0))
         if self.old or start >= len(posts):
             start = min(start, len(posts) - 1) // self.page_size * self.page_size
-        return markup.topic(posts, start, self.page_size, MEMBERS, self.old, user in self.exact)
+        page = markup.topic(posts, start, self.page_size, MEMBERS, self.old, user in self.exact)
+        return page.replace(f'id="p{self.skipped}"', "")
 
     def _posting(self, user, query, form):
         if self.locked:
@@ -114,6 +116,8 @@ class StandIn:
         if self.old and "f" not in query:
             return 404, markup.notice("The forum you selected does not exist.")
         edited = next((each for each in self.posts if str(each.id) == query.get("p")), None)
+        if "p" in query and not (edited and edited.approved):
+            return markup.notice("The requested post does not exist.")
         topic = edited.topic if edited else int(query["t"])
         action = "./posting.php?" + "&".join(map("=".join, query.items()))
         hidden = self._token() | {"topic_cur_post_id": self.visible(topic)[-1].id}
@@ -142,13 +146,14 @@ class StandIn:
         if (length := len(escape(form["message"]))) > self.length_max:
             limit = f"The maximum number of allowed characters is {self.length_max}."
             return f"Your message contains {length} characters.<br>{limit}"
-        if floods and time.time() - self.sent_at.get(user, 0) < self.flood_seconds:
+        if floods and self.floods and user in self.just_sent:
+            self.just_sent.remove(user)
             return "You cannot make another post so soon after your last."
         return None
 
     def _store(self, user, store):
         stored = self.on_send.pop(0)(store) if user == "referee" and self.on_send else store()
-        self.sent_at[user] = time.time()
+        self.just_sent.add(user)
         return stored
 
     def _messages(self, user, query, form):

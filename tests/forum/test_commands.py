@@ -125,6 +125,8 @@ def test_read_names_what_is_wrong(emlin, pages, tmp_path, arguments, cause):
         (f"game 7 final\n{LINE}\n{LINE}m", "line 3: game 7 already has another number 1"),
         (f"game 7 final\n{LINE.replace('  1 ', '  2 ')}", "game 7 has no deal"),
         (f"{'.' * 81} # 0007 24 2 ada", "not a valid puzzle: many-solutions"),
+        (f"game 7 final\n{LINE}\n{'.' * 81} # 0007 24 2 ada", "game 7 has one deal in the list of patterns"),
+        (f"game 7 final  -50  a player's name\n{LINE}", "line 2: which game is this?"),
         ("nothing here", "has no line of the form"),
     ],
 )

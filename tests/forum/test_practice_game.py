@@ -39,7 +39,7 @@ def forum():
     if url := os.environ.get("EMLIN_TEST_PHPBB"):
         yield ForumSettings(url=url, topic=TOPIC, user="referee", password=PASSWORD)
     else:
-        with standing_in(flood_seconds=2, form_seconds=0.05) as board:
+        with standing_in(floods=True, form_seconds=0.05) as board:
             yield board.settings(form_wait="0.1s", poll="0.5s")
 
 

@@ -10,16 +10,18 @@ import pytest
 from emlin.contracts.dealing import OfferAnswered
 from emlin.contracts.directory import arena_scope
 from emlin.contracts.forum import Ledger, LetterAttempted, LetterSettled, LettersWritten, LoginAllowed
-from emlin.contracts.game import AlarmSet, Announced, GameStarted, RulesAdopted
+from emlin.contracts.game import AlarmSet, Announced, GameClosed, GameOpened, GameStarted, RulesAdopted
 from emlin.contracts.host import ArenaPaused, ArenaResumed, HostAlerted
 from emlin.contracts.rules import Rules
 from emlin.contracts.venue import AnnouncementPosted, MessageReceived, PostReceived, VenueRead
 from emlin.eventlog.store import CheckpointMoved
+from emlin.patterns.reading import deal_of
 from emlin.runtime import health
 from emlin.runtime.service import persist
 from emlin_forum_ingest import journal, venue
 from emlin_forum_ingest.journal import Journal
 from tests.forum.standin import PASSWORD, RESULTS_TOPIC
+from tests.games import DEAL
 from tests.referees import eventually, logged, running
 
 SCOPE = arena_scope("main")
@@ -244,6 +246,21 @@ async def test_the_inbox_is_not_read_in_the_start_state(arena):
         await arena.polls()
 
     assert not [path for _, path in arena.board.requests if "i=pm" in path]
+
+
+async def test_the_inbox_is_read_before_the_time_to_pick_a_deal_is_reported(arena):
+    then = datetime.now(UTC) - timedelta(days=2)
+    await arena.add(
+        GameStarted(game=1, at=then, opens_at=then, rules=RULES, rater_version="1"),
+        GameOpened(game=1, at=then, deal=deal_of(DEAL, None, None)),
+        GameClosed(game=1, at=then, reason="host"),
+        AlarmSet(at=then + RULES.wait_start),
+    )
+    arena.board.post("ada", "just in time", subject="pattern", to="referee")
+    async with arena.attended(mail_poll="1h"):
+        await arena.until(VenueRead)
+
+    assert [type(each) for each in await arena.logged(MessageReceived | VenueRead)] == [MessageReceived, VenueRead]
 
 
 async def test_an_answer_that_cannot_be_sent_holds_up_no_other(arena):

@@ -108,6 +108,13 @@ async def test_only_the_last_post_can_have_been_deleted_by_its_author(reader):
     assert await reader.poll() == [PostEdited(post=str(posts[-2].id), body=None, marked=False)]
 
 
+async def test_a_post_that_the_pages_skip_is_not_deleted(reader):
+    reader.board.skipped = (await reader.seen(12))[1].id
+    reader.watcher = Watcher(reader.client)
+
+    assert await reader.poll() == []
+
+
 async def test_a_post_that_takes_a_deleted_posts_id_is_a_new_post(reader):
     (old,) = await reader.seen(1)
     reader.board.posts[-1] = replace(old, author="bo", text="new", at=datetime.now(UTC).replace(microsecond=0))

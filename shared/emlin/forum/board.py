@@ -121,7 +121,12 @@ class Board:
         if response.status in (403, 404) or response.page.css_first("form#login"):
             return None
         page = read_topic(response.page)
-        return page.topic if any(each.id == post and each.is_public for each in page.posts) else None
+        if shown := [each for each in page.posts if each.id == post]:
+            return page.topic if shown[0].is_public else None
+        # While 3.3 shows the account an unapproved post of its own, its pages skip another. That can still be quoted.
+        query = (page.reply_link or "mode=reply").rpartition("?")[2].replace("mode=reply", "mode=quote")
+        quoting = await self.visit(f"posting.php?{query}&p={post}")
+        return page.topic if quoting.page.css_first("form#postform") else None
 
     async def reply_form(self, topic: int) -> Form:
         if not self._reply_links.get(topic):

@@ -14,7 +14,7 @@ from emlin.patterns.bbcode import normalise, without_code_tags
 _GRID = r"([0-9.]{81}) *# *"
 _LISTED = re.compile(rf"{_GRID}([0-9]{{1,6}}) +(?:E[DPR]=)?([0-9.]+/[0-9.]+/[0-9.]+) +([-tex+]) +(.+)", re.IGNORECASE)
 _PATTERN = re.compile(rf"{_GRID}([0-9]{{1,6}}) +[0-9]{{2}} +[1248] +(.+)")
-_HEADING = re.compile(r"\bgame +([0-9]{1,6}) +(?:final|amendment|results)\b(?! +tally)", re.IGNORECASE)
+_HEADING = re.compile(r"\W*(?:\w+ )?game ([0-9]{1,6}) (?:final|amendment|results)\W*", re.IGNORECASE)
 _PUZZLE_LIKE = re.compile(r"[0-9.]{60}|# *[0-9]+ +[0-9.]+/")
 _FORMS = "PUZZLE # ORDINAL ER/EP/ED MARK PLAYER, or PUZZLE # GAME CLUES SYMMETRY DEALER"
 
@@ -50,7 +50,7 @@ def read_history(name: str, text: str, games: dict[int, PastGame], number: int |
                 _add_pattern(games, *pattern.groups())
             elif _PUZZLE_LIKE.search(line):
                 raise BadInput(f"a line with a puzzle has 81 cells and the form {_FORMS}")
-            elif heading := _HEADING.search(line):
+            elif heading := _HEADING.fullmatch(line):
                 number = int(heading[1])
         except (BadInput, ValidationError) as error:
             why = describe(error) if isinstance(error, ValidationError) else error

@@ -69,7 +69,9 @@ def _order(number: int, game: PastGame) -> PastGameOrdered:
     if not (dealt := game.dealt):
         raise BadInput(f"game {number} has no deal: its listing lacks number 1, and no list of patterns names it")
     first = game.listing.get(1)
-    if first and first.grid == dealt.grid:
+    if first and first.grid != dealt.grid:
+        raise BadInput(f"game {number} has one deal in the list of patterns, and another as number 1 of its listing")
+    if first:
         rating = first.rating
     elif (verdict := sudoku.check(dealt.grid).verdict) == "unique":
         rating = sudoku.rate(dealt.grid).rating  # A list of patterns gives none.
