@@ -254,7 +254,8 @@ static bool is_settled(struct path *path)
     return stays_within(&path->worker, &path->outlook, ceiling, path->chain.family);
 }
 
-static void follow_path(struct path *path)
+/* Not inlined, since the compiler must be timid with the variables of a function that calls setjmp. */
+static __attribute__((noinline)) void follow_path(struct path *path)
 {
     const struct rater_options *options = path->worker.options;
     bool skips_steps = !options->plain && !path->tail;

@@ -53,7 +53,7 @@ static void take_items(struct worker *worker, int own_index, struct ranking *ran
     }
 }
 
-static _Noreturn void serve_team(struct teammate *teammate)
+static __attribute__((noinline)) _Noreturn void serve_team(struct teammate *teammate)
 {
     struct team *team = teammate->worker.team;
     for (;;) {
