@@ -6,15 +6,16 @@ from datetime import UTC, datetime, timedelta
 from typing import NoReturn
 
 from emlin.bus.follow import follow
-from emlin.contracts.forum import LOGIN_STREAM, LoginRefused
+from emlin.contracts.forum import LOGIN_STREAM, BoardLost, BoardRegained, LoginRefused
 from emlin.contracts.game import AlarmSet
+from emlin.contracts.venue import VenueInterrupted
 from emlin.eventlog.pause import is_paused
 from emlin.eventlog.view import View
 from emlin.forum import schedule
 from emlin.forum.board import Board
-from emlin.forum.scanning import Alarm, begin, scan
+from emlin.forum.scanning import Alarm, Look, begin, scan
 from emlin.forum.settings import ForumSettings
-from emlin.forum.trouble import PasswordRefused
+from emlin.forum.trouble import BoardTrouble, PasswordRefused
 from emlin.patterns.referee import REFEREE
 from emlin.patterns.series import Series
 from emlin.runtime import health
@@ -136,7 +137,7 @@ class Venue:
         began = datetime.now(UTC)
         # An edit counts until the tally, so every post is looked at just before it.
         thorough = schedule.is_tally_due(series, began - self._lag + timedelta(seconds=poll))
-        look = await self._watcher.look(journal.ledger, thorough=thorough)
+        look = await self._look(thorough, poll)
         self._lag = began - look.until
         if schedule.is_deal_due(series, max(look.until, *(post.at for post in look.posts))):
             await self._read_inbox(poll)
@@ -147,6 +148,20 @@ class Venue:
             health.report(self._approval, "the game's clock waits until a moderator approves the referee's post")
         else:
             health.clear(self._approval)
+
+    async def _look(self, thorough: bool, poll: float) -> Look:
+        """The time for which the board was down is taken off the game's clock, before any deadline can pass."""
+        journal, down_since = self._journal, self._journal.ledger.down_since
+        last_known_up = datetime.now(UTC) - self._lag - timedelta(seconds=poll)
+        try:
+            look = await self._watcher.look(journal.ledger, thorough=thorough)
+        except BoardTrouble:
+            if not down_since:
+                await journal.record(BoardLost(since=last_known_up))
+            raise
+        if down_since:
+            await journal.record(BoardRegained(), VenueInterrupted(since=down_since, until=max(down_since, look.until)))
+        return look
 
     async def _read_inbox(self, poll: float) -> None:
         with self._collecting.attempt(poll):

@@ -9,11 +9,18 @@ import pytest
 
 from emlin.contracts.dealing import OfferAnswered
 from emlin.contracts.directory import arena_scope
-from emlin.contracts.forum import Ledger, LetterAttempted, LetterSettled, LettersWritten, LoginAllowed
+from emlin.contracts.forum import BoardLost, Ledger, LetterAttempted, LetterSettled, LettersWritten, LoginAllowed
 from emlin.contracts.game import AlarmSet, Announced, GameClosed, GameOpened, GameStarted, RulesAdopted
 from emlin.contracts.host import ArenaPaused, ArenaResumed, HostAlerted
 from emlin.contracts.rules import Rules
-from emlin.contracts.venue import AnnouncementPosted, MessageReceived, PostReceived, VenueRead
+from emlin.contracts.venue import (
+    AnnouncementPosted,
+    MessageReceived,
+    PostReceived,
+    VenueEvent,
+    VenueInterrupted,
+    VenueRead,
+)
 from emlin.eventlog.store import CheckpointMoved
 from emlin.patterns.reading import deal_of
 from emlin.runtime import health
@@ -185,6 +192,21 @@ async def test_while_the_board_is_down_no_deadline_passes(arena):
         arena.board.locked = False
         await arena.until(AnnouncementPosted)
         assert not health.troubles()
+
+
+async def test_the_time_that_the_board_was_down_is_reported_before_any_deadline_even_across_a_restart(arena):
+    async with arena.attended():
+        await arena.polls()
+        arena.board.instead, down_at = (503, ""), datetime.now(UTC)
+        await arena.until(BoardLost)
+    await arena.add(AlarmSet(at=down_at - timedelta(hours=1)))
+    arena.board.instead = None
+    async with arena.attended():
+        await arena.until(VenueRead)
+
+    outage, read = await arena.logged(VenueEvent)
+    assert (type(outage), type(read)) == (VenueInterrupted, VenueRead)
+    assert outage.since <= outage.until >= read.until
 
 
 async def test_a_refused_password_is_not_tried_again_until_the_host_says(arena):

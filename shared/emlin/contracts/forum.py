@@ -49,6 +49,7 @@ class Ledger(Model):
     clock: Time | None = None  # The latest time that has been reported.
     alarm: int = 0  # The position of the last alarm that was answered.
     watched: tuple[Watched, ...] = ()  # In the topic's order.
+    down_since: Time | None = None
 
     heard: int = 0  # All that the referee said up to this position has been made into letters.
     outbox: tuple[Letter, ...] = ()
@@ -75,6 +76,16 @@ class TopicScanned(LedgerEvent):
     alarm: int
     changed: tuple[Watched, ...]
     shown: tuple[str, ...]  # The refs of letters that are now known to be out.
+
+
+class BoardLost(LedgerEvent):
+    """The topic cannot be read, and may have been out of the players' reach since this time."""
+
+    since: Time
+
+
+class BoardRegained(LedgerEvent):
+    pass
 
 
 class LettersWritten(LedgerEvent):

@@ -1,6 +1,8 @@
 """What forum-ingest knows of one arena, as the fold of its own events."""
 
 from emlin.contracts.forum import (
+    BoardLost,
+    BoardRegained,
     Ledger,
     LedgerEvent,
     LedgerSaved,
@@ -25,6 +27,10 @@ def evolve(ledger: Ledger, event: LedgerEvent) -> Ledger:
             changes = {name: getattr(event, name) for name in ("topic", "since", "clock", "alarm")}
             changes["watched"] = _watched_after(ledger, event)
             changes["unseen"] = tuple(each for each in ledger.unseen if each.ref not in event.shown)
+        case BoardLost(since=since):
+            changes["down_since"] = since
+        case BoardRegained():
+            changes["down_since"] = None
         case LettersWritten(heard=heard, letters=letters):
             changes = {"heard": heard, "outbox": ledger.outbox + letters}
         case LetterSplit(ref=ref, parts=parts):
