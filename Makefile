@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test conformance bench lint setup build lock
+.PHONY: run test conformance deploy-check bench lint setup build lock
 
 run: setup
 	$(BIN)/emlin up --demo
@@ -33,6 +33,9 @@ build: .venv/built
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --require-hashes -r requirements.lock
 	touch $@
+
+deploy-check: setup
+	$(BIN)/pytest tests/deploy/check_*.py
 
 # Peers are timed too if their paths are given; see docs/benchmarks.md.
 bench: setup

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import signal
 import sys
 from contextlib import asynccontextmanager, suppress
 
@@ -23,10 +24,11 @@ from tests.servers import PASSWORD
 
 
 @asynccontextmanager
-async def command(settings, *arguments, **changes):
+async def command(settings, *arguments, program=None, **changes):
     environment = os.environ | settings.model_copy(update=changes).as_environment()
+    start = ("-c", program) if program else ("-m", "emlin")
     pipes = {"stdout": asyncio.subprocess.PIPE, "stderr": asyncio.subprocess.PIPE}
-    process = await asyncio.create_subprocess_exec(sys.executable, "-m", "emlin", *arguments, env=environment, **pipes)
+    process = await asyncio.create_subprocess_exec(sys.executable, *start, *arguments, env=environment, **pipes)
     try:
         yield process
     finally:
@@ -116,38 +118,46 @@ async def test_a_gateway_that_is_told_to_stop_answers_all_that_it_has_recorded(c
     assert acknowledged == [post.post for post in await logged(context.log, arena_scope("main"), PostReceived)]
 
 
+# A replica that rates its first chunk, and then hangs on to whatever else it is given.
+FAILING_RATER = """
+import itertools, threading, emlin.cli, emlin_rater
+perform, calls = emlin_rater.perform, itertools.count()
+def hang(task, cancel):
+    if next(calls):
+        print("holding", flush=True)
+        threading.Event().wait()
+    return perform(task, cancel)
+emlin_rater.perform = hang
+emlin.cli.main(["serve", "rater"])
+"""
+
+
 async def test_a_file_is_rated_on_the_cluster_through_a_replicas_death_and_an_interruption(context, settings, tmp_path):
-    puzzles = [claim.grid for claim in POOL] + rated_between(9.5, 10.5) * 3 + ["." * 81]
+    puzzles = [claim.grid for claim in POOL] + rated_between(9.5, 10.5)[:3] + [POOL[0].grid[:40] + "." * 41]
     (path := tmp_path / "puzzles.txt").write_text("\n".join(puzzles))
     arguments = ("rate", "--json", str(path))
     async with command(settings, *arguments) as local:
-        expected = (await local.communicate())[0]
+        expected = (await local.communicate())[0].splitlines()
 
     async with services(settings, "relay"):
         async with (
-            command(settings, "serve", "rater") as doomed,
+            command(settings, program=FAILING_RATER, rater_threads=1) as doomed,
             command(settings, *arguments, "--cluster") as interrupted,
         ):
-            await eventually(lambda: logged(context.log, BATCHES, JobDone))
-            doomed.kill()
-            interrupted.send_signal(2)
+            await doomed.stdout.readline()
+            interrupted.send_signal(signal.SIGINT)
             assert await interrupted.wait() == 130
         assert await logged(context.log, BATCHES, JobCancelled)
 
         async with command(settings, *arguments, "--cluster") as resumed:
-            async with command(settings, "serve", "rater") as doomed:
-                before = len(await logged(context.log, BATCHES, JobDone))
-                await eventually(lambda: has_more(context.log, before))
+            async with command(settings, program=FAILING_RATER, rater_threads=1) as doomed:
+                await doomed.stdout.readline()
             async with services(settings, "rater"):
-                printed = (await resumed.communicate())[0]
+                printed = (await resumed.communicate())[0].splitlines()
 
-    assert list(map(timeless, printed.splitlines())) == list(map(timeless, expected.splitlines()))
+    assert (len(printed), list(map(timeless, printed))) == (len(puzzles), list(map(timeless, expected)))
     jobs = [done.job for done in await logged(context.log, BATCHES, JobDone)]
-    assert len(jobs) == len(set(jobs))
-
-
-async def has_more(log, before):
-    return len(await logged(log, BATCHES, JobDone)) > before
+    assert len(jobs) == len(set(jobs)) > 2
 
 
 def timeless(line):

@@ -8,7 +8,7 @@ import subprocess
 import sys
 import time
 import tomllib
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pytest
@@ -60,8 +60,12 @@ def phase():
 
 def processes():
     """Each live process's parent."""
-    rows = map(str.split, subprocess.check_output(["ps", "-Ao", "pid=,ppid=,stat="], text=True).splitlines())
-    return {int(pid): int(parent) for pid, parent, state in rows if not state.startswith("Z")}
+    parents = {}
+    for pid in filter(str.isdigit, (entry.name for entry in Path("/proc").iterdir())):
+        with suppress(OSError):
+            state, parent, *_ = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+            parents |= {int(pid): int(parent)} if state != "Z" else {}
+    return parents
 
 
 def test_the_demo_plays_a_game_and_the_next_run_goes_on_from_it(data):

@@ -90,7 +90,7 @@ async def accounts(options: argparse.Namespace, log: EventLog, settings: Setting
             return
         try:
             write_private(options.output, block)
-            if options.reload:
+            if options.reload and options.reload.exists():  # If not, NATS has yet to start, and will read the file.
                 os.kill(int(options.reload.read_text()), signal.SIGHUP)
         except (OSError, ValueError) as error:
             raise BadInput(f"cannot give NATS the accounts: {error}") from None
@@ -110,7 +110,9 @@ async def _require_player(log: EventLog, player: str) -> None:
 
 async def _print_credential(options: argparse.Namespace, settings: Settings, password: str) -> int:
     url = hosting.credential(settings, options.player, password)
-    admitted = await hosting.is_admitted(url)
+    # From inside a cluster, the bots' address may be out of reach.
+    inside = settings.model_copy(update={"bots_url": None})
+    admitted = await hosting.is_admitted(hosting.credential(inside, options.player, password))
     print(json.dumps({"player": options.player, "url": url}) if options.json else url)
     if not admitted:
         print("NATS does not admit it yet: is `emlin player accounts --reload` running beside it?", file=sys.stderr)
