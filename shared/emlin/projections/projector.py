@@ -26,6 +26,13 @@ _CAREERS = """
 
 async def catch_up(log: EventLog, arena: str, earlier: Story | None = None) -> Story | None:
     """Bring an arena's rows up to date, unless somebody else is at it. Pass the result to the next call."""
+    is_current = await log.database.fetchval(
+        "SELECT position = (SELECT max(position) FROM events WHERE scope = $2) FROM checkpoints"
+        " WHERE reader = $1 AND scope = $2",
+        *(READER, str(arena_scope(arena))),
+    )
+    if is_current:
+        return earlier
     async with log.transaction() as within:
         if await within.database.fetchval(
             "SELECT pg_try_advisory_xact_lock(hashtext($1), hashtext($2))", READER, arena

@@ -1,0 +1,37 @@
+from contextlib import AsyncExitStack
+
+import bcrypt
+import pytest
+
+from emlin.contracts.directory import DIRECTORY, ArenaCreated
+from tests.integration.conftest import bots, referee
+from tests.referees import services
+from tests.servers import PASSWORD, PLAYERS
+from tests.web.visits import visiting
+
+__all__ = ["bots", "referee"]
+
+
+@pytest.fixture
+async def log(context):
+    """With an arena whose events the test writes itself."""
+    await context.log.append(DIRECTORY, ArenaCreated(arena="main"))
+    return context.log
+
+
+@pytest.fixture
+async def web(log, settings):
+    """A visitor to a web service that runs with no referee."""
+    async with services(settings, "web", "relay"), visiting(settings) as visitor:
+        yield visitor
+
+
+@pytest.fixture
+async def visit(referee):
+    """Gives new visitors to the site of a whole referee, on which the players can sign in."""
+    hashed = bcrypt.hashpw(PASSWORD.encode(), bcrypt.gensalt(4)).decode()
+    await referee.log.database.executemany(
+        "INSERT INTO credentials VALUES ($1, $2)", [(each, hashed) for each in PLAYERS]
+    )
+    async with AsyncExitStack() as stack:
+        yield lambda: stack.enter_async_context(visiting(referee.settings))
