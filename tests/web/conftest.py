@@ -27,8 +27,10 @@ async def web(log, settings):
 
 
 @pytest.fixture
-async def visit(referee):
+async def visit(referee, monkeypatch):
     """Gives new visitors to the site of a whole referee, on which the players can sign in."""
+    for wait in ("PATIENCE_SECONDS", "RATING_SECONDS", "RULING_SECONDS"):  # So that no outcome depends on speed.
+        monkeypatch.setattr(f"emlin_web.sections.play.{wait}", 50)
     hashed = bcrypt.hashpw(PASSWORD.encode(), bcrypt.gensalt(4)).decode()
     await referee.log.database.executemany(
         "INSERT INTO credentials VALUES ($1, $2)", [(each, hashed) for each in PLAYERS]
