@@ -8,6 +8,7 @@ run: setup
 
 # Most tests wait on servers and timers, so there are more workers than a small machine has cores.
 test: setup
+	sh scripts/browser.sh
 	$(BIN)/pytest -n 3 --dist worksteal --ignore tests/conformance
 
 conformance: setup

@@ -5,7 +5,6 @@ python=$1
 missing=
 
 command -v cc >/dev/null || missing="$missing build-essential"
-command -v ps >/dev/null || missing="$missing procps"
 "$python" -c 'import ensurepip' 2>/dev/null || missing="$missing python3-venv"
 "$python" -c 'import os, sysconfig; os.stat(sysconfig.get_path("include") + "/Python.h")' 2>/dev/null ||
     missing="$missing python3-dev"

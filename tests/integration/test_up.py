@@ -114,6 +114,7 @@ def test_a_host_and_players_run_a_game_across_a_restart(data):
 
     emlin("log", "export", "--output", "whole.jsonl")
     emlin("log", "verify", "whole.jsonl", "--rerate")
+    emlin("log", "rebuild")
     emlin("log", "import", "whole.jsonl", "--data", "copy")
     assert emlin("log", "export", "--data", "copy") == Path("whole.jsonl").read_text()
 

@@ -22,6 +22,16 @@ async def migrate(_: argparse.Namespace, log: "EventLog", __: object) -> int:
 
 
 @on_stored
+async def rebuild(_: argparse.Namespace, log: "EventLog", __: object) -> int:
+    """Make the tables behind the pages and the catalogue again from the log. The system may be running."""
+    from emlin import projections
+
+    await projections.rebuild(log)
+    print("Done.")
+    return 0
+
+
+@on_stored
 async def parked(options: argparse.Namespace, log: "EventLog", settings: "Settings") -> int:
     """List the jobs that have failed too often, and the events on which a service is stuck.
 
@@ -61,9 +71,10 @@ async def retry(options: argparse.Namespace, log: "EventLog", _: object) -> int:
 
 def add_commands(group: Group) -> None:
     migrating = group.add("migrate", migrate, "emlin log migrate")
+    rebuilding = group.add("rebuild", rebuild, "emlin log rebuild")
     listing = group.add("parked", parked, "emlin log parked --json")
     retrying = group.add("retry", retry, "emlin log retry 1042")
     retrying.add_argument("position", type=int, nargs="+", help="as `emlin log parked` gives it")
     add_json(listing)
-    for parser in (migrating, listing, retrying):
+    for parser in (migrating, rebuilding, listing, retrying):
         add_data(parser)
