@@ -1,15 +1,19 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test conformance deploy-check bench lint setup build lock
+.PHONY: run test test-browser conformance deploy-check bench lint setup build lock
 
 run: setup
 	$(BIN)/emlin up --demo
 
 # Most tests wait on servers and timers, so there are more workers than a small machine has cores.
 test: setup
+	$(BIN)/pytest -n 3 --dist worksteal --ignore tests/conformance -m "not browser"
+
+# Apart from the others, since installing Chromium needs root.
+test-browser: setup
 	sh scripts/browser.sh
-	$(BIN)/pytest -n 3 --dist worksteal --ignore tests/conformance
+	$(BIN)/pytest --ignore tests/conformance -m browser
 
 conformance: setup
 	$(BIN)/pytest -n 2 --dist worksteal tests/conformance
