@@ -6,9 +6,10 @@ import math
 import os
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from functools import partial
+from itertools import chain, islice
 from typing import TypeVar, get_args
 
 from emlin import groups
@@ -95,7 +96,7 @@ def _fields(puzzle: GroupPuzzle) -> dict[str, object]:
     return puzzle.model_dump(exclude_defaults=True)
 
 
-def _read(options: argparse.Namespace) -> list[GroupPuzzle]:
+def _read(options: argparse.Namespace) -> Iterator[GroupPuzzle]:
     is_puzzle_itself = _LINE_OR_LINK.fullmatch(options.file) and not os.path.lexists(options.file)
     source = options.file if is_puzzle_itself else read_text(options.file, SOURCE_LENGTH_MAX)
     return groups.read_all(source, format=options.format, alphabet=options.alphabet, variants=options.variant)
@@ -105,8 +106,9 @@ def _for_each_puzzle(options: argparse.Namespace, handle: Callable[[GroupPuzzle]
     if not 0 < options.seconds < math.inf:
         raise BadInput(f"--seconds must be a number above 0, not {options.seconds:g}")
     puzzles, all_passed = _read(options), True
-    for number, puzzle in enumerate(puzzles, 1):
-        if len(puzzles) > 1 and not options.json:
+    first_two = list(islice(puzzles, 2))
+    for number, puzzle in enumerate(chain(first_two, puzzles), 1):
+        if len(first_two) > 1 and not options.json:
             print("\n" * (number > 1) + f"# puzzle {number} {puzzle.name}".rstrip())
         for warning in puzzle.warnings:
             print(f"emlin groups: warning: {warning}", file=sys.stderr)

@@ -1,10 +1,13 @@
 """What emlin groups prints for people."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
 from emlin.contracts.groups import Cells, Deduction, GroupPuzzle, Move, Report
+from emlin.errors import BadInput
 from emlin.groups.drawing import draw, draw_candidates, draw_texts
 from emlin.groups.naming import counted
+from emlin.groups.reading import read
 from emlin.groups.removal import Minimized
 
 
@@ -53,7 +56,18 @@ def removals(found: Minimized) -> str:
     lines = [f"# {left} left; removed {names or 'none'}"]
     if found.undecided:
         lines.append(f"# kept only because the time ran out: {_tiles(found.puzzle, found.undecided)}")
+    if not _is_plain(found.puzzle):
+        lines.append("# this picture holds the givens alone; --json gives the groups too")
     return "\n".join([*lines, draw(found.puzzle)])
+
+
+def _is_plain(puzzle: GroupPuzzle) -> bool:
+    """Whether its picture would be read as the same puzzle."""
+    with suppress(BadInput):
+        return {*map(frozenset, read(draw(puzzle), alphabet=puzzle.alphabet).groups)} == {
+            *map(frozenset, puzzle.groups)
+        }
+    return False
 
 
 def _headline(report: Report) -> str:

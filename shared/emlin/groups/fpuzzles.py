@@ -53,7 +53,8 @@ def read_fpuzzles(fields: dict[str, Any]) -> GroupPuzzle:
         if sorted(regions) != layouts.boxes(size):
             raise BadInput("disjointgroups needs the usual boxes; with other regions, list its groups as extraregion")
         groups += layouts.variant_groups("disjoint", size)
-    groups += [_extra_region(size, number, region) for number, region in enumerate(document.extraregion or [], 1)]
+    named = {position_name(position): position for position in cells}
+    groups += [_extra_region(size, named, *numbered) for numbered in enumerate(document.extraregion or [], 1)]
 
     warnings = []
     if "ruleset" in stated:
@@ -82,11 +83,10 @@ def _given(size: int, position: Position, cell: _Cell) -> int:
     return int(cell.value)
 
 
-def _extra_region(size: int, number: int, region: _Region) -> layouts.Group:
-    known = {position_name(position): position for position in layouts.square(size)}
+def _extra_region(size: int, named: dict[str, Position], number: int, region: _Region) -> layouts.Group:
     group = []
     for name in region.cells:
-        if (position := known.get(name.strip().lower())) is None:
+        if (position := named.get(name.strip().lower())) is None:
             raise BadInput(f"extraregion {number} names {name[:20]!r}; the cells are R1C1 to R{size}C{size}")
         if position in group:
             raise BadInput(f"extraregion {number} holds {name} twice")

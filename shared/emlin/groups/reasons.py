@@ -140,7 +140,7 @@ class Reasons:
     def _confinement(self, index: int) -> str:
         labels = listed(map(self._puzzle.label, self._symbols(index)))
         cells = listed(map(self._puzzle.cell_name, self._places(index)))
-        return f"in {self._group(index)}, {labels} can go only in {cells}"
+        return f"{self._group(index)} has room for {labels} only at {cells}"
 
     def _grounds(self, index: int, kinds: tuple[Kind, ...]) -> list[int]:
         """The steps of those kinds that this one depends on."""

@@ -34,7 +34,7 @@ def split_rows(text: str) -> list[Row]:
 
 def split_cells(line: str) -> list[str]:
     for separator in _FIELD_SEPARATORS:
-        if line.count(separator) >= 3:
+        if line.count(separator) >= 3 and len(line) < csv.field_size_limit():
             fields = [field.strip() for field in next(csv.reader([line], delimiter=separator))]
             if all(len(field) <= 1 or _NUMBER_OR_BLANK.fullmatch(field) for field in fields):
                 return [field for field in fields if not _BORDER_MARK.match(field)]

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice, takewhile
+from itertools import chain, takewhile
 from math import isqrt
 from typing import NamedTuple
 
@@ -24,10 +24,10 @@ class Written(NamedTuple):
     text: str
 
 
-def read_text_puzzles(text: str, form: TextFormat, alphabet: str, most: int | None) -> list[GroupPuzzle]:
+def read_text_puzzles(text: str, form: TextFormat, alphabet: str) -> Iterator[GroupPuzzle]:
     rows, reader = split_rows(text), _Reader(form, alphabet)
     try:
-        return list(islice(reader.puzzles(rows), most))
+        return chain([next(puzzles := reader.puzzles(rows))], puzzles)
     except BadInput:
         # Letters can be symbols, so words are taken for a title only if they cannot be read as cells.
         titles = list(takewhile(is_title, rows[:-1][:TITLE_LINES_MAX]))
@@ -35,7 +35,7 @@ def read_text_puzzles(text: str, form: TextFormat, alphabet: str, most: int | No
             raise
     reader.warnings += [f"line {row.number} was taken for a title, not for cells or rules" for row in titles]
     reader.name = titles[0].text
-    return list(islice(reader.puzzles(rows[len(titles) :]), most))
+    return reader.puzzles(rows[len(titles) :])
 
 
 class _Reader:
@@ -47,13 +47,12 @@ class _Reader:
     def puzzles(self, rows: list[Row]) -> Iterator[GroupPuzzle]:
         if not rows:
             raise BadInput("there is no puzzle in the input")
-        cells = _cells(rows)
         if self._form == "samurai" or (self._form == "auto" and _is_samurai(rows)):
             yield self._samurai(rows)
         elif self._form == "line":
             yield from map(self._line, rows)
         elif self._form != "grid" and _is_one_jigsaw(rows, is_stated=self._form == "jigsaw"):
-            yield self._square(cells[: len(cells) // 2], cells[len(cells) // 2 :])
+            yield self._jigsaw(_cells(rows))
         elif self._form == "jigsaw" or (self._form == "auto" and _are_lines(rows)):
             yield from map(self._line, rows)
         else:
@@ -73,11 +72,14 @@ class _Reader:
         cells, remark = _without_remark(row)
         written = _cells([row._replace(cells=cells)])
         if _side(len(cells) / 2) and self._form != "line":
-            return self._square(written[: len(cells) // 2], written[len(cells) // 2 :], remark)
+            return self._jigsaw(written, remark)
         if self._form == "jigsaw" or not _side(len(cells)):
             wanted = "a jigsaw has n x n and as many region labels" if self._form == "jigsaw" else "a puzzle has n x n"
             raise BadInput(f"line {row.number} has {len(cells)} cells; {wanted}, as 81 for a 9x9")
         return self._square(written, remark=remark)
+
+    def _jigsaw(self, cells: list[Written], remark: str = "") -> GroupPuzzle:
+        return self._square(cells[: len(cells) // 2], cells[len(cells) // 2 :], remark)
 
     def _square(self, cells: list[Written], labels: list[Written] | None = None, remark: str = "") -> GroupPuzzle:
         size = layouts.check_size(isqrt(len(cells)))
