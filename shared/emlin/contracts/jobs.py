@@ -1,12 +1,18 @@
 """Long work. A job is a stream: a request, then one answer, and perhaps a request again."""
 
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal, Never
 
 from pydantic import Field
 
 from emlin.contracts.base import Event, Model
+from emlin.contracts.groups import GroupsChecked, GroupsUnreadable
 from emlin.contracts.puzzles import DealFacts
 from emlin.contracts.values import Grid, RatingValue
+
+if TYPE_CHECKING:  # The rater's match covers every Task, and it is never given this one.
+    CheckGroups = Never
+else:
+    from emlin.contracts.groups import CheckGroups
 
 Lane = Literal["live", "private", "batch"]
 
@@ -57,8 +63,10 @@ class NothingFound(Model):
     kind: Literal["nothing-found"] = "nothing-found"
 
 
-Task = Annotated[RatePuzzle | ComposeDeal | RateChunk, Field(discriminator="kind")]
-Result = Annotated[PuzzleRated | NothingFound | ChunkRated, Field(discriminator="kind")]
+Task = Annotated[RatePuzzle | ComposeDeal | RateChunk | CheckGroups, Field(discriminator="kind")]
+Result = Annotated[
+    PuzzleRated | NothingFound | ChunkRated | GroupsChecked | GroupsUnreadable, Field(discriminator="kind")
+]
 
 
 def job_stream(job: str) -> str:
