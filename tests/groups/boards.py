@@ -1,8 +1,12 @@
 """Seeded puzzles and layouts, for the tests and the benchmark."""
 
+import random
+from functools import cache
 from itertools import combinations
 
-from emlin.groups import GroupPuzzle, check, layouts
+from emlin.groups import GroupPuzzle, check, layouts, minimize
+
+FOUR = "1..4.4..2....3.1"
 
 
 def puzzle_of(symbols, groups, givens=None, cell_count=None):
@@ -113,3 +117,13 @@ def random_puzzle(rng, most_symbols=9):
         seen = {givens[peer] for group in groups if cell in group for peer in group}
         givens[cell] = rng.choice([value for value in range(1, symbols + 1) if value not in seen] or [1])
     return puzzle_of(symbols, groups, givens)
+
+
+@cache
+def minimal_nines(count):
+    rng = random.Random(9)
+    return [minimize(filled(empty_grid(9), rng), seed=seed).puzzle for seed in range(count)]
+
+
+def as_line(puzzle):
+    return "".join(puzzle.label(value) if value else "." for value in puzzle.givens)
