@@ -7,6 +7,7 @@ from pydantic import Field, JsonValue, model_validator
 from emlin.contracts.base import Model
 from emlin.contracts.directory import DEFAULT_ARENA
 from emlin.contracts.game import Phase, Score
+from emlin.contracts.groups import GroupsQuestion, Report, Text
 from emlin.contracts.puzzles import Claim, Deal, DealFacts
 from emlin.contracts.rules import Rules
 from emlin.contracts.values import Grid, PostText, RatingValue, Slug, Tenths, Time
@@ -74,6 +75,11 @@ class Check(Request):
     wait: Wait = 5
 
 
+class Groups(Request, GroupsQuestion):
+    puzzle: Text | dict[str, JsonValue]  # A file's text in any format, or one of the JSON formats as it is.
+    wait: Wait = 5
+
+
 class GetStatus(Request):
     pass
 
@@ -91,6 +97,7 @@ REQUESTS: dict[str, type[Request]] = {
     "more": More,
     "offer": Offer,
     "check": Check,
+    "groups": Groups,
     "status": GetStatus,
     "feed": GetFeed,
 }
@@ -111,6 +118,11 @@ class Checked(Model):
     order_dependent: bool | None = None
     facts: DealFacts | None = None
     on_pattern: bool | None = None  # None while no pattern is shown.
+
+
+class GroupsAnswer(Model):
+    pending: bool = False  # If so, ask again: the work goes on meanwhile.
+    report: Report | None = None
 
 
 class Holding(Model):
