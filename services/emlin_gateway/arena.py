@@ -96,7 +96,7 @@ class Arena:
                     if (remaining := (alarm.at - self._pulse.now()).total_seconds()) > 0:
                         wait = min(wait, remaining)
                     elif not await is_paused(log, self.name):
-                        await log.append(self.scope, VenueRead(alarm=record.position))
+                        await log.append(self.scope, VenueRead(alarm=record.position), given=record)
                 with suppress(TimeoutError):
                     async with asyncio.timeout(wait):
                         await changed.wait()

@@ -47,12 +47,21 @@ class Pulse:
         if not self._edge.is_connected:
             raise Unreachable("bots cannot reach the gateway")
         await self._edge.flush(timeout=1)
+        # As a rule one statement, so that a gateway which is stopped here holds no lock.
+        since, until = await self._move(self._log, OUTAGE)
+        if until - since > OUTAGE:
+            await self._record_outage()
+        self._beaten_at = began
+
+    async def _record_outage(self) -> None:
         async with self._log.transaction() as log:
-            since = await log.database.fetchval("SELECT at FROM gateway_pulse FOR UPDATE")
-            now = await log.database.fetchval("UPDATE gateway_pulse SET at = clock_timestamp() RETURNING at")
-            self._offset = now - datetime.now(UTC)
-            if now - since > OUTAGE:
+            since, until = await self._move(log, None)
+            if until - since > OUTAGE:  # Unless another gateway has just done so.
                 for created in (await arenas(log)).values():
                     if created.venue == "bus" and not await is_paused(log, created.arena):
-                        await log.append(arena_scope(created.arena), VenueInterrupted(since=since, until=now))
-        self._beaten_at = began
+                        await log.append(arena_scope(created.arena), VenueInterrupted(since=since, until=until))
+
+    async def _move(self, log: EventLog, gap_max: timedelta | None) -> tuple[datetime, datetime]:
+        ((since, until),) = await log.database.fetch("SELECT * FROM beat_pulse($1)", gap_max)
+        self._offset = until - datetime.now(UTC)
+        return since, until

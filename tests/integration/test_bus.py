@@ -3,15 +3,26 @@
 import asyncio
 
 import pytest
-from nats.js.errors import NotFoundError
+import structlog
+from nats.js.errors import APIError, NotFoundError
 
+from emlin.bus import relay
+from emlin.bus.follow import follow
+from emlin.bus.pull import REQUEST_SECONDS
 from emlin.bus.wire import EVENTS_STREAM, decode
+from emlin.client import connect
 from emlin.contracts.base import Scope
+from emlin.contracts.bots import Refused
+from emlin.contracts.directory import DIRECTORY, ArenaCreated, PlayerAdded
 from emlin.contracts.host import HostAlerted
 from emlin.contracts.venue import PostReceived
 from emlin.decider import Decider
+from emlin.runtime import health, hosting
+from emlin.runtime.process import RESTORE_CHECK_SECONDS
 from emlin.runtime.runner import react
+from emlin.runtime.service import persist
 from tests.referees import eventually, logged, running, services
+from tests.servers import PASSWORD
 
 SCOPE, OTHER = Scope("patterns", "main"), Scope("patterns", "other")
 
@@ -97,3 +108,70 @@ async def test_an_event_that_breaks_a_reader_holds_up_only_its_own_arena(context
 
         await assert_answered_once_each(context.log, 3)
         assert await logged(context.log, OTHER, HostAlerted) == []
+
+
+async def test_no_event_is_copied_behind_a_stranger_that_has_taken_the_place_of_the_one_before(context):
+    await post(context.log, range(3))
+    await relay._last_on_bus(context.log, context.jetstream, 1)
+    await context.jetstream.publish("events.patterns.main", b"junk")
+
+    with pytest.raises(APIError):
+        await relay._publish(context.jetstream, await relay._events_after(context.log, None))
+
+    assert (await context.jetstream.stream_info(EVENTS_STREAM)).state.last_seq == 1
+
+
+async def test_a_reader_outlasts_its_requests_and_then_gets_each_event_once(context, settings):
+    async with services(settings, "relay"):
+        await post(context.log, [0])
+        await eventually(lambda: bus_equals_log(context))
+        async with follow(context.jetstream, SCOPE, 0) as batches:
+            seen = await anext(batches)
+            waiting = asyncio.ensure_future(anext(batches))
+            await asyncio.sleep(2.5 * REQUEST_SECONDS)
+            await post(context.log, range(1, 250))
+            seen += await waiting
+            while len(seen) < 250:
+                seen += await anext(batches)
+
+    assert [record.position for record in seen] == list(range(1, 251))
+
+
+async def test_after_a_restore_the_gateway_forgets_the_arenas_and_names_that_it_took(context, settings):
+    async def is_refused(bot):
+        try:
+            await bot.status()
+        except Refused as refused:
+            return refused.refusal.error == "unknown-arena"
+
+    log, url = context.log, hosting.credential(settings, "bo", PASSWORD)
+    async with services(settings, "relay", "gateway"), connect(url) as bo:
+        await log.append(DIRECTORY, PlayerAdded(player="bo", name="Before"))
+        await log.append(DIRECTORY, ArenaCreated(arena="main"))
+        await bo.post("hello")
+        await asyncio.sleep(4 * RESTORE_CHECK_SECONDS)
+
+        await log.database.execute("DELETE FROM events")
+        await eventually(lambda: is_refused(bo))
+        await log.append(DIRECTORY, PlayerAdded(player="bo", name="After"))
+        await log.append(DIRECTORY, ArenaCreated(arena="main"))
+        await bo.post("hello")
+
+    assert [each.name for each in await logged(log, SCOPE, PostReceived)] == ["After"]
+
+
+@pytest.mark.parametrize("query", ["SELECT $1::integer", "SELECT $1::text::integer", None])
+async def test_an_unforeseen_error_is_reported_without_the_values_that_it_quotes(context, query):
+    secret = "hunter" + "2"
+
+    async def fail():
+        await context.log.database.fetch(query, secret) if query else int(secret)
+
+    with structlog.testing.capture_logs() as lines:
+        async with running(persist("failing", fail)):
+            cause = await eventually(lambda: health.troubles().get("failing"))
+    health.clear("failing")
+
+    assert "Error" in cause
+    assert lines
+    assert secret not in f"{cause} {lines}"

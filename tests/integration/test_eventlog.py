@@ -1,19 +1,27 @@
 import asyncio
 import hashlib
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from functools import reduce
 
 import asyncpg
 import pytest
 
 from emlin.contracts.base import Scope, audiences_of
 from emlin.contracts.dealing import OfferAnswered
+from emlin.contracts.game import DealRequested
 from emlin.contracts.host import HostAlerted
 from emlin.contracts.venue import PostReceived, VenueRead
 from emlin.decider import Decider
 from emlin.errors import NewerRelease, Unreachable
+from emlin.eventlog import snapshot, view
+from emlin.eventlog.chain import Chain
 from emlin.eventlog.schema import migrations
-from emlin.eventlog.store import BusDiverged, Caused, CheckpointMoved, Progress, open_log
-from emlin.eventlog.view import View
+from emlin.eventlog.store import POSTGRES_TROUBLE, BusDiverged, Caused, CheckpointMoved, Progress, open_log
+from emlin.eventlog.view import SNAPSHOT_EVERY, View
+from emlin.patterns.dealing import DEALER
+from emlin.patterns.referee import REFEREE
+from tests.archives import records_of, stored_log
 
 SCOPE = Scope("patterns", "main")
 ALERTS = Decider((), lambda _: ["host"], lambda texts, event: (*texts, event.text), (), None)
@@ -104,16 +112,16 @@ async def test_a_stream_keeps_its_audience_and_a_reader_sees_only_its_own(log):
 
 
 async def test_after_a_restore_a_cursor_is_stale_and_a_view_starts_over(log):
-    view = View(log, SCOPE, ALERTS)
+    alerts = View(log, SCOPE, ALERTS)
     kept = await log.append(SCOPE, HostAlerted(text="kept"))
     lost = await log.append(SCOPE, HostAlerted(text="lost"))
-    assert await view.current() == ("kept", "lost")
+    assert await alerts.current() == ("kept", "lost")
 
     await log.database.execute("DELETE FROM events WHERE position = 2")
     await log.append(SCOPE, HostAlerted(text="new"))
 
     assert [await log.position_of(each.cursor) for each in (kept, lost)] == [1, None]
-    assert await view.current() == ("kept", "new")
+    assert await alerts.current() == ("kept", "new")
 
 
 async def test_migrations_run_once_however_many_services_start_and_a_newer_database_is_left_alone(settings):
@@ -141,3 +149,90 @@ async def test_a_wrong_password_is_not_repeated_in_the_error(settings):
             pass
 
     assert "hunter2" not in str(raised.value)
+
+
+async def test_a_batch_chains_interleaved_streams_and_takes_a_repeated_key_once(log):
+    await log.append(SCOPE, post(1))
+    events = [post(2), HostAlerted(text="a"), post(1), post(3), post(2), HostAlerted(text="b"), HostAlerted(text="c")]
+
+    placed = await log.append_all(SCOPE, [Caused(event) for event in events])
+
+    assert [each.position * (1 if each.is_new else -1) for each in placed] == [2, 3, -1, 4, -2, 5, 6]
+    chain = Chain(whole=True)
+    for record in await log.read_after(SCOPE, 0):
+        chain.add(record)
+
+
+async def test_an_answer_to_an_event_that_a_restore_has_taken_is_refused(log):
+    await log.append(SCOPE, post(1))
+    lost = await log.at(1)
+    await log.database.execute("DELETE FROM events")
+    await log.append(SCOPE, post(2))
+
+    with pytest.raises(BusDiverged):
+        await log.append(SCOPE, HostAlerted(text="answer"), lost)
+    with pytest.raises(BusDiverged):
+        await log.append(SCOPE, VenueRead(alarm=1), given=lost)
+    assert await log.cursor_beyond(lost.cursor) is None
+
+
+async def test_a_writer_that_stops_while_it_holds_the_lock_is_cut_off(log):
+    with pytest.raises(POSTGRES_TROUBLE):  # noqa: PT012
+        async with log.transaction() as within:
+            await within.append(SCOPE, post("stopped"))
+            await log.append(SCOPE, post("waiting"))
+
+    assert [event.post for event in await log.read_stream(SCOPE, "venue")] == ["waiting"]
+
+
+async def test_a_post_that_an_outage_has_held_up_is_refused_until_the_pulse_is_back(log):
+    await log.database.execute("UPDATE gateway_pulse SET at = at - interval '1 minute', is_kept = true")
+
+    for event in (post(1), VenueRead()):
+        with pytest.raises(POSTGRES_TROUBLE, match="an outage has yet to be recorded"):
+            await log.append(SCOPE, event)
+    await log.append(SCOPE, VenueRead(until=datetime.now(UTC)))  # A forum keeps its own time.
+    await log.database.execute("UPDATE gateway_pulse SET at = at + interval '1 hour'")
+    await log.append(SCOPE, post(1))
+
+    assert await log.last_position() == 2
+
+
+async def test_a_new_view_folds_only_what_follows_a_snapshot_that_still_fits_the_log_and_the_rules(log, monkeypatch):
+    folded = []
+    counting = replace(ALERTS, evolve=lambda texts, event: folded.append(event) or ALERTS.evolve(texts, event))
+
+    async def load():
+        folded.clear()
+        return len(await View(log, SCOPE, counting).current()), len(folded)
+
+    await log.append_all(SCOPE, [Caused(HostAlerted(text="early"))] * SNAPSHOT_EVERY)
+    assert await load() == (SNAPSHOT_EVERY, SNAPSHOT_EVERY)
+    await log.append(SCOPE, HostAlerted(text="late"))
+    assert await load() == (SNAPSHOT_EVERY + 1, 1)
+
+    monkeypatch.setattr(snapshot, "_hash_of_package", lambda _: b"other rules")
+    assert await load() == (SNAPSHOT_EVERY + 1, SNAPSHOT_EVERY + 1)
+    await log.database.execute("DELETE FROM events WHERE position > 5")
+    assert await load() == (5, 5)
+
+
+@pytest.mark.parametrize("decider", [REFEREE, DEALER], ids=["scorer", "dealer"])
+async def test_snapshots_never_change_the_state_at_any_point_of_a_real_log(log, monkeypatch, decider):
+    def comparable(state):  # A table has no equality of its own.
+        game = getattr(state, "game", None)
+        return (replace(state, game=replace(game, judged=None)), game.judged and game.judged.rulings) if game else state
+
+    monkeypatch.setattr(view, "SNAPSHOT_EVERY", 1)
+    records = records_of(stored_log())
+    scope = next(record.scope for record in records if record.is_a(DealRequested))
+    events = [record.event() for record in records if record.scope == scope]
+    lasting = View(log, SCOPE, decider)
+
+    for start in range(0, len(events), 7):
+        await log.append_all(SCOPE, [Caused(event) for event in events[start : start + 7]])
+        streams = decider.streams(state := await View(log, SCOPE, decider).current())
+        read = [event for event in events[: start + 7] if event.stream in streams]
+        expected = comparable(reduce(decider.evolve, read, decider.initial))
+        assert comparable(state) == comparable(await lasting.current()) == expected
+    assert await log.database.fetchval("SELECT count(*) FROM snapshots") == 1

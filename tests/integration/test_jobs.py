@@ -1,14 +1,16 @@
 import threading
 import time
+from datetime import timedelta
 
 import pytest
 
 from emlin.bus.job_queue import ACK_WAIT_SECONDS, JOBS_STREAM
 from emlin.contracts.base import Scope
 from emlin.contracts.jobs import ComposeDeal, JobCancelled, JobDone, JobParked, JobRequested, NothingFound
-from emlin.eventlog.jobs import WINDOWS, count_attempt, request_once
+from emlin.eventlog import jobs
+from emlin.eventlog.jobs import WINDOWS, count_attempt, open_request, request_once
 from emlin.runtime import worker
-from emlin.runtime.worker import ATTEMPTS_MAX, work
+from emlin.runtime.worker import ATTEMPTS_MAX, ATTEMPTS_TRUSTED, work
 from emlin.sudoku.rater import Cancelled
 from tests.referees import eventually, logged, running, services
 
@@ -115,3 +117,47 @@ async def test_jobs_survive_a_stopped_worker_and_a_wiped_queue(context, perform)
 
     async with running(work(context, "rater", perform, 1)):
         assert {each.job for each in await answered(context.log, JobDone, 2)} == {"held", "waiting"}
+
+
+async def test_a_job_offered_again_while_it_runs_is_neither_run_nor_counted_twice(context, perform, monkeypatch):
+    monkeypatch.setattr(jobs, "LEASE", timedelta(minutes=5))
+    placed = await context.log.append(SCOPE, job("held", BLOCKS))
+    async with running(work(context, "rater", perform, 2)):
+        await eventually(lambda: perform.calls)
+        await context.jetstream.delete_stream(JOBS_STREAM)
+        await context.log.append(SCOPE, job("behind it"))
+        await answered(context.log, JobDone, 1)
+
+        assert perform.calls == [BLOCKS, QUICK]
+        assert (await open_request(context.log, placed.position, "rater"))[1] == 1
+
+
+async def test_jobs_that_died_together_are_tried_apart_and_others_do_not_wait(context, perform):
+    for name in ("deadly", "bystander"):
+        placed = await context.log.append(SCOPE, job(name, BLOCKS, owner=name))
+        await count_attempt(context.log, placed.position, ATTEMPTS_TRUSTED)
+    async with running(work(context, "rater", perform, 3)):
+        await eventually(lambda: perform.calls)
+        await context.log.append(SCOPE, job("new"))
+        await answered(context.log, JobDone, 1)
+        assert perform.calls == [BLOCKS, QUICK]
+
+        perform.release.set()
+
+        await answered(context.log, JobDone, 3)
+
+
+async def test_a_result_is_kept_until_postgres_is_back(context, perform, monkeypatch):
+    await context.log.append(SCOPE, job("done"))
+    append, refusals = context.log.append, [ConnectionRefusedError()] * ATTEMPTS_MAX
+
+    async def append_after_an_outage(*arguments):
+        if refusals:
+            raise refusals.pop()
+        return await append(*arguments)
+
+    monkeypatch.setattr(context.log, "append", append_after_an_outage)
+    async with running(work(context, "rater", perform, 1)):
+        await answered(context.log, JobDone, 1)
+
+    assert perform.calls == [QUICK]

@@ -1,15 +1,18 @@
 """Keeps a JetStream work queue filled with the log's unanswered requests. A message is just a job's position."""
 
 import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from typing import NoReturn
 
 from nats.js import JetStreamContext
 from nats.js.api import ConsumerConfig, Header, RetentionPolicy, StreamConfig
 from nats.js.errors import APIError
 
+from emlin.bus.pull import Puller, pull
 from emlin.bus.relay import appends
 from emlin.contracts.jobs import Lane
-from emlin.eventlog.jobs import OpenJob, due_jobs
+from emlin.eventlog.jobs import JOBS_CHANNEL, OpenJob, due_jobs
 from emlin.eventlog.store import EventLog
 
 JOBS_STREAM = "JOBS"
@@ -24,7 +27,7 @@ async def dispatch(log: EventLog, jetstream: JetStreamContext, replicas: int = 1
         name=JOBS_STREAM, subjects=["jobs.>"], retention=RetentionPolicy.WORK_QUEUE, num_replicas=replicas
     )
     await jetstream.add_stream(config)
-    async with appends(log) as wait_for_append:
+    async with appends(log, JOBS_CHANNEL) as wait_for_append:
         while True:
             # What has been queued is forgotten now and then, in case NATS has lost it.
             queued: set[OpenJob] = set()
@@ -38,11 +41,13 @@ async def dispatch(log: EventLog, jetstream: JetStreamContext, replicas: int = 1
             await jetstream.stream_info(JOBS_STREAM)
 
 
-async def subscribe(jetstream: JetStreamContext, service: str, lane: Lane) -> JetStreamContext.PullSubscription:
+@asynccontextmanager
+async def subscribe(jetstream: JetStreamContext, service: str, lane: Lane) -> AsyncIterator[Puller]:
     name = f"{service}-{lane}"
     config = ConsumerConfig(durable_name=name, filter_subject=f"jobs.{service}.{lane}.*", ack_wait=ACK_WAIT_SECONDS)
     await jetstream.add_consumer(JOBS_STREAM, config)
-    return await jetstream.pull_subscribe_bind(name, JOBS_STREAM)
+    async with pull(jetstream, JOBS_STREAM, name, batch=1) as puller:
+        yield puller
 
 
 async def _enqueue(jetstream: JetStreamContext, job: OpenJob) -> None:

@@ -11,18 +11,23 @@ from nats.js import JetStreamContext
 from nats.js.api import Header, StreamConfig
 from nats.js.errors import NotFoundError
 
+from emlin.bus.pull import client_of
 from emlin.bus.wire import EVENTS_STREAM, decode, encode, events_subject
 from emlin.eventlog.record import Record
 from emlin.eventlog.store import APPENDED_CHANNEL, BusDiverged, EventLog
 
 BATCH = 500
 POLL_SECONDS = 0.5
+DUPLICATE_SECONDS = 2  # Long enough for a second relay's copies to pass without an error.
+
+_ID, _ID_BEFORE = Header.MSG_ID.value, Header.EXPECTED_LAST_MSG_ID.value
+_SEQUENCE_BEFORE = Header.EXPECTED_LAST_SEQUENCE.value
 
 logger = structlog.get_logger()
 
 
 @asynccontextmanager
-async def appends(log: EventLog) -> AsyncIterator[Callable[[], Awaitable[bool]]]:
+async def appends(log: EventLog, channel: str = APPENDED_CHANNEL) -> AsyncIterator[Callable[[], Awaitable[bool]]]:
     """A function that waits until something is appended, or else returns False after a short while."""
     appended = asyncio.Event()
 
@@ -34,19 +39,20 @@ async def appends(log: EventLog) -> AsyncIterator[Callable[[], Awaitable[bool]]]
 
         async def wait() -> bool:
             try:
-                await asyncio.wait_for(appended.wait(), POLL_SECONDS)
+                async with asyncio.timeout(POLL_SECONDS):
+                    await appended.wait()
             except TimeoutError:
                 await connection.execute("SELECT")  # Raises if the connection, and so the listening, has ended.
                 return False
             appended.clear()
             return True
 
-        await connection.add_listener(APPENDED_CHANNEL, ring)
+        await connection.add_listener(channel, ring)
         try:
             yield wait
         finally:
             with suppress(asyncpg.InterfaceError):
-                await connection.remove_listener(APPENDED_CHANNEL, ring)
+                await connection.remove_listener(channel, ring)
 
 
 async def relay(log: EventLog, jetstream: JetStreamContext, replicas: int = 1) -> NoReturn:
@@ -73,13 +79,18 @@ async def _last_on_bus(log: EventLog, jetstream: JetStreamContext, replicas: int
                     return last
         logger.warning("the stream differs from the log; copying the log again")
         await jetstream.delete_stream(EVENTS_STREAM)
-    await jetstream.add_stream(StreamConfig(name=EVENTS_STREAM, subjects=["events.>"], num_replicas=replicas))
+    await jetstream.add_stream(
+        StreamConfig(
+            name=EVENTS_STREAM, subjects=["events.>"], num_replicas=replicas, duplicate_window=DUPLICATE_SECONDS
+        )
+    )
     return None
 
 
 async def _events_after(log: EventLog, last: Record | None) -> list[tuple[Record, int]]:
     rows = await log.database.fetch(
-        "SELECT e.*, coalesce((SELECT max(position) FROM events WHERE scope = e.scope AND position < e.position), 0)"
+        "SELECT e.*, coalesce((SELECT position FROM events WHERE (scope, position) < (e.scope, e.position)"
+        "  AND scope >= e.scope ORDER BY scope DESC, position DESC LIMIT 1), 0)"
         " FROM events e WHERE position >= $1 ORDER BY position LIMIT $2",
         last.position if last else 0,
         BATCH + 1,
@@ -91,17 +102,16 @@ async def _events_after(log: EventLog, last: Record | None) -> list[tuple[Record
 
 
 async def _publish(jetstream: JetStreamContext, batch: list[tuple[Record, int]]) -> None:
-    acknowledgements = [
-        await jetstream.publish_async(
-            events_subject(record.scope),
-            encode(record, previous),
-            headers={Header.EXPECTED_LAST_SEQUENCE.value: str(record.position - 1)},
-        )
-        for record, previous in batch
-    ]
-    for outcome in await asyncio.wait_for(asyncio.gather(*acknowledgements, return_exceptions=True), 5):
-        if isinstance(outcome, BaseException):
-            raise outcome
+    """Each event is taken only straight after the one before, so the last one's acknowledgement speaks for all."""
+    follows: dict[str, str] = {}
+    for record, previous in batch:
+        subject, message, cursor = events_subject(record.scope), encode(record, previous), record.cursor
+        headers = {_SEQUENCE_BEFORE: str(record.position - 1), _ID: cursor, **follows}
+        if record is batch[-1][0]:
+            await jetstream.publish(subject, message, timeout=5, headers=headers)
+        else:
+            await client_of(jetstream).publish(subject, message, headers=headers)
+        follows = {_ID_BEFORE: cursor}  # By sequence alone, it could follow a stranger in that event's place.
 
 
 async def relay_lag(log: EventLog, jetstream: JetStreamContext) -> int:

@@ -1,7 +1,8 @@
 """An event on the bus: one line of JSON for its envelope, and then its data exactly as the log holds it."""
 
-import json
 from datetime import datetime
+
+from pydantic_core import from_json, to_json
 
 from emlin.eventlog.record import Record
 from emlin.eventlog.store import BusDiverged
@@ -15,17 +16,15 @@ def events_subject(scope: str) -> str:
 
 def encode(record: Record, previous: int) -> bytes:
     """`previous` is the position of the event before it in its scope, by which a reader sees a gap."""
-    envelope = record._asdict() | {"at": record.at.isoformat(), "hash": record.hash.hex(), "previous": previous}
-    data = envelope.pop("data")
-    return f"{json.dumps(envelope)}\n{data}".encode()
+    envelope = to_json((previous, record.at, record.hash.hex(), record[:7], record[8:11]))
+    return b"%s\n%s" % (envelope, record.data.encode())
 
 
 def decode(message: bytes) -> tuple[Record, int]:
     try:
-        line, _, data = message.decode().partition("\n")
-        envelope = json.loads(line)
-        previous = envelope.pop("previous")
-        envelope.update(at=datetime.fromisoformat(envelope["at"]), hash=bytes.fromhex(envelope["hash"]), data=data)
-        return Record(**envelope), previous
-    except (ValueError, KeyError, TypeError, AttributeError):
+        envelope, _, data = message.partition(b"\n")
+        previous, at, digest, names, links = from_json(envelope)
+        fields = (*names, datetime.fromisoformat(at), *links, bytes.fromhex(digest), data.decode())
+        return Record._make(fields), previous
+    except (ValueError, TypeError):
         raise BusDiverged("something other than the relay has published to the stream") from None

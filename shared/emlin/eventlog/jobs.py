@@ -1,5 +1,6 @@
 """The log's side of the job queue: which requests are unanswered, and how often each has been tried."""
 
+from datetime import timedelta
 from typing import NamedTuple
 
 from emlin.contracts.base import Scope
@@ -9,6 +10,8 @@ from emlin.eventlog.store import EventLog
 
 # How many of one owner's jobs may be queued or running at once. Others' jobs get in between, so owners take turns.
 WINDOWS: dict[Lane, int] = {"live": 2, "private": 4, "batch": 64}
+JOBS_CHANNEL = "emlin_jobs"
+LEASE = timedelta(seconds=2.5)  # A little less than the queue waits before it offers a silent worker's job to another.
 
 
 class OpenJob(NamedTuple):
@@ -30,16 +33,42 @@ async def due_jobs(log: EventLog) -> list[OpenJob]:
     return [OpenJob(*row) for row in rows]
 
 
-async def count_attempt(log: EventLog, position: int, step: int = 1) -> int | None:
-    """The attempts so far, this one included; None if the job has been answered."""
+async def open_request(log: EventLog, position: int, service: str) -> tuple[Record, int] | None:
+    """The request and the attempts at it so far; None unless it is this service's, and unanswered."""
+    row = await log.database.fetchrow(
+        "SELECT attempts, e.* FROM open_jobs JOIN events e USING (position) WHERE position = $1 AND service = $2",
+        position,
+        service,
+    )
+    return (Record(*row[1:]), row[0]) if row else None
+
+
+async def claim(log: EventLog, position: int) -> int | None:
+    """Count an attempt and take the lease. Gives the attempts so far; None if the job is held or answered."""
     attempts: int | None = await log.database.fetchval(
-        "UPDATE open_jobs SET attempts = attempts + $2 WHERE position = $1 RETURNING attempts", position, step
+        "UPDATE open_jobs SET attempts = attempts + 1, held_until = now() + $2"
+        " WHERE position = $1 AND held_until < now() RETURNING attempts",
+        position,
+        LEASE,
     )
     return attempts
 
 
-async def is_open(log: EventLog, position: int) -> bool:
-    return bool(await log.database.fetchval("SELECT true FROM open_jobs WHERE position = $1", position))
+async def renew(log: EventLog, position: int) -> bool:
+    """False if the job has been answered."""
+    query = "UPDATE open_jobs SET held_until = now() + $2 WHERE position = $1 RETURNING true"
+    return bool(await log.database.fetchval(query, position, LEASE))
+
+
+async def count_attempt(log: EventLog, position: int, step: int = 1) -> int | None:
+    """Change the count, and end any lease. Gives the attempts so far; None if the job has been answered."""
+    attempts: int | None = await log.database.fetchval(
+        "UPDATE open_jobs SET attempts = attempts + $2, held_until = '-infinity' WHERE position = $1"
+        " RETURNING attempts",
+        position,
+        step,
+    )
+    return attempts
 
 
 async def count_open(log: EventLog, lane: Lane, owner: str) -> int:

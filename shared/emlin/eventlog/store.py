@@ -19,12 +19,25 @@ if TYPE_CHECKING:
 EVENT_BYTES_MAX = 512_000  # Half of what NATS carries: an event that the relay could not publish would block it.
 APPENDED_CHANNEL = "emlin_events"
 
-# What an operation raises while Postgres is down, starting up or out of reach.
+# How long a stopped client may keep its locks. The append lock has a shorter limit of its own.
+_IDLE_TRANSACTION = {"idle_in_transaction_session_timeout": "20s"}
+_IDLE_MIGRATION = {"idle_in_transaction_session_timeout": "3s"}
+
+# With a plain equality the planner may walk the whole log by position, in search of a quiet scope's few events.
+_IN_SCOPE = "scope BETWEEN $1 AND $1"
+_NEWEST_FIRST = "ORDER BY scope DESC, position DESC"
+
+# What an operation raises while Postgres is down, starting up, failing over, being restored or out of reach.
 POSTGRES_TROUBLE = (
     OSError,
     asyncpg.PostgresConnectionError,
     asyncpg.OperatorInterventionError,
     asyncpg.InsufficientResourcesError,
+    asyncpg.IdleInTransactionSessionTimeoutError,
+    asyncpg.InvalidCatalogNameError,
+    asyncpg.ObjectNotInPrerequisiteStateError,
+    asyncpg.ReadOnlySQLTransactionError,
+    asyncpg.TransactionRollbackError,
     asyncpg.InterfaceError,
     asyncpg.InternalClientError,
 )
@@ -35,7 +48,7 @@ class CheckpointMoved(Exception):
 
 
 class BusDiverged(Exception):
-    """The bus gave an event that the log does not hold."""
+    """The bus, or a service's memory, has an event that the log does not hold."""
 
 
 class Caused(NamedTuple):
@@ -68,19 +81,31 @@ class EventLog:
 
     @asynccontextmanager
     async def transaction(self) -> AsyncIterator["EventLog"]:
-        """Append last within it: from its first append until it commits, it holds up every other writer."""
+        """Append last within it: from its first append until it commits, it holds up every other writer.
+
+        For that reason Postgres ends it if it is left idle for 3 seconds after an append.
+        """
         assert isinstance(self.database, asyncpg.Pool), "transactions do not nest"
         async with self.database.acquire() as connection, connection.transaction():
             yield EventLog(connection)
 
-    async def append(self, scope: Scope, event: Event, cause: Record | None = None) -> Placed:
-        (placed,) = await self.append_all(scope, [Caused(event, cause)])
+    async def append(
+        self, scope: Scope, event: Event, cause: Record | None = None, *, given: Record | None = None
+    ) -> Placed:
+        """Raises BusDiverged if a restore has taken `given`, which is by default the cause, from the log."""
+        (placed,) = await self._append(scope, [Caused(event, cause)], given or cause)
         return placed
 
     async def append_all(self, scope: Scope, batch: Sequence[Caused], progress: Progress | None = None) -> list[Placed]:
         """Commit the events and the progress together. Raises CheckpointMoved, BusDiverged or ValueError."""
+        if progress:
+            return await self._append(scope, batch, progress.handled, progress.reader, progress.stored)
+        return await self._append(scope, batch, batch[-1].cause if batch else None)
+
+    async def _append(
+        self, scope: Scope, batch: Sequence[Caused], given: Record | None, reader: str | None = None, stored: int = 0
+    ) -> list[Placed]:
         events = [each.event for each in batch]
-        moved = (progress.reader, progress.stored, progress.handled.position, progress.handled.hash) if progress else ()
         try:
             rows = await self.database.fetch(
                 "SELECT * FROM append_events($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)",
@@ -93,7 +118,10 @@ class EventLog:
                 [each.cause and each.cause.position for each in batch],
                 [each.cause and each.cause.origin for each in batch],
                 [_encode(event) for event in events],
-                *(moved or [None] * 4),
+                reader,
+                stored,
+                given and given.position,
+                given and given.hash,
             )
         except asyncpg.PostgresError as error:
             if fault := {"EM001": CheckpointMoved, "EM002": BusDiverged}.get(error.sqlstate or ""):
@@ -117,11 +145,11 @@ class EventLog:
         return await self._one("WHERE scope = $1 AND stream = $2 ORDER BY version DESC", str(scope), stream)
 
     async def head_cursor(self, scope: Scope, audiences: Sequence[str]) -> str:
-        head = await self._one("WHERE scope = $1 AND audience = ANY($2) ORDER BY position DESC", str(scope), audiences)
+        head = await self._one(f"WHERE {_IN_SCOPE} AND audience = ANY($2) {_NEWEST_FIRST}", str(scope), audiences)
         return head.cursor if head else START
 
     async def head_position(self, scope: Scope) -> int:
-        head = await self._one("WHERE scope = $1 ORDER BY position DESC", str(scope))
+        head = await self._one(f"WHERE {_IN_SCOPE} {_NEWEST_FIRST}", str(scope))
         return head.position if head else 0
 
     async def read_streams(
@@ -147,8 +175,8 @@ class EventLog:
         self, scope: Scope, position: int, audiences: Sequence[str] | None = None, limit: int = 200
     ) -> list[Record]:
         rows = await self.database.fetch(
-            "SELECT * FROM events WHERE scope = $1 AND position > $2 AND ($3::text[] IS NULL OR audience = ANY($3))"
-            " ORDER BY position LIMIT $4",
+            "SELECT * FROM events WHERE (scope, position) > ($1, $2) AND scope <= $1"
+            " AND ($3::text[] IS NULL OR audience = ANY($3)) ORDER BY scope, position LIMIT $4",
             str(scope),
             position,
             audiences,
@@ -170,8 +198,18 @@ class EventLog:
         """None if the cursor is from another history: a different installation, or this one before a restore."""
         if cursor == START:
             return 0
-        record = await self.at(int(cursor.partition("-")[0]))
+        record = await self.at(_position_in(cursor))
         return record.position if record and record.cursor == cursor else None
+
+    async def cursor_beyond(self, cursor: str) -> str | None:
+        """The cursor of the whole log's last event, or None if the given one is stale."""
+        rows = await self.database.fetch(
+            "SELECT position, hash FROM events WHERE position IN ($1, (SELECT max(position) FROM events))"
+            " ORDER BY position",
+            _position_in(cursor),
+        )
+        cursors = [START, *(cursor_at(*row) for row in rows)]
+        return cursors[-1] if cursor in cursors else None
 
     async def _one(self, clauses: str, *arguments: object) -> Record | None:
         row = await self.database.fetchrow(f"SELECT * FROM events {clauses} LIMIT 1", *arguments)
@@ -182,7 +220,7 @@ class EventLog:
 async def open_log(url: str, connections: int = 4) -> AsyncIterator[EventLog]:
     """Connect, and bring the database up to date. Raises Unreachable."""
     try:
-        connection = await asyncpg.connect(url, timeout=10)
+        connection = await asyncpg.connect(url, timeout=10, server_settings=_IDLE_MIGRATION)
     except (*POSTGRES_TROUBLE, asyncpg.PostgresError, ValueError) as error:
         where, why = without_password(url), str(error) or type(error).__name__
         raise Unreachable(f"cannot reach Postgres at {where} ({why}); start it or correct the address") from None
@@ -191,8 +229,15 @@ async def open_log(url: str, connections: int = 4) -> AsyncIterator[EventLog]:
     finally:
         await connection.close()
     # No session state is ever set, so the default reset would only add a round trip to every query.
+    # With a minimum size, the pool would print tracebacks for as long as Postgres is away.
     pool = await asyncpg.create_pool(
-        url, min_size=1, max_size=connections, timeout=10, command_timeout=60, reset=_leave_as_it_is
+        url,
+        min_size=0,
+        max_size=connections,
+        timeout=10,
+        command_timeout=60,
+        reset=_leave_as_it_is,
+        server_settings=_IDLE_TRANSACTION,
     )
     try:
         yield EventLog(pool)
@@ -202,6 +247,10 @@ async def open_log(url: str, connections: int = 4) -> AsyncIterator[EventLog]:
 
 async def _leave_as_it_is(connection: object) -> None:
     pass
+
+
+def _position_in(cursor: str) -> int:
+    return int(cursor.partition("-")[0])
 
 
 def _encode(event: Event) -> str:

@@ -11,11 +11,14 @@ import structlog
 from nats.aio.client import Client
 
 from emlin.contracts.base import Model
+from emlin.eventlog.record import START
+from emlin.eventlog.store import POSTGRES_TROUBLE, BusDiverged, EventLog
 from emlin.runtime import health
 from emlin.runtime.service import PASSING_TROUBLE, Context, first_of, load_service, open_context, persist, until_closed
 from emlin.runtime.settings import Settings
 
 ROLL_CALL = "status.services"
+RESTORE_CHECK_SECONDS = 0.5
 
 logger = structlog.get_logger()
 
@@ -35,9 +38,11 @@ async def serve(name: str, settings: Settings) -> None:
 
     async def attempt() -> None:
         async with open_context(settings) as context:
-            health.clear(name)
+            for part in health.troubles():  # An earlier attempt's tasks may never run again.
+                health.clear(part)
             logger.info("connected")
-            works = [service(context), until_closed(context.nats), _answer_roll_call(name, context)]
+            watches = [_until_restored(context.log), until_closed(context.nats), _answer_roll_call(name, context)]
+            works = [*watches, service(context)]
             if settings.probe_port:
                 works.append(persist("servers", lambda: probes.measure(name, context)))
             await first_of(*works)
@@ -61,6 +66,16 @@ async def call_roll(nats: Client, seconds: float = 1) -> list[ServiceReport]:
     await subscription.unsubscribe()
     reports = [ServiceReport.model_validate_json(answer, extra="ignore") for answer in answers if answer]
     return sorted(reports, key=lambda report: (report.service, report.host))
+
+
+async def _until_restored(log: EventLog) -> NoReturn:
+    """Whatever a service remembers may be untrue after a restore, so the whole of it starts again."""
+    seen: str | None = START
+    while seen:
+        with suppress(*POSTGRES_TROUBLE):
+            seen = await log.cursor_beyond(seen)
+        await asyncio.sleep(RESTORE_CHECK_SECONDS if seen else 0)
+    raise BusDiverged("the log has been restored")
 
 
 async def _answer_roll_call(name: str, context: Context) -> NoReturn:

@@ -1,10 +1,8 @@
 """The one runner for every service's rules: load, decide, append, and on any trouble start again."""
 
 import asyncio
-import traceback
 from collections.abc import Callable, Coroutine
 from functools import reduce
-from pathlib import Path
 from typing import Any, NoReturn
 
 import structlog
@@ -16,9 +14,9 @@ from emlin.decider import Decider, State
 from emlin.errors import NewerRelease
 from emlin.eventlog.record import Record
 from emlin.eventlog.store import Caused, Progress
-from emlin.eventlog.view import View
+from emlin.eventlog.view import SNAPSHOT_EVERY, View
 from emlin.runtime import health
-from emlin.runtime.service import Context, Stuck, first_of, persist
+from emlin.runtime.service import Context, Stuck, cause_of, first_of, persist
 
 SKIPPED_MAX = 200  # Events that called for nothing, after which the checkpoint is saved all the same.
 
@@ -33,13 +31,13 @@ async def react(
     observe: Callable[[State, Event], None] | None = None,
 ) -> NoReturn:
     """Answer a scope's events exactly once each: the answers and the checkpoint commit together."""
-    task = f"{reader} {scope}"
+    task, view = f"{reader} {scope}", View(context.log, scope, decider)
 
     async def attempt() -> None:
         # In this order: if another replica writes in between, the checkpoint is stale and our first append fails.
         stored = await context.log.checkpoint(reader, scope)
-        state = await View(context.log, scope, decider).current()
-        skipped = 0
+        state = await view.current()
+        skipped = unsaved = 0
         health.note_progress(reader, scope, stored)
         async with follow(context.jetstream, scope, stored) as batches:
             async for batch in batches:
@@ -56,6 +54,10 @@ async def react(
                 if observe:
                     for answer in answers:
                         observe(state, answer.event)
+                unsaved += sum(answer.event.stream in view.lasting for answer in answers)
+                if unsaved >= SNAPSHOT_EVERY:
+                    await view.current()  # It saves a snapshot, which keeps the next start short.
+                    unsaved = 0
 
     await persist(task, attempt)
 
@@ -64,12 +66,19 @@ async def for_each_arena(context: Context, work: Callable[[ArenaCreated], Corout
     """Run `work` once for every arena, present and future."""
     running: dict[str, asyncio.Task[object]] = {}
 
+    async def attend_all() -> None:
+        # From the log, since the bus may be half filled, or still hold arenas that a restore has taken away.
+        for event in await context.log.read_stream(DIRECTORY, "arenas"):
+            if isinstance(event, ArenaCreated) and event.arena not in running:
+                running[event.arena] = asyncio.create_task(first_of(work(event)))
+
     async def discover() -> None:
-        async with follow(context.jetstream, DIRECTORY, 0) as batches:
+        head = await context.log.last_position()
+        await attend_all()
+        async with follow(context.jetstream, DIRECTORY, head) as batches:
             async for batch in batches:
-                for event in (record.event() for record in batch if record.is_a(ArenaCreated)):
-                    if isinstance(event, ArenaCreated) and event.arena not in running:
-                        running[event.arena] = asyncio.create_task(first_of(work(event)))
+                if any(record.is_a(ArenaCreated) for record in batch):
+                    await attend_all()
 
     try:
         await first_of(persist("arenas", discover))
@@ -97,10 +106,8 @@ def _answer(
         except NewerRelease as error:
             return state, answers, batch[:index], error
         except Exception as error:
-            # Not the error's own text, which may quote a secret deal.
-            where = traceback.extract_tb(error.__traceback__)[-1]
-            fault = f"{type(error).__name__} in {where.name} ({Path(where.filename).name}:{where.lineno})"
-            return state, answers, batch[:index], Stuck(f"event {record.position} ({record.type}) raises {fault}")
+            stuck = Stuck(f"event {record.position} ({record.type}) raises {cause_of(error)}")
+            return state, answers, batch[:index], stuck
         answers += [Caused(event, record) for event in decided]
     return state, answers, batch, None
 

@@ -2,12 +2,15 @@
 
 import asyncio
 import signal
+import traceback
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from importlib.metadata import entry_points
+from pathlib import Path
 from typing import Any, NoReturn
 
+import asyncpg
 import structlog
 from nats.aio.client import Client
 from nats.js import JetStreamContext
@@ -77,9 +80,8 @@ async def persist(task: str, attempt: Callable[[], Awaitable[object]]) -> NoRetu
             # Skipping the event that failed would make later rulings wrong, so this task waits for a fix. Others go on.
             pause = FAULT_PAUSE_SECONDS
             if _is_news(task, error):
-                logger.error(
-                    "stuck", task=task, trouble=health.troubles()[task], exc_info=not isinstance(error, BadInput)
-                )
+                frames = {} if isinstance(error, BadInput | Stuck) else {"exception": frames_of(error)}
+                logger.error("stuck", task=task, trouble=health.troubles()[task], **frames)
         finally:
             recovered.cancel()
         if (running := asyncio.current_task()) and running.cancelling():
@@ -87,8 +89,24 @@ async def persist(task: str, attempt: Callable[[], Awaitable[object]]) -> NoRetu
         await asyncio.sleep(pause)
 
 
+def cause_of(error: BaseException) -> str:
+    """For logs and probes. An unforeseen error's own text is left out, since it may quote a password or a deal."""
+    if isinstance(error, BadInput | Unreachable | Stuck):
+        return str(error)
+    if isinstance(error, PASSING_TROUBLE) and not isinstance(error, ValueError):  # That is a query's bad argument.
+        return f"{type(error).__name__}: {error.args[0] if isinstance(error, asyncpg.PostgresError) else error}"
+    frames = traceback.extract_tb(error.__traceback__)
+    places = (f" in {frame.name} ({Path(frame.filename).name}:{frame.lineno})" for frame in frames[-1:])
+    return type(error).__name__ + "".join(places)
+
+
+def frames_of(error: BaseException) -> str:
+    """A traceback with no values in it."""
+    return "".join(traceback.format_tb(error.__traceback__))
+
+
 def _is_news(task: str, error: Exception) -> bool:
-    cause = str(error) if isinstance(error, BadInput | Unreachable | Stuck) else f"{type(error).__name__}: {error}"
+    cause = cause_of(error)
     known = health.troubles().get(task)
     health.report(task, cause)
     return cause != known

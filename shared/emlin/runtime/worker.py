@@ -12,16 +12,17 @@ from typing import NoReturn, get_args
 import structlog
 from nats.aio.msg import Msg
 
-from emlin.bus.follow import IDLE_SECONDS
 from emlin.bus.job_queue import subscribe
 from emlin.contracts.base import Scope
 from emlin.contracts.jobs import JobAnswered, JobDone, JobParked, JobRequested, Lane, Result, Task
-from emlin.eventlog.jobs import count_attempt, is_open
+from emlin.eventlog.jobs import claim, count_attempt, open_request, renew
 from emlin.eventlog.record import Record
-from emlin.runtime.service import PASSING_TROUBLE, Context, first_of, persist
+from emlin.eventlog.store import POSTGRES_TROUBLE
+from emlin.runtime.service import PASSING_TROUBLE, Context, cause_of, first_of, frames_of, persist
 from emlin.sudoku.rater import Cancel
 
 ATTEMPTS_MAX = 5
+ATTEMPTS_TRUSTED = 2
 HEARTBEAT_SECONDS = 0.5
 RETRY_SECONDS = 1.0
 
@@ -34,14 +35,17 @@ logger = structlog.get_logger()
 
 
 async def work(context: Context, service: str, perform: Perform, threads: int) -> None:
-    slots = (_Slot(context, service, lane, perform) for lane in get_args(Lane) for _ in range(threads))
+    # A job that kills its process takes its neighbours along. Trying one suspect at a time tells them apart.
+    suspect = asyncio.Lock()
+    slots = (_Slot(context, service, lane, perform, suspect) for lane in get_args(Lane) for _ in range(threads))
     await first_of(*(slot.run() for slot in slots))
 
 
 class _Slot:
     """One thread, which holds one job at a time."""
 
-    def __init__(self, context: Context, service: str, lane: Lane, perform: Perform) -> None:
+    def __init__(self, context: Context, service: str, lane: Lane, perform: Perform, suspect: asyncio.Lock) -> None:
+        self._suspect = suspect
         self._context, self._service, self._lane, self._perform = context, service, lane, perform
         self._thread = ThreadPoolExecutor(1, initializer=_give_way, initargs=(_NICENESS[lane],))
 
@@ -50,33 +54,38 @@ class _Slot:
             await persist(f"{self._lane} jobs", self._take_jobs)
 
     async def _take_jobs(self) -> None:
-        subscription = await subscribe(self._context.jetstream, self._service, self._lane)
-        try:
+        async with subscribe(self._context.jetstream, self._service, self._lane) as queue:
             while True:
-                try:
-                    (message,) = await subscription.fetch(1, timeout=IDLE_SECONDS)
-                except TimeoutError:
-                    await subscription.consumer_info()  # Raises if NATS has been wiped.
-                else:
-                    await self._handle(message)
-        finally:
-            with suppress(*PASSING_TROUBLE):
-                await subscription.unsubscribe()
+                (message,) = await queue.take()
+                is_settled = await self._handle(message)
+                await (message.ack() if is_settled else message.nak(delay=RETRY_SECONDS))
 
-    async def _handle(self, message: Msg) -> None:
-        log, position = self._context.log, int(message.data)
-        attempts = await count_attempt(log, position)
-        if attempts is None or not (record := await log.at(position)):
-            await message.ack()
-            return
+    async def _handle(self, message: Msg) -> bool:
+        """False if the job should be offered again."""
+        if not (found := await open_request(self._context.log, int(message.data), self._service)):
+            return True
+        record, attempts = found
+        if attempts < ATTEMPTS_TRUSTED:
+            return await self._attempt(message, record)
+        if self._suspect.locked():
+            return False
+        async with self._suspect:
+            return await self._attempt(message, record)
+
+    async def _attempt(self, message: Msg, record: Record) -> bool:
+        log = self._context.log
+        if not (attempts := await claim(log, record.position)):
+            return False  # NATS has lost track of a job that another worker still runs.
         try:
-            answered = await self._answer(message, record, attempts)
+            is_answered = await self._answer(message, record, attempts)
         except (asyncio.CancelledError, *PASSING_TROUBLE):
             with suppress(*PASSING_TROUBLE):  # Being stopped, or cut off, is not the job's fault.
+                await count_attempt(log, record.position, -1)
                 await message.nak()
-                await count_attempt(log, position, -1)
             raise
-        await (message.ack() if answered else message.nak(delay=RETRY_SECONDS))
+        if not is_answered:
+            await count_attempt(log, record.position, 0)
+        return is_answered
 
     async def _answer(self, message: Msg, record: Record, attempts: int) -> bool:
         """False if the job should be tried again."""
@@ -90,13 +99,23 @@ class _Slot:
         elif not (error := finished.exception()):
             answer = JobDone(job=request.job, round=request.round, result=finished.result())
         else:
-            logger.error("job failed", position=record.position, origin=record.origin, exc_info=error)
+            fault = {"trouble": cause_of(error), "exception": frames_of(error)}
+            logger.error("job failed", position=record.position, origin=record.origin, **fault)
             if attempts < ATTEMPTS_MAX:
                 return False
             answer = JobParked(job=request.job, round=request.round, error=repr(error)[:500])
-        await self._context.log.append(Scope.parse(record.scope), answer, record)
+        await self._record(message, answer, record)
         logger.info("recorded", origin=record.origin, events=type(answer).__name__)
         return True
+
+    async def _record(self, message: Msg, answer: JobAnswered, request: Record) -> None:
+        """Waits for Postgres, since giving up would waste the work and count against the job."""
+        while True:
+            with suppress(*POSTGRES_TROUBLE):
+                await self._context.log.append(Scope.parse(request.scope), answer, request)
+                return
+            await _keep(message)
+            await asyncio.sleep(HEARTBEAT_SECONDS)
 
     async def _run(self, message: Msg, position: int, task: Task) -> "asyncio.Future[Result] | None":
         """The finished work, or None if the job was cancelled or answered elsewhere meanwhile."""
@@ -104,14 +123,19 @@ class _Slot:
         running = asyncio.wrap_future(self._thread.submit(self._perform, task, cancel))
         try:
             while not (await asyncio.wait([running], timeout=HEARTBEAT_SECONDS))[0]:
-                with suppress(*PASSING_TROUBLE):  # The work is still good if a server comes back in time.
-                    await message.in_progress()
-                    if not await is_open(self._context.log, position):
+                await _keep(message)
+                with suppress(*PASSING_TROUBLE):  # The work is still good if Postgres comes back.
+                    if not await renew(self._context.log, position):
                         return None
             return running
         finally:
             cancel.set()
             running.cancel()
+
+
+async def _keep(message: Msg) -> None:
+    with suppress(*PASSING_TROUBLE):
+        await message.in_progress()
 
 
 def _give_way(niceness: int) -> None:

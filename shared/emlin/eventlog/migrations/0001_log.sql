@@ -24,6 +24,20 @@ CREATE TABLE checkpoints (
     PRIMARY KEY (reader, scope)
 );
 
+-- A cache, which may be emptied at any time: a decider's state part of the way through its streams.
+CREATE TABLE snapshots (
+    scope text,
+    name  text,
+    code  bytea NOT NULL,  -- a hash of the rules that folded it
+    data  bytea NOT NULL,
+    PRIMARY KEY (scope, name)
+);
+
+-- One writer at a time, so that positions commit in order and a reader's cursor is one number. A client that stops
+-- while it holds the lock loses its connection, since every other writer is waiting.
+CREATE FUNCTION take_append_lock() RETURNS boolean LANGUAGE sql
+RETURN pg_advisory_xact_lock(7301001)::text || set_config('idle_in_transaction_session_timeout', '3s', true) <> '';
+
 -- Appends events to one scope, and returns where each one is. An event whose key is taken is not appended again.
 -- With a reader, its checkpoint moves in the same transaction, or nothing happens at all.
 CREATE FUNCTION append_events(
@@ -31,12 +45,19 @@ CREATE FUNCTION append_events(
     causes bigint[], origins bigint[], bodies text[],
     in_reader text, read_from bigint, read_to bigint, read_hash bytea
 ) RETURNS TABLE (placed bigint, placed_at timestamptz, placed_hash bytea, is_new boolean)
-LANGUAGE plpgsql AS $$
+LANGUAGE plpgsql SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
 DECLARE
+    is_locked boolean;
     head bigint;
     stamp timestamptz;
-    prior record;
-    first_origin bigint;
+    microseconds text;
+    taken text[];
+    fresh events[] := '{}';
+    latest integer;
+    fresh_streams text[] := '{}';  -- Newest first.
+    stream_version integer;
+    stream_audience text;
+    stream_hash bytea;
 BEGIN
     IF in_reader IS NOT NULL THEN
         UPDATE checkpoints c SET position = read_to
@@ -44,48 +65,66 @@ BEGIN
         IF NOT FOUND THEN
             RAISE EXCEPTION 'another replica of % has moved on in %', in_reader, in_scope USING ERRCODE = 'EM001';
         END IF;
-        -- After a restore, the bus can still hold events that the log has never heard of.
+    END IF;
+    -- After a restore, the bus or a service's memory can still hold events that the log has never heard of.
+    IF read_to IS NOT NULL THEN
         IF NOT EXISTS (SELECT FROM events e WHERE e.position = read_to AND e.hash = read_hash) THEN
-            RAISE EXCEPTION 'event % on the bus is not the one in the log', read_to USING ERRCODE = 'EM002';
+            RAISE EXCEPTION 'event % is not the one in the log', read_to USING ERRCODE = 'EM002';
         END IF;
     END IF;
     IF cardinality(streams) = 0 THEN
         RETURN;
     END IF;
 
-    -- One writer at a time, so that positions commit in order and a reader's cursor is one number.
-    PERFORM pg_advisory_xact_lock(7301001);
-    SELECT e.position, e.at INTO head, stamp FROM events e ORDER BY e.position DESC LIMIT 1;
+    is_locked := take_append_lock();
+    SELECT e.position, e.at, ARRAY(SELECT k.key FROM events k WHERE k.scope = in_scope AND k.key = ANY(keys))
+        INTO head, stamp, taken FROM events e ORDER BY e.position DESC LIMIT 1;
     head := coalesce(head, 0);
     stamp := greatest(stamp, clock_timestamp());
+    microseconds := (extract(epoch FROM stamp) * 1000000)::bigint;
 
     FOR i IN 1 .. cardinality(streams) LOOP
-        IF keys[i] IS NOT NULL THEN
-            RETURN QUERY SELECT e.position, e.at, e.hash, false FROM events e
+        IF keys[i] = ANY(taken) THEN
+            RETURN QUERY SELECT e.position, e.at, e.hash, false
+                FROM (SELECT * FROM events UNION ALL SELECT * FROM unnest(fresh)) e
                 WHERE e.scope = in_scope AND e.key = keys[i];
-            CONTINUE WHEN FOUND;
+            CONTINUE;
+        ELSIF keys[i] IS NOT NULL THEN
+            taken := array_append(taken, keys[i]);
         END IF;
-        SELECT e.version, e.audience, e.hash INTO prior FROM events e
-            WHERE e.scope = in_scope AND e.stream = streams[i] ORDER BY e.version DESC LIMIT 1;
-        IF prior.audience <> audiences[i] THEN
-            RAISE EXCEPTION 'stream % is for %, not %', streams[i], prior.audience, audiences[i];
+
+        latest := array_position(fresh_streams, streams[i]);
+        IF latest IS NULL THEN
+            SELECT e.version, e.audience, e.hash INTO stream_version, stream_audience, stream_hash FROM events e
+                WHERE e.scope = in_scope AND e.stream = streams[i] ORDER BY e.version DESC LIMIT 1;
+        ELSIF latest > 1 THEN
+            latest := cardinality(fresh) + 1 - latest;
+            stream_version := (fresh[latest]).version;
+            stream_audience := (fresh[latest]).audience;
+            stream_hash := (fresh[latest]).hash;
+        END IF;
+        IF stream_audience <> audiences[i] THEN
+            RAISE EXCEPTION 'stream % is for %, not %', streams[i], stream_audience, audiences[i];
         END IF;
 
         head := head + 1;
-        first_origin := coalesce(origins[i], head);
-        placed_hash := sha256(coalesce(prior.hash, '') || convert_to(concat_ws(
-            E'\n', head, in_scope, streams[i], coalesce(prior.version, 0) + 1, types[i], schemas[i], audiences[i],
-            (extract(epoch FROM stamp) * 1000000)::bigint, coalesce(keys[i], ''), coalesce(causes[i], 0),
-            first_origin, bodies[i]), 'UTF8'));
-        INSERT INTO events VALUES (
-            head, in_scope, streams[i], coalesce(prior.version, 0) + 1, types[i], schemas[i], audiences[i],
-            stamp, keys[i], causes[i], first_origin, placed_hash, bodies[i]::json);
+        stream_version := coalesce(stream_version, 0) + 1;
+        stream_audience := audiences[i];
+        stream_hash := sha256(coalesce(stream_hash, '') || convert_to(concat_ws(
+            E'\n', head, in_scope, streams[i], stream_version, types[i], schemas[i], audiences[i], microseconds,
+            coalesce(keys[i], ''), coalesce(causes[i], 0), coalesce(origins[i], head), bodies[i]), 'UTF8'));
+        fresh := array_append(fresh, ROW(
+            head, in_scope, streams[i], stream_version, types[i], schemas[i], audiences[i],
+            stamp, keys[i], causes[i], coalesce(origins[i], head), stream_hash, bodies[i]::json)::events);
+        fresh_streams := array_prepend(streams[i], fresh_streams);
         placed := head;
         placed_at := stamp;
+        placed_hash := stream_hash;
         is_new := true;
         RETURN NEXT;
     END LOOP;
-    PERFORM pg_notify('emlin_events', '');
+    INSERT INTO events SELECT * FROM unnest(fresh);
+    NOTIFY emlin_events;
 END
 $$;
 

@@ -7,6 +7,7 @@ CREATE TABLE open_jobs (
     lane     text NOT NULL,
     owner    text NOT NULL,
     attempts integer NOT NULL DEFAULT 0,
+    held_until timestamptz NOT NULL DEFAULT '-infinity',  -- a worker's lease, which its heartbeats renew
     UNIQUE (scope, stream)
 );
 
@@ -17,6 +18,7 @@ BEGIN
         INSERT INTO open_jobs VALUES (
             NEW.position, NEW.scope, NEW.stream, NEW.data ->> 'service', NEW.data ->> 'lane', NEW.data ->> 'owner');
     END IF;
+    NOTIFY emlin_jobs;
     RETURN NULL;
 END
 $$;

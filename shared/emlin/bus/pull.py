@@ -1,0 +1,78 @@
+"""Taking messages from a JetStream consumer, with one request open at a time.
+
+The library's `fetch` opens a request for each call, and can leave an earlier one behind to swallow a message.
+"""
+
+import asyncio
+import json
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+
+import nats.errors
+from nats.aio.client import Client
+from nats.aio.msg import Msg
+from nats.js import JetStreamContext
+from nats.js.api import Header, StatusCode
+
+from emlin.bus.connection import NATS_TROUBLE
+
+REQUEST_SECONDS = 1  # The server then says that it had nothing more, which shows that the consumer is still there.
+SILENCE_SECONDS = 2
+
+
+class Interrupted(nats.errors.Error):
+    """The consumer may have gone, or messages may have been lost."""
+
+
+def client_of(jetstream: JetStreamContext) -> Client:
+    return jetstream._nc
+
+
+class Puller:
+    def __init__(self, client: Client, stream: str, consumer: str, batch: int) -> None:
+        self.inbox = client.new_inbox()
+        self._client, self._batch = client, batch
+        self._subject = f"$JS.API.CONSUMER.MSG.NEXT.{stream}.{consumer}"
+        self._request = json.dumps({"batch": batch, "expires": REQUEST_SECONDS * 10**9}).encode()
+        self._owed = 0
+        self._arrived: asyncio.Queue[Msg] = asyncio.Queue()
+
+    async def receive(self, message: Msg) -> None:
+        self._arrived.put_nowait(message)
+
+    async def take(self) -> list[Msg]:
+        """Whatever has come, as soon as anything has. Raises Interrupted or TimeoutError."""
+        taken: list[Msg] = []
+        while not (taken and self._arrived.empty()):
+            if not self._owed:
+                self._owed = self._batch
+                await self._client.publish(self._subject, self._request, reply=self.inbox)
+            message = self._arrived.get_nowait() if self._arrived.qsize() else await self._next()
+            if message.reply:
+                taken.append(message)
+                self._owed -= 1
+            else:
+                self._end_request(message.headers or {})
+        return taken
+
+    async def _next(self) -> Msg:
+        async with asyncio.timeout(SILENCE_SECONDS):
+            return await self._arrived.get()
+
+    def _end_request(self, status: dict[str, str]) -> None:
+        if status.get(Header.STATUS) != StatusCode.REQUEST_TIMEOUT:
+            raise Interrupted(f"the consumer answers {status.get(Header.STATUS)} {status.get(Header.DESCRIPTION, '')}")
+        if status.get("Nats-Pending-Messages") != str(self._owed):
+            raise Interrupted("the latest messages did not arrive")
+        self._owed = 0
+
+
+@asynccontextmanager
+async def pull(jetstream: JetStreamContext, stream: str, consumer: str, batch: int) -> AsyncIterator[Puller]:
+    puller = Puller(client_of(jetstream), stream, consumer, batch)
+    subscription = await client_of(jetstream).subscribe(puller.inbox, cb=puller.receive)
+    try:
+        yield puller
+    finally:
+        with suppress(*NATS_TROUBLE):
+            await subscription.unsubscribe()

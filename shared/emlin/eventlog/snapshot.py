@@ -1,0 +1,83 @@
+"""Saved states, so that loading does not slow as a stream grows. Each is only a cache of what the log holds."""
+
+import hashlib
+import inspect
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any, Generic, NamedTuple
+
+from pydantic import ConfigDict, PydanticUserError, TypeAdapter
+
+from emlin.contracts.base import Scope
+from emlin.decider import Decider, State
+from emlin.eventlog.store import EventLog
+
+
+class Head(NamedTuple):
+    version: int
+    position: int
+    hash: bytes
+
+
+class Folded(NamedTuple, Generic[State]):
+    """A state, and the last event of each stream that has gone into it."""
+
+    state: State
+    heads: dict[str, Head]
+
+    @property
+    def events(self) -> int:
+        return sum(head.version for head in self.heads.values())
+
+
+class Snapshots(Generic[State]):
+    def __init__(self, log: EventLog, scope: Scope, decider: Decider[State], audiences: Sequence[str] | None) -> None:
+        self._log, self._decider = log, decider
+        name = [decider.evolve.__module__, *decider.streams(decider.initial), "for", *(audiences or ["all"])]
+        self._key = (str(scope), " ".join(name))
+
+    async def load(self) -> Folded[State] | None:
+        query = "SELECT code, data FROM snapshots WHERE scope = $1 AND name = $2"
+        if (row := await self._log.database.fetchrow(query, *self._key)) and row["code"] == self._code:
+            with suppress(ValueError):
+                return Folded(*self._adapter.validate_json(row["data"]))
+        return None
+
+    async def save(self, folded: Folded[State]) -> None:
+        """Saves nothing unless the state would come back just as it is."""
+        try:
+            data = self._adapter.dump_json(tuple(folded), warnings="error")
+            if self._adapter.validate_json(data) != folded:
+                return
+        except (ValueError, PydanticUserError):
+            return
+        await self._log.database.execute(
+            "INSERT INTO snapshots VALUES ($1, $2, $3, $4)"
+            " ON CONFLICT (scope, name) DO UPDATE SET code = $3, data = $4",
+            *self._key,
+            self._code,
+            data,
+        )
+
+    @property
+    def _adapter(self) -> TypeAdapter[Any]:
+        kind: Any = type(self._decider.initial)
+        return _adapter_for(kind)
+
+    @property
+    def _code(self) -> bytes:
+        return _hash_of_package(Path(inspect.getfile(self._decider.evolve)).parent)
+
+
+@cache
+def _adapter_for(kind: Any) -> TypeAdapter[Any]:
+    config = ConfigDict(arbitrary_types_allowed=True, ser_json_bytes="hex", val_json_bytes="hex")
+    return TypeAdapter(tuple[kind, dict[str, Head]], config=config)
+
+
+@cache
+def _hash_of_package(folder: Path) -> bytes:
+    """Other rules might fold the same events differently, so no state outlives a change to them."""
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(folder.glob("*.py")))).digest()
