@@ -1,0 +1,198 @@
+"""Games under load, through a seeded series of faults."""
+
+import asyncio
+import json
+import sys
+import time
+from collections import defaultdict
+from contextlib import AsyncExitStack, contextmanager, suppress
+from datetime import UTC, datetime
+from random import Random
+from typing import NamedTuple
+
+from emlin.client import connect
+from emlin.contracts.directory import DIRECTORY, PlayerAdded
+from emlin.contracts.host import PlayOrdered
+from emlin.eventlog.store import POSTGRES_TROUBLE
+from emlin.eventlog.transfer import export_log, scan
+from emlin.runtime import hosting
+from emlin.runtime.process import call_roll
+from emlin.runtime.service import PASSING_TROUBLE, first_of, open_context
+from tests.chaos import invariants
+from tests.chaos.players import RULES, Player
+from tests.chaos.rig import open_rig
+from tests.games import POOL
+from tests.servers import PASSWORD
+
+ARENAS = {arena: [f"{arena}-{number}" for number in range(3)] for arena in ("north", "south", "east")}
+PROBE = "probe"  # A player, and an arena with no game.
+PATIENCE_SECONDS = 120
+OVERLAPPING = 0.4  # The share of faults that the next one follows at once, before play has recovered.
+
+
+class Broken(AssertionError):
+    pass
+
+
+class Outcome(NamedTuple):
+    acknowledged: int
+    undone: int  # Of those, how many were sent between a dump and its restore.
+    verified: dict  # What `emlin log verify` printed.
+    recoveries: dict  # Seconds from the end of a fault until a post was ruled on and a puzzle rated, by fault.
+
+
+def require_none(*violations):
+    if found := [violation for each in violations for violation in each]:
+        raise Broken("\n".join([*found[:10], f"{len(found)} in all"]))
+
+
+class Storm:
+    def __init__(self, rig, context, seed):
+        self.rig, self.context, self.facts = rig, context, invariants.Facts()
+        self._seed, self._probing = seed, Random(f"{seed} probe")
+        self._is_over = False
+        self._recoveries = defaultdict(list)
+
+    @contextmanager
+    def outage(self):
+        since = datetime.now(UTC)
+        yield
+        self.facts.outages.append((since, datetime.now(UTC)))
+
+    async def prove_alive(self):
+        """A post is answered and a new puzzle rated, which takes the gateway, relay, validator, scorer and rater."""
+        claim = self._probing.choice(POOL[:10])
+        grid = claim.grid.translate(str.maketrans("123456789", "".join(self._probing.sample("123456789", 9))))
+
+        async def is_ruled():
+            await self._probe.outcome(await self._prober.send("submit", grid, claim.rating))
+
+        try:
+            async with asyncio.timeout(PATIENCE_SECONDS):
+                await asyncio.gather(is_ruled(), self._probe.check(grid))
+        except TimeoutError:
+            raise Broken(f"play has stood still for {PATIENCE_SECONDS} seconds") from None
+
+    async def time_recovery(self):
+        """A fault that calls this while its harm lasts returns the result, so that it is not timed again."""
+        began = time.monotonic()
+        await self.prove_alive()
+        self._recoveries[self._striking].append(seconds := time.monotonic() - began)
+        return seconds
+
+    async def until_all_connected(self):
+        async def missing():
+            count = len(await call_roll(self.context.nats, 0.3))
+            return [f"only {count} services answer"] * (count < len(self.rig.services))
+
+        await self._until_none(missing)
+
+    async def run(self, faults, report):
+        async with AsyncExitStack() as stack:
+
+            async def join(player, arena):
+                await self.context.log.append(DIRECTORY, PlayerAdded(player=player, name=player))
+                url = hosting.credential(self.rig.settings, player, PASSWORD)
+                client = await stack.enter_async_context(connect(url, arena))
+                return client, Player(client, Random(f"{self._seed} {player}"), self.facts.ledger)
+
+            await self.until_all_connected()
+            for arena in (*ARENAS, PROBE):
+                await hosting.create_arena(self.context.log, arena, RULES)
+            for arena in ARENAS:
+                await hosting.give_order(self.context.log, arena, PlayOrdered())
+            self._probe, self._prober = await join(PROBE, PROBE)
+            players = [(await join(player, arena))[1] for arena in ARENAS for player in ARENAS[arena]]
+
+            async def play():
+                await asyncio.gather(*(player.play(lambda: self._is_over) for player in players))
+
+            async def strike():
+                await self._inflict(faults, report)
+                await self._see_games_out()
+                self._is_over = True
+                await asyncio.Event().wait()  # The players finish what they are sending.
+
+            await first_of(play(), strike())
+        return await self._judge()
+
+    async def _inflict(self, faults, report):
+        await self.prove_alive()
+        for number, (name, fault) in enumerate(faults, 1):
+            report(f"{number}/{len(faults)} {name}")
+            random = Random(f"{self._seed} fault {number}")  # Its own, so that no choice depends on timing.
+            await asyncio.sleep(random.uniform(0, 0.3))
+            overlaps = random.random() < OVERLAPPING
+            self._striking = name
+            if not (await fault(self, random) or (overlaps and number < len(faults))):
+                await self.time_recovery()
+
+    async def _see_games_out(self):
+        records = await self._records()
+        last_games = dict.fromkeys(ARENAS, 1) | invariants.games_started(records)
+
+        async def unfinished():
+            require_none(invariants.counted_twice(await self._records(records)))
+            return list(invariants.unfinished(records, last_games))
+
+        await self._until_none(unfinished)
+
+    async def _judge(self):
+        records = await self._records()
+        require_none(invariants.lost(records, self.facts))
+
+        async def unanswered():
+            return list(invariants.unanswered(await self._records(records), self.facts))
+
+        await self._until_none(unanswered)
+        require_none(
+            invariants.counted_twice(records),
+            invariants.timed_out_by_an_outage(records, self.facts),
+            invariants.parked(records),
+            invariants.failures(self.rig),
+        )
+        posts, lasting = (
+            {each.receipt.cursor for each in ledger} for ledger in (self.facts.ledger, self.facts.lasting())
+        )
+        return Outcome(len(posts), len(posts - lasting), await self._verify(), dict(self._recoveries))
+
+    async def _verify(self):
+        with (path := self.rig.settings.data / "log.jsonl").open("wb") as file:
+            await export_log(self.context.log, file, public=False)
+        command = (sys.executable, "-m", "emlin", "log", "verify", "--json", "--rerate", path)
+        process = await asyncio.create_subprocess_exec(*command, stdout=asyncio.subprocess.PIPE)
+        printed = (await process.communicate())[0].decode()
+        require_none([f"log verify: {printed}"] * bool(process.returncode))
+        return json.loads(printed)
+
+    async def _records(self, known=None):
+        """The whole log. Those that are known already are brought up to date in place."""
+        records = known or []
+        for _ in range(10):  # Some of our own connections may have died with Postgres.
+            with suppress(*POSTGRES_TROUBLE):
+                records += [record async for record in scan(self.context.log, len(records))]
+                return records
+        raise Broken("the log cannot be read")
+
+    async def _until_none(self, look):
+        give_up, violations = time.monotonic() + PATIENCE_SECONDS, ["the servers do not answer"]
+        while violations and time.monotonic() < give_up:
+            with suppress(*PASSING_TROUBLE):
+                violations = await look()
+            await asyncio.sleep(0.5 * bool(violations))
+        require_none(violations)
+
+
+def shuffled(faults, count, seed):
+    """Every kind comes once before any comes again."""
+    random, chosen = Random(seed), []
+    while len(chosen) < count:
+        chosen += random.sample(faults, len(faults))
+    return chosen[:count]
+
+
+async def weather(folder, faults, *, seed, nodes=1, report=print):
+    """Raises Broken. `faults` are pairs of a name and a fault."""
+    with open_rig(folder, nodes, [PROBE, *(player for arena in ARENAS.values() for player in arena)]) as rig:
+        async with open_context(rig.settings) as context:
+            return await Storm(rig, context, seed).run(faults, report)
