@@ -96,6 +96,7 @@ class Arena:
                     if (remaining := (alarm.at - self._pulse.now()).total_seconds()) > 0:
                         wait = min(wait, remaining)
                     elif not await is_paused(log, self.name):
+                        await self._pulse.account_for_outage(0)  # One may have begun since the last beat.
                         await log.append(self.scope, VenueRead(alarm=record.position), given=record)
                 with suppress(TimeoutError):
                     async with asyncio.timeout(wait):

@@ -12,6 +12,7 @@ from emlin.contracts.jobs import JobParked
 from emlin.contracts.venue import MessageReceived, OfferRead, PostRead, PostReceived
 
 OUTAGE_ALWAYS_NOTICED = timedelta(seconds=2.5)
+IN_FLIGHT = timedelta(seconds=0.25)
 
 RECEIVED, READ = (PostReceived, MessageReceived), (PostRead, OfferRead)
 ANSWERED = (MovePlayed, PostIgnored, OfferAnswered)
@@ -72,7 +73,13 @@ def games_started(records):
 
 
 def timed_out_by_an_outage(records, facts):
-    outages = [(since, until) for since, until in facts.outages if until - since > OUTAGE_ALWAYS_NOTICED]
+    posted = [record.at for record in records if record.is_a(PostReceived)]
+    outages = [
+        # What was already on its way may still arrive, and an outage begins only after that.
+        (max([since, *(at for at in posted if since < at < until)]) + IN_FLIGHT, until)
+        for since, until in facts.outages
+        if until - since > OUTAGE_ALWAYS_NOTICED
+    ]
     for arena, event in _events(records, GameIdled, GameClosed):
         if getattr(event, "reason", "idle") == "idle" and any(since < event.at < until for since, until in outages):
             yield f"game {event.game} in {arena} has a {type(event).__name__} at {event.at}, during an outage"

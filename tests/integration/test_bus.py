@@ -6,7 +6,7 @@ import pytest
 import structlog
 from nats.js.errors import APIError, NotFoundError
 
-from emlin.bus import relay
+from emlin.bus import connection, relay
 from emlin.bus.follow import follow
 from emlin.bus.pull import REQUEST_SECONDS
 from emlin.bus.wire import EVENTS_STREAM, decode
@@ -14,13 +14,18 @@ from emlin.client import connect
 from emlin.contracts.base import Scope
 from emlin.contracts.bots import Refused
 from emlin.contracts.directory import DIRECTORY, ArenaCreated, PlayerAdded
+from emlin.contracts.game import AlarmSet
 from emlin.contracts.host import HostAlerted
-from emlin.contracts.venue import PostReceived
+from emlin.contracts.venue import PostReceived, VenueRead
 from emlin.decider import Decider
+from emlin.errors import Unreachable
+from emlin.patterns.clock import AT_ONCE
 from emlin.runtime import health, hosting
 from emlin.runtime.process import RESTORE_CHECK_SECONDS
 from emlin.runtime.runner import react
 from emlin.runtime.service import persist
+from emlin_gateway.arena import Arena
+from emlin_gateway.pulse import Pulse
 from tests.referees import eventually, logged, running, services
 from tests.servers import PASSWORD
 
@@ -175,3 +180,14 @@ async def test_an_unforeseen_error_is_reported_without_the_values_that_it_quotes
     assert "Error" in cause
     assert lines
     assert secret not in f"{cause} {lines}"
+
+
+async def test_no_deadline_passes_in_the_first_moments_of_an_outage(context, settings):
+    await context.log.append(SCOPE, AlarmSet(at=AT_ONCE))
+    async with connection.connect(settings.gateway_url) as edge:
+        await (pulse := Pulse(context.log, edge)).account_for_outage()
+
+    with pytest.raises(Unreachable):
+        await asyncio.wait_for(Arena(ArenaCreated(arena="main"), context, edge, pulse)._tick(), 60)
+
+    assert await logged(context.log, SCOPE, VenueRead) == []

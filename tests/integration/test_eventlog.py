@@ -236,3 +236,15 @@ async def test_snapshots_never_change_the_state_at_any_point_of_a_real_log(log, 
         expected = comparable(reduce(decider.evolve, read, decider.initial))
         assert comparable(state) == comparable(await lasting.current()) == expected
     assert await log.database.fetchval("SELECT count(*) FROM snapshots") == 1
+
+
+async def test_appends_made_at_once_share_a_commit_and_one_that_is_refused_fails_alone(log):
+    placed = await asyncio.gather(*(log.append(SCOPE, post(number)) for number in range(5)))
+    assert [each.position for each in placed] == [1, 2, 3, 4, 5]
+    assert await log.database.fetchval("SELECT count(DISTINCT xmin::text) FROM events") == 1
+
+    lost = (await log.at(1))._replace(hash=b"other")
+    calls = [log.append(SCOPE, HostAlerted(text="a")), log.append(SCOPE, post(6), lost), log.append(SCOPE, post(7))]
+    before, refused, after = await asyncio.gather(*calls, return_exceptions=True)
+
+    assert (before.position, type(refused), after.position) == (6, BusDiverged, 7)

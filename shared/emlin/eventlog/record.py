@@ -38,16 +38,22 @@ class Record(NamedTuple):
         return cursor_at(self.position, self.hash)
 
     def is_a(self, *kinds: EventType) -> bool:
-        return issubclass(self._model(), kinds)
+        return issubclass(_model(self.position, self.type, self.schema), kinds)
 
     def event(self) -> Event:
-        try:
-            return self._model().model_validate_json(self.data)
-        except ValidationError as error:
-            raise BadInput(f"event {self.position} is not a valid {self.type}: {describe(error)}") from None
+        return decode_event(self.position, self.type, self.schema, self.data)
 
-    def _model(self) -> EventType:
-        model = EVENT_TYPES.get(self.type)
-        if not model or self.schema > model.schema_version:
-            raise NewerRelease(f"event {self.position} is a {self.type} of schema {self.schema}; upgrade emlin")
-        return model
+
+def decode_event(position: int, name: str, schema: int, data: str) -> Event:
+    try:
+        event: Event = _model(position, name, schema).__pydantic_validator__.validate_json(data)
+    except ValidationError as error:
+        raise BadInput(f"event {position} is not a valid {name}: {describe(error)}") from None
+    return event
+
+
+def _model(position: int, name: str, schema: int) -> EventType:
+    model = EVENT_TYPES.get(name)
+    if not model or schema > model.schema_version:
+        raise NewerRelease(f"event {position} is a {name} of schema {schema}; upgrade emlin")
+    return model

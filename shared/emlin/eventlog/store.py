@@ -3,6 +3,8 @@
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
 from datetime import datetime
+from itertools import starmap
+from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple
 
 import asyncpg
@@ -10,7 +12,8 @@ import asyncpg
 from emlin.addresses import without_password
 from emlin.contracts.base import Event, Scope
 from emlin.errors import Unreachable
-from emlin.eventlog.record import START, Record, cursor_at
+from emlin.eventlog.grouping import Arguments, Grouper, Rows
+from emlin.eventlog.record import START, Record, cursor_at, decode_event
 from emlin.eventlog.schema import migrate
 
 if TYPE_CHECKING:
@@ -18,6 +21,7 @@ if TYPE_CHECKING:
 
 EVENT_BYTES_MAX = 512_000  # Half of what NATS carries: an event that the relay could not publish would block it.
 APPENDED_CHANNEL = "emlin_events"
+_CALL_BYTES = 400  # Roughly what a call of append_events takes, but for its bodies.
 
 # How long a stopped client may keep its locks. The append lock has a shorter limit of its own.
 _IDLE_TRANSACTION = {"idle_in_transaction_session_timeout": "20s"}
@@ -78,6 +82,7 @@ class Placed(NamedTuple):
 class EventLog:
     def __init__(self, database: "Database") -> None:
         self.database = database
+        self._grouper = Grouper(self._send) if isinstance(database, asyncpg.Pool) else None
 
     @asynccontextmanager
     async def transaction(self) -> AsyncIterator["EventLog"]:
@@ -106,28 +111,37 @@ class EventLog:
         self, scope: Scope, batch: Sequence[Caused], given: Record | None, reader: str | None = None, stored: int = 0
     ) -> list[Placed]:
         events = [each.event for each in batch]
+        bodies = [_encode(event) for event in events]
+        arguments = (
+            str(scope),
+            [event.stream for event in events],
+            [type(event).__name__ for event in events],
+            [event.schema_version for event in events],
+            [event.audience for event in events],
+            [event.key for event in events],
+            [each.cause and each.cause.position for each in batch],
+            [each.cause and each.cause.origin for each in batch],
+            bodies,
+            reader,
+            stored,
+            given and given.position,
+            given and given.hash,
+        )
         try:
-            rows = await self.database.fetch(
-                "SELECT * FROM append_events($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)",
-                str(scope),
-                [event.stream for event in events],
-                [type(event).__name__ for event in events],
-                [event.schema_version for event in events],
-                [event.audience for event in events],
-                [event.key for event in events],
-                [each.cause and each.cause.position for each in batch],
-                [each.cause and each.cause.origin for each in batch],
-                [_encode(event) for event in events],
-                reader,
-                stored,
-                given and given.position,
-                given and given.hash,
-            )
+            # A checkpoint is locked before the log is, so two in one transaction could deadlock with a replica.
+            if self._grouper and not reader:
+                rows = await self._grouper.call(arguments, len(bodies), _CALL_BYTES + sum(map(len, bodies)))
+            else:
+                rows = await self._send([arguments])
         except asyncpg.PostgresError as error:
             if fault := {"EM001": CheckpointMoved, "EM002": BusDiverged}.get(error.sqlstate or ""):
                 raise fault(str(error)) from None
             raise
         return [Placed(*row) for row in rows]
+
+    async def _send(self, calls: list[Arguments]) -> Rows:
+        query = "SELECT * FROM append_events($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)"
+        return await (self.database.fetchmany(query, calls) if calls[1:] else self.database.fetch(query, *calls[0]))
 
     async def checkpoint(self, reader: str, scope: Scope) -> int:
         position: int = await self.database.fetchval(
@@ -160,16 +174,17 @@ class EventLog:
             "SELECT e.* FROM unnest($2::text[], $3::integer[]) AS wanted (stream, version), LATERAL ("
             "  SELECT * FROM events WHERE scope = $1 AND stream = wanted.stream AND version >= wanted.version"
             "  ORDER BY version) e"
-            " WHERE $4::text[] IS NULL OR e.audience = ANY($4) ORDER BY e.position",
+            " WHERE $4::text[] IS NULL OR e.audience = ANY($4)",
             str(scope),
             list(first_versions),
             list(first_versions.values()),
             audiences,
         )
-        return [Record(*row) for row in rows]
+        return sorted(map(Record._make, rows), key=attrgetter("position"))  # Postgres would not see the sorted runs.
 
     async def read_stream(self, scope: Scope, stream: str) -> list[Event]:
-        return [record.event() for record in await self.read_streams(scope, {stream: 1})]
+        query = "SELECT position, type, schema, data FROM events WHERE scope = $1 AND stream = $2 ORDER BY version"
+        return list(starmap(decode_event, await self.database.fetch(query, str(scope), stream)))
 
     async def read_after(
         self, scope: Scope, position: int, audiences: Sequence[str] | None = None, limit: int = 200
