@@ -191,3 +191,15 @@ async def test_no_deadline_passes_in_the_first_moments_of_an_outage(context, set
         await asyncio.wait_for(Arena(ArenaCreated(arena="main"), context, edge, pulse)._tick(), 60)
 
     assert await logged(context.log, SCOPE, VenueRead) == []
+
+
+async def test_a_stream_that_is_wrong_only_at_its_start_is_made_again_by_one_relay_of_several(context):
+    await post(context.log, range(3))
+    await relay._last_on_bus(context.log, context.jetstream, 1)
+    await context.jetstream.publish("events.patterns.main", b"junk")
+    await relay._publish(context.jetstream, (await relay._events_after(context.log, None))[1:])
+
+    with structlog.testing.capture_logs() as lines:
+        found = await asyncio.gather(*(relay._last_on_bus(context.log, context.jetstream, 1) for _ in range(3)))
+
+    assert (found, len(lines)) == ([None] * 3, 1)

@@ -1,6 +1,7 @@
 """Copies the log to JetStream, so that sequence equals position. It keeps no cursor, and two may run at once."""
 
 import asyncio
+import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from typing import NoReturn
@@ -8,7 +9,7 @@ from typing import NoReturn
 import asyncpg
 import structlog
 from nats.js import JetStreamContext
-from nats.js.api import Header, StreamConfig
+from nats.js.api import Header
 from nats.js.errors import NotFoundError
 
 from emlin.bus.pull import client_of
@@ -18,8 +19,10 @@ from emlin.eventlog.store import APPENDED_CHANNEL, BusDiverged, EventLog
 
 BATCH = 500
 POLL_SECONDS = 0.5
+CHECK_SECONDS = 1
 DUPLICATE_SECONDS = 2  # Long enough for a second relay's copies to pass without an error.
 
+_STREAM_LOCK = 7301009
 _ID, _ID_BEFORE = Header.MSG_ID.value, Header.EXPECTED_LAST_MSG_ID.value
 _SEQUENCE_BEFORE = Header.EXPECTED_LAST_SEQUENCE.value
 
@@ -57,34 +60,49 @@ async def appends(log: EventLog, channel: str = APPENDED_CHANNEL) -> AsyncIterat
 
 async def relay(log: EventLog, jetstream: JetStreamContext, replicas: int = 1) -> NoReturn:
     async with appends(log) as wait_for_append:
-        last = await _last_on_bus(log, jetstream, replicas)
         while True:
-            batch = await _events_after(log, last)
-            await _publish(jetstream, batch)
-            last = batch[-1][0] if batch else last
-            if len(batch) < BATCH and not await wait_for_append():
-                last = await _last_on_bus(log, jetstream, replicas)  # NATS may have been wiped meanwhile.
+            last = await _last_on_bus(log, jetstream, replicas)  # Again and again: NATS may be wiped or damaged.
+            check_at = time.monotonic() + CHECK_SECONDS
+            while time.monotonic() < check_at:
+                batch = await _events_after(log, last)
+                await _publish(jetstream, batch)
+                last = batch[-1][0] if batch else last
+                if len(batch) < BATCH:
+                    await wait_for_append()
 
 
 async def _last_on_bus(log: EventLog, jetstream: JetStreamContext, replicas: int) -> Record | None:
     """The stream's last event, once the stream is known to be a beginning of the log."""
-    with suppress(NotFoundError):
-        state = (await jetstream.stream_info(EVENTS_STREAM)).state
-        if state.last_seq == 0:
-            return None
-        if state.messages == state.last_seq:
-            message = await jetstream.get_msg(EVENTS_STREAM, state.last_seq)
-            with suppress(BusDiverged):
-                if (last := decode(message.data or b"")[0]) == await log.at(state.last_seq):
-                    return last
-        logger.warning("the stream differs from the log; copying the log again")
-        await jetstream.delete_stream(EVENTS_STREAM)
-    await jetstream.add_stream(
-        StreamConfig(
+    with suppress(NotFoundError, BusDiverged):
+        return await _check_stream(log, jetstream)
+    # One relay at a time: NATS loses the files of a stream that is made while its namesake is being deleted.
+    async with log.transaction() as within:
+        await within.database.execute("SELECT pg_advisory_xact_lock($1)", _STREAM_LOCK)
+        with suppress(NotFoundError):
+            try:
+                return await _check_stream(within, jetstream)
+            except BusDiverged:
+                logger.warning("the stream differs from the log; copying the log again")
+                await jetstream.delete_stream(EVENTS_STREAM)
+        await jetstream.add_stream(
             name=EVENTS_STREAM, subjects=["events.>"], num_replicas=replicas, duplicate_window=DUPLICATE_SECONDS
         )
-    )
     return None
+
+
+async def _check_stream(log: EventLog, jetstream: JetStreamContext) -> Record | None:
+    """Gives its last event. Raises NotFoundError if there is no stream, and BusDiverged if either end is wrong."""
+    state, record = (await jetstream.stream_info(EVENTS_STREAM)).state, None
+    if state.messages != state.last_seq:
+        raise BusDiverged("the stream has gaps")
+    for position in (1, state.last_seq) if state.last_seq else ():
+        try:
+            record = decode((await jetstream.get_msg(EVENTS_STREAM, position)).data or b"")[0]
+        except NotFoundError:
+            raise BusDiverged(f"event {position} cannot be read from the stream") from None
+        if record != await log.at(position):
+            raise BusDiverged(f"event {position} on the bus is not the one in the log")
+    return record
 
 
 async def _events_after(log: EventLog, last: Record | None) -> list[tuple[Record, int]]:
