@@ -9,6 +9,7 @@ _BORDER_LINE = re.compile(r"(?=.*(--|==))[-=+*|!.:' \t]+")
 _CODE_TAG = re.compile(r"\[/?code\]|```\w*", re.IGNORECASE)
 _SECTION = re.compile(r"\[(\w+)\]")
 _NUMBER_OR_BLANK = re.compile(r"[0-9]{1,2}|[._]")
+_WHOLE_NUMBER = re.compile(r"^([0-9]{1,2})\.0$")  # As pandas writes a column that has blanks.
 _FIELD_SEPARATORS = ",;\t"
 
 
@@ -27,15 +28,19 @@ def split_rows(text: str) -> list[Row]:
             is_puzzle = section[1].lower() == "puzzle"
         elif is_puzzle and not _BORDER_LINE.fullmatch(line) and (cells := split_cells(line)):
             rows.append(Row(number, line.strip(), cells))
+    if all(len(row.cells) == len(rows) + 1 and not row.cells[-1] for row in rows):  # A separator ends each row.
+        return [row._replace(cells=row.cells[:-1]) for row in rows]
     # A spreadsheet writes an empty row just as it writes a row of blanks. It is blanks if the grid needs it.
     filled = [row for row in rows if any(row.cells)]
-    return rows if rows and len(rows) == len(rows[0].cells) else filled
+    return rows if len(rows) == len(rows[0].cells) else filled
 
 
 def split_cells(line: str) -> list[str]:
     for separator in _FIELD_SEPARATORS:
         if line.count(separator) >= 3 and len(line) < csv.field_size_limit():
-            fields = [field.strip() for field in next(csv.reader([line], delimiter=separator))]
+            fields = [
+                _WHOLE_NUMBER.sub(r"\1", field.strip()) for field in next(csv.reader([line], delimiter=separator))
+            ]
             if all(len(field) <= 1 or _NUMBER_OR_BLANK.fullmatch(field) for field in fields):
                 return [field for field in fields if not _BORDER_MARK.match(field)]
     words = re.sub(r'[,;"]', " ", _BORDER_MARK.sub(" ", line)).split()
