@@ -3,9 +3,8 @@
 #include "groups/activity.h"
 #include "groups/limit.h"
 
-#define RESTART_UNIT 100
-#define FIRST_PURGE 2000
-#define PURGE_GROWTH 100
+#define FIRST_PURGE (20 * RESTART_UNIT)
+#define PURGE_GROWTH RESTART_UNIT
 #define GLUE_KEPT_FOR_GOOD 2
 #define MAX_LIST_CAPACITY (1 << 28)
 

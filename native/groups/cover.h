@@ -6,6 +6,11 @@
 
 #include "groups/api.h"
 
+/* Conflicts between the first restarts. Tests lower it, so that small puzzles reach all that hard ones do. */
+#ifndef RESTART_UNIT
+#define RESTART_UNIT 100
+#endif
+
 static inline int is_true(int variable) { return 2 * variable; }
 static inline int is_false(int variable) { return 2 * variable + 1; }
 static inline int variable_of(int literal) { return literal >> 1; }

@@ -8,7 +8,7 @@
 #include "groups/deduce.h"
 #include "groups/matching.h"
 
-#define CONFLICTS_BEFORE_CLIQUES 1000
+#define CONFLICTS_BEFORE_CLIQUES (10 * RESTART_UNIT)
 
 struct search {
     struct group_board board;
