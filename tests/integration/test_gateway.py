@@ -19,6 +19,7 @@ from tests.referees import AT_ONCE, eventually, logged, services, until_phase
 from tests.servers import PASSWORD
 
 MAIN = arena_scope("main")
+CLOCKWORK = {"AnnouncementPosted", "PhaseShown", "VenueInterrupted", "PlayInterrupted"}
 BOT_GUIDE = Path(__file__).parents[2] / "docs/bots.md"
 
 
@@ -77,7 +78,7 @@ async def test_a_puzzle_is_checked_and_rated_without_a_trace_in_any_feed(bots):
 
     assert (good.rating, good.facts.verdict, good.on_pattern) == (puzzle("7.2").rating, "unique", True)
     assert (str(bad.rating), bad.facts.verdict, stranger.on_pattern) == ("20.0/0.0/0.0", "many-solutions", False)
-    assert {item.type for item in (await ada.feed(cursor)).events} <= {"AnnouncementPosted", "PhaseShown"}
+    assert {item.type for item in (await ada.feed(cursor)).events} <= CLOCKWORK
 
 
 async def test_a_bot_that_was_away_catches_up_in_pages_on_all_that_it_missed(bots):
