@@ -19,6 +19,7 @@ from emlin.runtime.settings import Settings
 from emlin_gateway.desk import Desk
 
 DRAIN_SECONDS = 2
+BYTES_AS_ONE_REQUEST = 4096
 IN_HAND_MAX = 64  # One player's requests that are being answered at once.
 
 _REPLY_TOKENS = re.compile(r"(\.[\w-]+)+", re.ASCII)
@@ -40,6 +41,10 @@ class Allowance:
             message = f"at most {self._per_second:g} requests a second, in bursts of {self._burst}; slow down"
             raise Refused("too-many-requests", message, too_soon)
         self._full_at[player] = full_at
+
+    def charge_for_size(self, player: str, size: int) -> None:
+        """As a debt, so that the largest request always gets in, but nobody can fill the disk quickly."""
+        self._full_at[player] += size // BYTES_AS_ONE_REQUEST / self._per_second
 
 
 class Door:
@@ -92,9 +97,11 @@ class Door:
         if len(message.data) > REQUEST_BYTES_MAX:
             raise Refused("too-large", f"the request is {len(message.data)} bytes; the limit is {REQUEST_BYTES_MAX}")
         try:
-            return REQUESTS[name].model_validate_json(message.data or b"{}")
+            request = REQUESTS[name].model_validate_json(message.data or b"{}")
         except ValidationError as error:
             raise Refused("bad-request", describe(error)) from None
+        self._allowance.charge_for_size(player, len(message.data))
+        return request
 
     async def _answer(self, player: str, request: bots.Request, message: Msg) -> None:
         reply: Model

@@ -10,9 +10,11 @@ import nats
 import pytest
 
 from emlin.bus.wire import EVENTS_STREAM
+from emlin.contracts.bots import Refused
 from emlin.contracts.directory import arena_scope
 from emlin.contracts.venue import PostReceived
 from emlin.runtime import hosting
+from emlin_gateway.door import Allowance
 from tests.games import DEAL, composed
 from tests.referees import eventually, logged
 from tests.servers import PASSWORD
@@ -82,6 +84,19 @@ async def test_a_flood_is_refused_while_others_play_on(bots, referee):
 
     assert errors.keys() == {None, "too-many-requests"}
     assert len(await logged(referee.log, MAIN, PostReceived)) == errors[None] + 1 < 1000
+
+
+def test_a_large_request_gets_in_and_then_counts_as_many():
+    allowance = Allowance(per_second=10, burst=5)
+    allowance.spend("bo", 0)
+    allowance.charge_for_size("bo", 24 * 4096)
+
+    with pytest.raises(Refused) as refused:
+        allowance.spend("bo", 0)
+
+    allowance.spend("cy", 0)
+    allowance.spend("bo", refused.value.refusal.retry_after)
+    assert refused.value.refusal.retry_after == pytest.approx(2.1)
 
 
 @pytest.mark.parametrize(

@@ -84,7 +84,7 @@ async def test_a_puzzle_is_checked_and_rated_without_a_trace_in_any_feed(bots):
 async def test_a_bot_that_was_away_catches_up_in_pages_on_all_that_it_missed(bots):
     ada, bo, _ = bots
     cursor = (await ada.status()).cursor
-    bodies = [f"{number} " + "\x01" * 60_000 for number in range(6)]
+    bodies = [f"{number} " + "\x01" * 60_000 for number in range(3)]
     for body in bodies:
         await bo.post(body)
 
