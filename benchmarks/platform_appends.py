@@ -1,0 +1,86 @@
+"""Appends and replay, beside the peer on one Postgres. Run as a program, this is emlin's side."""
+
+import asyncio
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from statistics import median
+from uuid import uuid4
+
+from platform_meters import Spent, metered
+from platform_workloads import BATCH, WORKLOADS, WRITERS, announcement, post
+
+from emlin.contracts.base import Scope
+from emlin.contracts.game import Announced
+from emlin.contracts.venue import PostReceived
+from emlin.eventlog.store import Caused, open_log
+
+ROUNDS = 3
+
+
+def race(ours: str, theirs: str, peer_python: Path | None, postgres_pid: int) -> Iterator[list[str]]:
+    """A table, headings first. The two take turns, each in a database of its own."""
+    commands = [[sys.executable, __file__, ours]]
+    if peer_python:
+        commands.append([str(peer_python), str(Path(__file__).with_name("platform_peer.py")), theirs])
+    with ExitStack() as stack:
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+        sides = [stack.enter_context(subprocess.Popen(command, **pipes)) for command in commands]
+        names = [side.stdout.readline().strip() for side in sides]
+        rounds = [
+            {name: [_order(side, name, postgres_pid) for side in sides] for name in WORKLOADS} for _ in range(ROUNDS)
+        ]
+    ratios = ["Times as fast", "Times less CPU"] * (len(sides) > 1)
+    yield ["Workload", *(heading for name in names for heading in (f"{name}, events/s", "CPU µs")), *ratios]
+    for name, (title, events) in WORKLOADS.items():
+        turns = zip(*(each[name] for each in rounds), strict=True)
+        spent = [Spent(median(run.cpu for run in runs), median(run.wall for run in runs)) for runs in turns]
+        cells = [cell for each in spent for cell in (f"{events / each.wall:,.0f}", f"{1e6 * each.cpu / events:.1f}")]
+        for peer in spent[1:]:
+            cells += [f"{peer.wall / spent[0].wall:.1f}x", f"{peer.cpu / spent[0].cpu:.1f}x"]
+        yield [title, *cells]
+
+
+def _order(side: "subprocess.Popen[str]", workload: str, postgres_pid: int) -> Spent:
+    with metered(side.pid, postgres_pid) as spent:
+        print(workload, file=side.stdin, flush=True)
+        if side.stdout.readline() != "done\n":
+            raise RuntimeError(f"{side.args[1]} has failed")
+    return spent
+
+
+def _new_scope() -> Scope:
+    return Scope("patterns", uuid4().hex[:8])
+
+
+async def _obey(url: str) -> None:
+    async with open_log(url, WRITERS) as log:
+
+        async def post_all(count: int) -> None:
+            scope = _new_scope()
+            for number in range(count):
+                await log.append(scope, PostReceived(**post(number)))
+
+        print("emlin", flush=True)
+        scope = _new_scope()
+        for name in map(str.strip, sys.stdin):
+            events = WORKLOADS[name].events
+            if name == "single":
+                await post_all(events)
+            elif name == "concurrent":
+                await asyncio.gather(*(post_all(events // WRITERS) for _ in range(WRITERS)))
+            elif name == "batches":
+                scope = _new_scope()
+                for first in range(0, events, BATCH):
+                    numbers = range(first, first + BATCH)
+                    await log.append_all(scope, [Caused(Announced(**announcement(number))) for number in numbers])
+            else:
+                while events > 0:
+                    events -= len(await log.read_stream(scope, "referee"))
+            print("done", flush=True)
+
+
+if __name__ == "__main__":
+    asyncio.run(_obey(sys.argv[1]))
