@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test test-browser conformance deploy-check bench lint setup build lock
+.PHONY: run test test-browser conformance deploy-check chaos bench lint setup build lock
 
 run: setup
 	$(BIN)/emlin up --demo
@@ -42,9 +42,14 @@ build: .venv/built
 deploy-check: setup
 	$(BIN)/pytest tests/deploy/check_*.py
 
+chaos: setup
+	$(BIN)/python -m tests.chaos
+
 # Peers are timed too if their paths are given; see docs/benchmarks.md.
 bench: setup
 	$(BIN)/python benchmarks/rating.py
+	$(BIN)/python benchmarks/platform_report.py
+	$(BIN)/python -m benchmarks.groups
 
 lock:
 	uv pip compile --quiet --universal --generate-hashes --no-header --python-version 3.11 --group dev pyproject.toml -o requirements.lock

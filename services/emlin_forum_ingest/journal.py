@@ -60,7 +60,9 @@ class Lead:
 async def take_lead(postgres_url: str | None, arena: str) -> AsyncIterator[Lead]:
     """Waits for its turn. The lock has a connection to itself, and so ends with the process however that ends."""
     keepalive = {"tcp_keepalives_idle": "10", "tcp_keepalives_interval": "5", "tcp_keepalives_count": "3"}
-    connection = await asyncpg.connect(postgres_url, timeout=10, server_settings=keepalive)
+    connection = await asyncpg.connect(
+        postgres_url, timeout=10, server_settings=keepalive | {"idle_session_timeout": "10s"}
+    )
     try:
         while not await connection.fetchval("SELECT pg_try_advisory_lock($1, hashtext($2))", LEAD_LOCK, arena):
             await asyncio.sleep(LEAD_CHECK_SECONDS)

@@ -14,7 +14,7 @@ from pydantic import ValidationError
 from emlin.contracts import bots
 from emlin.contracts.base import Model, describe
 from emlin.contracts.bots import REQUEST_BYTES_MAX, REQUESTS, Refusal, Refused, inbox_prefix
-from emlin.runtime.service import PASSING_TROUBLE
+from emlin.runtime.service import PASSING_TROUBLE, cause_of, frames_of
 from emlin.runtime.settings import Settings
 from emlin_gateway.desk import Desk
 
@@ -114,8 +114,9 @@ class Door:
         except PASSING_TROUBLE:
             advice = "the referee cannot reach its log just now; send the same request again"
             reply = Refusal(error="unavailable", message=advice, retry_after=0.5)
-        except Exception:
-            logger.exception("request failed", player=player, request=type(request).__name__)
+        except Exception as error:
+            fault = {"trouble": cause_of(error), "exception": frames_of(error)}
+            logger.error("request failed", player=player, request=type(request).__name__, **fault)
             reply = Refusal(error="unavailable", message="the referee has failed on this request; tell the host")
         finally:
             self._in_hand[player] -= 1

@@ -29,7 +29,8 @@ async def connect(
     errors: list[Exception] = []
 
     async def remember(error: Exception) -> None:
-        errors[:] = [error]
+        if not (errors and _is_refusal(errors[0])):  # A refusal can be followed by a reset, which says less.
+            errors[:] = [error]
 
     try:
         await client.connect(
@@ -43,7 +44,7 @@ async def connect(
         )
     except (OSError, nats.errors.Error) as error:
         cause = errors[0] if errors else error
-        if "authorization" in str(cause).lower():
+        if _is_refusal(cause):
             raise Unreachable(f"NATS at {without_password(url)} refuses this user or password") from None
         if isinstance(cause, ssl.SSLCertVerificationError):
             raise Unreachable(
@@ -60,6 +61,10 @@ async def connect(
     finally:
         with suppress(OSError, *NATS_TROUBLE):
             await asyncio.wait_for(client.close(), 2)
+
+
+def _is_refusal(error: Exception) -> bool:
+    return "authorization" in str(error).lower()
 
 
 def _tls_options(url: str) -> dict[str, Any]:

@@ -19,7 +19,7 @@ JOBS_STREAM = "JOBS"
 ACK_WAIT_SECONDS = 3
 REFILL_SECONDS = 2
 
-_ALREADY_QUEUED = 10071  # JetStream's "wrong last sequence".
+_ALREADY_QUEUED = (10071, 10164)  # JetStream's "wrong last sequence"; a cluster may give the second.
 
 
 async def dispatch(log: EventLog, jetstream: JetStreamContext, replicas: int = 1) -> NoReturn:
@@ -58,5 +58,5 @@ async def _enqueue(jetstream: JetStreamContext, job: OpenJob) -> None:
             headers={Header.EXPECTED_LAST_SUBJECT_SEQUENCE.value: "0"},
         )
     except APIError as error:
-        if error.err_code != _ALREADY_QUEUED:
+        if error.err_code not in _ALREADY_QUEUED:
             raise

@@ -12,6 +12,6 @@ async def check_groups(client: Client, puzzle: GroupPuzzle | str, **options: obj
     """
     source = puzzle if isinstance(puzzle, str) else puzzle.model_dump_json()
     while True:
-        answer = await client._ask("groups", GroupsAnswer, puzzle=source, wait=LONG_POLL_SECONDS, **options)
+        answer = await client.ask("groups", GroupsAnswer, puzzle=source, wait=LONG_POLL_SECONDS, **options)
         if answer.report:
             return answer.report

@@ -59,16 +59,16 @@ class Client:
 
     async def check(self, grid: str) -> Checked:
         """Have a puzzle checked and rated. No other player can see that you did."""
-        while (checked := await self._ask("check", Checked, grid=grid, wait=LONG_POLL_SECONDS)).pending:
+        while (checked := await self.ask("check", Checked, grid=grid, wait=LONG_POLL_SECONDS)).pending:
             pass
         return checked
 
     async def status(self) -> Status:
-        return await self._ask("status", Status)
+        return await self.ask("status", Status)
 
     async def feed(self, after: str = "0", wait: float = 0) -> Feed:
         """The next page of events; if there are none yet, wait that many seconds for one."""
-        return await self._ask("feed", Feed, after=after, wait=wait)
+        return await self.ask("feed", Feed, after=after, wait=wait)
 
     async def follow(self, after: str = "0") -> AsyncIterator[FeedItem]:
         """Every event after a cursor, once each and in order, without end."""
@@ -88,9 +88,10 @@ class Client:
         raise AssertionError("the feed has no end")
 
     async def _act(self, name: str, key: str | None, **fields: object) -> Receipt:
-        return await self._ask(name, Receipt, key=secrets.token_hex(8) if key is None else key, **fields)
+        return await self.ask(name, Receipt, key=secrets.token_hex(8) if key is None else key, **fields)
 
-    async def _ask(self, name: str, reply: type[Reply], **fields: object) -> Reply:
+    async def ask(self, name: str, reply: type[Reply], **fields: object) -> Reply:
+        """Any request of the protocol, by name."""
         try:
             request = bots.REQUESTS[name].model_validate({"arena": self.arena, **fields})
         except ValidationError as error:

@@ -94,7 +94,7 @@ def _unpack_debian(packages: list[str], target: Path) -> None:
         apt = ["apt-get", "-q", *(word for option in options for word in ("-o", option))]
         _run(*apt, "update")
         plan = _run(*apt, "--simulate", "--no-install-recommends", "install", *packages)
-        names = re.findall(r"^Inst (lib\S+|postgresql-\d+|nats-server) ", plan, re.MULTILINE)
+        names = re.findall(r"^Inst (lib\S+|postgresql-(?:client-)?\d+|nats-server) ", plan, re.MULTILINE)
         _run(*apt, "download", *(name for name in names if not _NOT_NEEDED.search(name)), cwd=scratch)
         target.mkdir(parents=True, exist_ok=True)
         for archive in Path(scratch).glob("*.deb"):

@@ -27,7 +27,7 @@ HEARTBEAT_SECONDS = 0.5
 RETRY_SECONDS = 1.0
 
 # Every lane has threads of its own, so no live job waits for a slot; the kernel gives live threads the processor.
-_NICENESS: dict[Lane, int] = {"live": 0, "private": 10, "batch": 19}
+_NICENESS: dict[Lane, int] = {"live": 0, "private": 5, "batch": 15}
 
 Perform = Callable[[Task, Cancel], Result]
 
@@ -47,7 +47,7 @@ class _Slot:
     def __init__(self, context: Context, service: str, lane: Lane, perform: Perform, suspect: asyncio.Lock) -> None:
         self._suspect = suspect
         self._context, self._service, self._lane, self._perform = context, service, lane, perform
-        self._thread = ThreadPoolExecutor(1, initializer=_give_way, initargs=(_NICENESS[lane],))
+        self._thread = ThreadPoolExecutor(1, initializer=give_way, initargs=(_NICENESS[lane],))
 
     async def run(self) -> NoReturn:
         with self._thread:
@@ -138,7 +138,7 @@ async def _keep(message: Msg) -> None:
         await message.in_progress()
 
 
-def _give_way(niceness: int) -> None:
+def give_way(niceness: int) -> None:
     if sys.platform == "linux":  # Elsewhere this would slow the whole process.
         thread = threading.get_native_id()
         os.setpriority(os.PRIO_PROCESS, thread, min(19, os.getpriority(os.PRIO_PROCESS, thread) + niceness))
