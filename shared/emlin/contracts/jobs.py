@@ -48,6 +48,28 @@ class ChunkRated(Model):
     microseconds: tuple[int, ...]
 
 
+class SearchPattern(Model):
+    """A few seconds of a search, toward one ER."""
+
+    kind: Literal["search-pattern"] = "search-pattern"
+    pattern: Grid
+    starts: tuple[Grid, ...]
+    aim: int
+    only_aim: bool  # Whether puzzles far above it may go unrated.
+    mode: Literal["any", "pearl", "diamond"]
+    keep: Literal["best", "all"]
+    seed: int
+    work: int
+    rater_version: str
+
+
+class PatternSearched(Model):
+    kind: Literal["pattern-searched"] = "pattern-searched"
+    finds: tuple[tuple[Grid, RatingValue], ...]
+    leads: tuple[tuple[int, float, Grid], ...]  # Puzzles to go on from, each after its niche and its promise.
+    puzzles: int  # How many it met.
+
+
 class PuzzleRated(Model):
     kind: Literal["puzzle-rated"] = "puzzle-rated"
     grid: Grid
@@ -63,9 +85,10 @@ class NothingFound(Model):
     kind: Literal["nothing-found"] = "nothing-found"
 
 
-Task = Annotated[RatePuzzle | ComposeDeal | RateChunk | CheckGroups, Field(discriminator="kind")]
+Task = Annotated[RatePuzzle | ComposeDeal | RateChunk | SearchPattern | CheckGroups, Field(discriminator="kind")]
 Result = Annotated[
-    PuzzleRated | NothingFound | ChunkRated | GroupsChecked | GroupsUnreadable, Field(discriminator="kind")
+    PuzzleRated | NothingFound | ChunkRated | PatternSearched | GroupsChecked | GroupsUnreadable,
+    Field(discriminator="kind"),
 ]
 
 
