@@ -23,13 +23,44 @@ void sudoku_minlex(const char *puzzle, char *minlex);
 /* The same for the pattern, with '1' for every clue. */
 void sudoku_minlex_pattern(const char *puzzle, char *minlex);
 
-/* Finds the valid, minimal puzzles in which the clues in `cells` (ascending), and one clue in a later cell, all have
- * other digits. Returns how many there are, and writes the first `capacity` of them to `found`. */
-int sudoku_relabel(const char *puzzle, const uint8_t *cells, int cell_count, char *found, int capacity);
+/* ---- Searching a pattern ---- */
+
+/* The isomorphism classes met so far. A newcomer takes the slot of an older class, so the memory never grows. */
+struct sudoku_memory {
+    uint32_t *slots; /* Zeros at first. */
+    uint32_t slot_count;
+};
+
+/* Some ways of changing the digits of a puzzle's clues. */
+struct sudoku_move {
+    const char *puzzle;
+    const uint8_t *choices; /* `choice_count` lists of `changes` cells. In each, every cell gets another digit. */
+    int changes, choice_count;
+    int spare_limit;              /* How many clues of a neighbour may be removable; 0 asks for minimal puzzles. */
+    bool measures_resistance;
+    struct sudoku_memory ignored; /* It is only read, and may have no slots. */
+};
+
+struct sudoku_neighbour {
+    uint64_t fingerprint; /* A hash of the minlex form. */
+    uint16_t resistance;  /* If measured, a quick guess at how hard it is: 0 below about ER 9. */
+    uint8_t spare_clues;
+    char cells[CELL_COUNT];
+};
+
+/* Finds the valid puzzles that a move leads to. Returns how many there are, and writes the first `capacity`. */
+int sudoku_relabel(const struct sudoku_move *move, struct sudoku_neighbour *found, int capacity);
+
+/* Remembers the neighbours, moves those that were new to the front, and returns how many they are. */
+int sudoku_keep_new(struct sudoku_memory memory, struct sudoku_neighbour *found, int count);
+
+/* One try, of a few milliseconds, at giving a pattern's clues digits that make it valid. It aims at a minimal,
+ * singles-only puzzle, but may end with less, even an invalid one. */
+void sudoku_fill_pattern(uint64_t seed, char *pattern);
 
 struct sudoku_deal_ranges {
     int min_clues, max_clues, min_symmetry, max_symmetry;
 };
 
-/* One try, of a few milliseconds, at a valid, minimal, singles-only puzzle on a new pattern of maximal symmetry. */
-bool sudoku_try_deal(uint64_t seed, struct sudoku_deal_ranges ranges, char *deal);
+/* One try at a random pattern of maximal symmetry, with '1' for every clue. */
+bool sudoku_draw_pattern(uint64_t seed, struct sudoku_deal_ranges ranges, char *pattern);

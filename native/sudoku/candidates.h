@@ -32,3 +32,12 @@ ALWAYS_INLINE void set_candidates(struct candidates *grid, bands cell, unsigned 
     for (int digit = 0; digit < 9; digit++)
         grid->places[digit] = (grid->places[digit] & ~cell) | (cell & -(digits >> digit & 1));
 }
+
+/* How many candidates must still fall before the grid is solved. */
+ALWAYS_INLINE int count_surplus(const struct candidates *grid)
+{
+    int surplus = -CELL_COUNT;
+    for (int digit = 0; digit < 9; digit++)
+        surplus += count_cells(grid->places[digit]);
+    return surplus;
+}

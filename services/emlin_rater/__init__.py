@@ -1,10 +1,11 @@
-"""The rater service: rating jobs, on as many replicas as you like."""
+"""The rater service: rating and searching jobs, on as many replicas as you like."""
 
 import secrets
 
-from emlin.contracts.jobs import ComposeDeal, RateChunk, RatePuzzle, Result, Task
+from emlin.contracts.jobs import ComposeDeal, RateChunk, RatePuzzle, Result, SearchPattern, Task
 from emlin.patterns.verification import compose, verify
 from emlin.runtime.cluster_rating import rate_chunk
+from emlin.runtime.cluster_search import search_pattern
 from emlin.runtime.service import Context
 from emlin.runtime.worker import work
 from emlin.sudoku.rater import Cancel
@@ -16,8 +17,10 @@ def perform(task: Task, cancel: Cancel) -> Result:
             return verify(task, cancel)
         case RateChunk():
             return rate_chunk(task, cancel)
+        case SearchPattern():
+            return search_pattern(task, cancel)
         case ComposeDeal():
-            return compose(task, secrets.randbits(63))  # Nobody may be able to work out the house's deals.
+            return compose(task, secrets.randbits(63), cancel)  # Nobody may be able to work out the house's deals.
 
 
 async def serve(context: Context) -> None:

@@ -67,6 +67,21 @@ static void assert_kernel_agrees(const struct kernel *kernel, const char *puzzle
     assert(kernel->narrow(&grid) || !hunt.found);
 }
 
+/* With too little room for what it finds, and a memory so small that classes keep losing their slots. */
+static void exercise_relabelling(const char *puzzle)
+{
+    static uint32_t slots[7];
+    uint8_t cells[CELL_COUNT];
+    struct sudoku_move move = {puzzle, cells, .spare_limit = 2, .measures_resistance = true, .ignored = {slots, 7}};
+    struct sudoku_neighbour *found = malloc(2 * sizeof *found);
+    for (int clues = list_clues(puzzle, cells); move.changes <= 3; move.changes++) {
+        move.choice_count = move.changes ? clues / move.changes : 1;
+        int count = sudoku_relabel(&move, found, 2);
+        assert(sudoku_keep_new(move.ignored, found, count < 2 ? count : 2) <= count);
+    }
+    free(found);
+}
+
 static void exercise_core(const char *puzzle)
 {
     /* On the heap and of the exact size, so that one byte too far is caught. */
@@ -81,7 +96,7 @@ static void exercise_core(const char *puzzle)
 #endif
     sudoku_minlex(cells, form);
     sudoku_minlex_pattern(cells, form);
-    sudoku_relabel(cells, NULL, 0, form, 1);
+    exercise_relabelling(cells);
     free(cells);
     free(form);
 }
@@ -143,7 +158,8 @@ int main(void)
         rater_rate(rater, junk, &(struct rater_options){.shallow = true, .mode = index % 3});
     }
     for (int seed = 0; seed < 20; seed++)
-        sudoku_try_deal(seed, (struct sudoku_deal_ranges){0, seed % 4 ? 30 : CELL_COUNT, 1, 8}, junk);
+        if (sudoku_draw_pattern(seed, (struct sudoku_deal_ranges){0, seed % 4 ? 30 : CELL_COUNT, 1, 8}, junk))
+            sudoku_fill_pattern(seed, junk);
     rater_free(rater);
     exercise_batches(count);
     printf("%d\n", count);

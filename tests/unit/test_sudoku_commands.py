@@ -7,7 +7,6 @@ from subprocess import PIPE
 
 import pytest
 
-from emlin.cli import main
 from emlin.cli.rate_formats import show_elapsed
 from emlin.sudoku import canonical, canonical_pattern, check, explain
 from tests.grids import FIXTURES, rated, rated_between, with_cell
@@ -15,28 +14,6 @@ from tests.grids import FIXTURES, rated, rated_between, with_cell
 EMLIN = [sys.executable, "-m", "emlin"]
 EASY, HARDER = rated_between(1.5, 1.5)[0], rated_between(4.2, 4.2)[0]
 EMPTY, CLASHING = "." * 81, "11" + "." * 79
-
-
-@pytest.fixture
-def emlin(capsys):
-    def run(*arguments):
-        try:
-            status = main(list(map(str, arguments)))
-        except SystemExit as stop:
-            status = stop.code
-        return status, *capsys.readouterr()
-
-    return run
-
-
-@pytest.fixture
-def file(tmp_path):
-    def write(content):
-        path = tmp_path / "puzzles.txt"
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return path
-
-    return write
 
 
 def test_rate_prints_a_rating_for_each_operand(emlin):

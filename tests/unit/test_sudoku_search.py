@@ -1,10 +1,21 @@
-from itertools import islice, product
+from itertools import combinations, islice, product
+from random import Random
 
 import pytest
 
-from emlin.sudoku import Cancel, Cancelled, canonical, canonical_pattern, check, compose_deal, search
-from emlin.sudoku.neighbours import relabel
-from tests.grids import clue_cells, with_cell
+from emlin.sudoku import (
+    Cancel,
+    Cancelled,
+    canonical,
+    canonical_pattern,
+    check,
+    check_many,
+    compose_deal,
+    relabel,
+    search,
+)
+from emlin.sudoku.neighbours import Memory, Move
+from tests.grids import PEERS, clue_cells, isomorph, rated, with_cell
 
 DEAL = compose_deal(seed=1, clues=(24, 24))
 
@@ -22,11 +33,11 @@ def test_search_depends_on_its_seed_alone():
     assert first == again != other
 
 
-def test_search_ends_when_no_neighbour_is_left():
+def test_search_ends_when_its_patience_does():
     solution = check(DEAL).solution
-    never_minimal = solution[:54] + DEAL[54:]
+    never_minimal = solution[:18] + DEAL[18:]
 
-    assert list(search(never_minimal, seed=1, patience=None)) == []
+    assert list(search(never_minimal, seed=1, patience=10)) == []
 
 
 def test_search_can_be_cancelled():
@@ -43,20 +54,67 @@ def test_search_refuses_an_invalid_start_at_once():
         search("." * 81, seed=1)
 
 
-def test_relabelling_finds_what_trying_every_pair_of_digits_finds():
-    clues, found, expected = clue_cells(DEAL), [], []
-    for index, first in enumerate(clues[:6]):
-        found += relabel(DEAL, (first,))
-        for second, one, other in product(clues[index + 1 :], "123456789", "123456789"):
-            puzzle = with_cell(with_cell(DEAL, first, one), second, other)
-            if one != DEAL[first] and other != DEAL[second] and check(puzzle).minimal:
-                expected.append(puzzle)
+def with_any_digits(puzzle, cells):
+    """Every way to fill the cells that repeats no digit in a house."""
+    opened = "".join("." if cell in cells else digit for cell, digit in enumerate(puzzle))
+    options = [set("123456789") - {opened[peer] for peer in PEERS[cell]} for cell in cells]
+    for digits in product(*options):
+        filled = dict(zip(cells, digits, strict=True))
+        yield "".join(filled.get(cell, digit) for cell, digit in enumerate(puzzle))
 
-    assert found == expected != []
+
+def minimal_among(puzzles):
+    puzzles = list(set(puzzles))
+    return {puzzle for puzzle, facts in zip(puzzles, check_many(puzzles), strict=True) if facts.minimal}
+
+
+@pytest.mark.parametrize("changes", [0, 1, 2])
+def test_relabelling_gives_each_class_of_a_plain_enumeration_once(changes):
+    random = Random(changes)
+    spoilt = with_cell(DEAL, clue_cells(DEAL)[0], DEAL[clue_cells(DEAL)[1]])
+    seeds = [DEAL, isomorph(DEAL, random), spoilt, *random.sample(list(rated()), 2)]
+    choices = ((seed, cells) for seed in seeds for cells in combinations(clue_cells(seed), changes))
+    expected = minimal_among(puzzle for choice in choices for puzzle in with_any_digits(*choice))
+
+    found = list(relabel(seeds, changes, threads=1))
+
+    assert sorted(map(canonical, found)) == sorted(set(map(canonical, expected))) != []
+    assert set(found) <= expected
+    assert list(relabel(seeds, changes, threads=3)) == found
+
+
+@pytest.mark.parametrize(("changes", "samples"), [(3, 150), (4, 60)])
+def test_a_wide_move_finds_what_a_plain_enumeration_finds(changes, samples):
+    random, memory = Random(1), Memory(0)
+    choices = list({tuple(sorted(random.sample(clue_cells(DEAL), changes))) for _ in range(samples)})
+    expected = minimal_among(
+        puzzle
+        for cells in choices
+        for puzzle in with_any_digits(DEAL, cells)
+        if all(puzzle[cell] != DEAL[cell] for cell in cells)
+    )
+
+    found = memory.keep_new(memory.explore(Move(DEAL, choices)))
+
+    assert sorted(neighbour.puzzle for neighbour in found) == sorted(expected) != []
+
+
+def test_the_memory_knows_isomorphs_and_forgets_when_it_is_full():
+    def is_new(puzzle):
+        return bool(memory.keep_new(memory.explore(Move(puzzle, [()]))))
+
+    memory, other = Memory(1), next(search(DEAL, seed=1))
+
+    assert [is_new(puzzle) for puzzle in (DEAL, isomorph(DEAL, Random(1)), other, DEAL)] == [True, False, True, True]
+
+
+def test_relabelling_refuses_too_many_changes_at_once():
+    with pytest.raises(ValueError, match="from 0 to 6, not 7"):
+        relabel([DEAL], 7)
 
 
 def test_deals_are_legal_and_have_different_patterns():
-    deals = [compose_deal(seed=seed) for seed in range(20)]
+    deals = [compose_deal(seed=seed) for seed in range(8)]
 
     for facts in map(check, deals):
         assert facts.minimal
@@ -67,11 +125,11 @@ def test_deals_are_legal_and_have_different_patterns():
     assert compose_deal(seed=0) == deals[0]
 
 
-@pytest.mark.parametrize(("clues", "symmetry"), [(21, 2), (26, 2), (23, 4), (24, 8), (24, 1)])
+@pytest.mark.parametrize(("clues", "symmetry"), [(21, 2), (26, 2), (23, 4), (24, 8), (24, 1), (28, 2), (29, 2)])
 def test_a_deal_keeps_to_its_ranges(clues, symmetry):
     facts = check(compose_deal(seed=1, clues=(clues, clues), symmetry=(symmetry, symmetry)))
 
-    assert (facts.clues, facts.symmetry) == (clues, symmetry)
+    assert (facts.clues, facts.symmetry, facts.minimal, facts.singles_only) == (clues, symmetry, True, True)
 
 
 @pytest.mark.parametrize(

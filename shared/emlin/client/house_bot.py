@@ -1,96 +1,157 @@
-"""The bot that plays practice games. It uses nothing but the public protocol and emlin's sudoku tools."""
+"""A whole player, behind `emlin bot` and the house bots. It uses only the public protocol and the sudoku tools."""
 
 import asyncio
-import random
-from itertools import islice
-from typing import NoReturn
+from collections.abc import Callable
+from random import Random
+from time import monotonic
+from typing import NamedTuple
 
-from emlin import sudoku
-from emlin.client.session import Client
+from emlin.client.session import Client, event_of
 from emlin.contracts.bots import Status
-from emlin.sudoku.rater import Cancel, rate
-from emlin.sudoku.rating import Rating
+from emlin.contracts.game import EntryRuled
+from emlin.patterns.table import ACCEPTED
+from emlin.sudoku import Cancel, Climb, Find, Goal, canonical, compose_deal, rate
+from emlin.sudoku.climb import PARENTS_A_ROUND
 
-SEARCHED = 400
-ENTRIES = 8
-EXTRAS = 2
-THINKING_SECONDS = (0.2, 0.9)
-
-_QUICK_TO_RATE = Rating(93, 0, 0)
-
-Hand = dict[str, Rating]
+IN_PLAY = ("open", "idle")
+LOOK_SECONDS = 1.0
+WAIT_SECONDS = 5
 
 
-class HouseBot:
-    def __init__(self, client: Client, seed: int) -> None:
-        self._client = client
-        self._random = random.Random(seed)
+class Style(NamedTuple):
+    """How hard a bot plays. None is no limit."""
 
-    async def play(self) -> NoReturn:
-        while True:
-            status = await self._until("open", "idle")
-            assert status.deal
-            hand = await self._search(status.deal.grid)
-            await self._enter(hand)
-            await self._until("closed", "final", "start")
-            if hand:
-                await self._client.more(islice(hand.items(), EXTRAS))
-            await self._offer_deal(status)
+    threads: int | None = None
+    parents: int = PARENTS_A_ROUND
+    """Fewer make the rounds of its search shorter."""
+    puzzles: int | None = None
+    """How many it searches in a game."""
+    entries: int | None = None
+    highest_er: int | None = None
+    thinking_seconds: tuple[float, float] = (0, 0)
+    extras: int = 100
+    """How many unplayed finds it sends after the close."""
+    dealing_odds: float = 1.0
 
-    async def _until(self, *phases: str) -> Status:
-        while (status := await self._client.status()).phase not in phases:
-            await self._client.feed(status.cursor, wait=5)
+
+HOUSE_STYLE = Style(
+    threads=1, parents=2, puzzles=400, entries=8, highest_er=90, thinking_seconds=(0.2, 0.9), extras=2, dealing_odds=0.5
+)
+
+
+class Watcher:
+    """Follows one game: what would score in it, and which puzzles it has seen."""
+
+    def __init__(self) -> None:
+        self.goal = Goal()
+        self.puzzles: list[str] = []  # The deal, then the entries made since the first look.
+        self._game: int | None = None
+        self._cursor = "0"
+
+    async def look(self, client: Client) -> Status | None:
+        """The status, or None unless the game is in play."""
+        status = await client.status()
+        if status.phase not in IN_PLAY or not status.deal or self._game not in (None, status.game):
+            return None
+        if self._game is None:
+            self._game, self._cursor, self.puzzles = status.game, status.cursor, [status.deal.grid]
+        while (page := await client.feed(self._cursor)).events:
+            self._cursor = page.cursor
+            for event in map(event_of, page.events):
+                if isinstance(event, EntryRuled) and event.outcome in ACCEPTED and event.grid not in self.puzzles:
+                    self.puzzles.append(event.grid)
+        # A player may not trump their own entry, so that is as good as a diamond.
+        taken = tuple(
+            held.rating._replace(ep=held.rating.er, ed=held.rating.er) if held.player == client.player else held.rating
+            for held in status.holders
+        )
+        self.goal = Goal(status.rules.list_p.union(status.rules.list_k), beat=taken, polish=True)
         return status
 
-    async def _search(self, deal: str) -> Hand:
-        """The best puzzle found for each ER."""
-        cancel, seed = Cancel(), self._random.getrandbits(63)
 
-        def work() -> Hand:
-            best: dict[int, tuple[Rating, str]] = {}
-            for grid in islice(sudoku.search(deal, seed=seed, cancel=cancel), SEARCHED):
-                rated = rate(grid, at_most=_QUICK_TO_RATE, cancel=cancel)
-                if rated.status == "rated":
-                    best[rated.rating.er] = max(best.get(rated.rating.er, (rated.rating, grid)), (rated.rating, grid))
-            return {grid: rating for rating, grid in best.values()}
+class Bot:
+    """`report` hears of the ruling on each entry, and of the search as it goes."""
+
+    def __init__(
+        self, client: Client, seed: int, style: Style, report: Callable[[EntryRuled | Climb], None] = lambda _: None
+    ) -> None:
+        self._client, self._random, self._style, self._report = client, Random(seed), style, report
+
+    async def play(self, games: int | None = None) -> None:
+        """Play that many games, or without end."""
+        while games != 0:
+            status = await self._until(*IN_PLAY)
+            unplayed = await self._play_game(status)
+            await self._until("closed", "final", "start", or_after=status.game)
+            if extras := unplayed[: self._style.extras]:
+                await self._client.more(extras)
+            if self._random.random() < self._style.dealing_odds:
+                await self._offer_deal(status)
+            games = games and games - 1
+
+    async def _until(self, *phases: str, or_after: int | None = None) -> Status:
+        while (status := await self._client.status()).phase not in phases and or_after in (None, status.game):
+            await self._client.feed(status.cursor, wait=WAIT_SECONDS)
+        return status
+
+    async def _play_game(self, opening: Status) -> list[Find]:
+        """Search and submit by turns. Returns the finds that were not played, highest first."""
+        assert opening.deal
+        watcher, played, style = Watcher(), set[Find](), self._style
+        climb = Climb(
+            opening.deal.grid, Goal(), seed=self._random.getrandbits(63), threads=style.threads, parents=style.parents
+        )
+        while len(played) != style.entries and (status := await watcher.look(self._client)):
+            climb.goal = self._within_style(watcher.goal)
+            entered = set(map(canonical, watcher.puzzles))  # An isomorph may rate higher, but it would be refused.
+            wanted = climb.goal.wanted_of(climb.hand)
+            playable = [find for find in wanted if find not in played and canonical(find.puzzle) not in entered]
+            if playable and status.submit_in == 0:
+                played.add(find := max(playable, key=self._urgency))
+                outcome = await self._client.outcome(await self._client.submit(*find))
+                if isinstance(outcome, EntryRuled):
+                    self._report(outcome)
+                await asyncio.sleep(self._random.uniform(*style.thinking_seconds))
+            elif not climb.is_done and (style.puzzles is None or climb.puzzles < style.puzzles):
+                await self._search(climb, watcher.puzzles)
+                self._report(climb)
+            elif playable and status.submit_in:
+                await asyncio.sleep(min(status.submit_in, WAIT_SECONDS))
+            else:
+                await self._client.feed(status.cursor, wait=WAIT_SECONDS)
+        return [find for _, find in sorted(climb.hand.items(), reverse=True) if find not in played]
+
+    def _within_style(self, goal: Goal) -> Goal:
+        if (highest := self._style.highest_er) is None:
+            return goal
+        return goal._replace(aims=frozenset(er for er in goal.aims if er <= highest), only_aims=True)
+
+    def _urgency(self, find: Find) -> tuple[bool, float]:
+        """A diamond cannot be trumped. The others go later, when they may have been bettered and score more."""
+        return find.rating.ed == find.rating.er, find.rating.ed - find.rating.er + self._random.random()
+
+    async def _search(self, climb: Climb, known: list[str]) -> None:
+        """Rivals' entries are fair starts, and a search that has met them will not find their isomorphs."""
+        cancel, until = Cancel(), monotonic() + LOOK_SECONDS
+
+        def work() -> None:
+            climb.start_from(known, cancel)
+            climb.advance(cancel)
+            while self._style.puzzles is None and monotonic() < until and not climb.is_done:
+                climb.advance(cancel)
 
         try:
-            return await asyncio.to_thread(work)
+            await asyncio.to_thread(work)
         finally:
             cancel.set()
-
-    async def _enter(self, hand: Hand) -> None:
-        """Play from the hand, leaving in it what was not played."""
-        for _ in range(ENTRIES):
-            await asyncio.sleep(self._random.uniform(*THINKING_SECONDS))
-            status = await self._await_turn()
-            held = {holding.rating.er: holding for holding in status.holders}
-            playable = [
-                grid
-                for grid, rating in hand.items()
-                if rating.er not in held
-                or (rating > held[rating.er].rating and held[rating.er].player != self._client.player)
-            ]
-            if status.submit_in is None or not playable:
-                return
-            grid = self._random.choice(playable)
-            await self._client.outcome(await self._client.submit(grid, hand.pop(grid)))
-
-    async def _await_turn(self) -> Status:
-        while (status := await self._client.status()).phase in ("open", "idle") and status.submit_in != 0:
-            if status.submit_in:
-                await asyncio.sleep(status.submit_in)
-            else:
-                await self._client.feed(status.cursor, wait=5)
-        return status
 
     async def _offer_deal(self, status: Status) -> None:
         rules = status.rules
         grid = await asyncio.to_thread(
-            sudoku.compose_deal,
+            compose_deal,
             seed=self._random.getrandbits(63),
             clues=(rules.clues_min, rules.clues_max),
             symmetry=(rules.symmetry_min, rules.symmetry_max),
         )
-        if grid and self._random.random() < 0.5:
+        if grid:
             await self._client.offer(grid, rate(grid).rating)

@@ -50,8 +50,8 @@ def rating_record(game: int, rated: PuzzleRated) -> RatingRecorded:
     )
 
 
-def compose(task: ComposeDeal, seed: int) -> PuzzleRated | NothingFound:
-    grid = sudoku.compose_deal(seed=seed, clues=task.clues, symmetry=task.symmetry)
+def compose(task: ComposeDeal, seed: int, cancel: Cancel | None = None) -> PuzzleRated | NothingFound:
+    grid = sudoku.compose_deal(seed=seed, clues=task.clues, symmetry=task.symmetry, cancel=cancel)
     return verify(RatePuzzle(grid=grid)) if grid else NothingFound()
 
 

@@ -8,13 +8,13 @@ import asyncio
 import hashlib
 import secrets
 from collections import deque
-from collections.abc import AsyncGenerator, Iterable, Iterator
-from contextlib import suppress
+from collections.abc import AsyncGenerator, Generator, Iterable, Iterator
+from contextlib import closing, suppress
 from typing import cast
 
 from emlin.bus.relay import appends
-from emlin.contracts.base import Scope
-from emlin.contracts.jobs import ChunkRated, JobCancelled, JobDone, JobParked, JobRequested, RateChunk
+from emlin.contracts.base import Model, Scope
+from emlin.contracts.jobs import ChunkRated, JobCancelled, JobDone, JobParked, JobRequested, RateChunk, Result, Task
 from emlin.errors import BadInput, Unreachable
 from emlin.eventlog.jobs import WINDOWS, request_once
 from emlin.eventlog.store import POSTGRES_TROUBLE, Caused, EventLog, open_log
@@ -29,10 +29,14 @@ CHUNK_MIN, CHUNK_MAX = 8, 2000
 _NOTHING_YET = RatedChunk([], [])
 
 
+def require_same_rater(version: str) -> None:
+    if version != RATER_VERSION:
+        raise ValueError(f"this rater is {RATER_VERSION}, but the command's is {version}")
+
+
 def rate_chunk(task: RateChunk, cancel: Cancel) -> ChunkRated:
     """A replica's part."""
-    if task.rater_version != RATER_VERSION:
-        raise ValueError(f"this rater is {RATER_VERSION}, but the command's is {task.rater_version}")
+    require_same_rater(task.rater_version)
     seen: dict[Rated, int] = {}
     picks: list[int] = []
     microseconds: list[int] = []
@@ -47,15 +51,28 @@ def rate_chunk(task: RateChunk, cancel: Cancel) -> ChunkRated:
 
 def rate_on_cluster(postgres_url: str, chunks: Iterable[bytes], criteria: Criteria) -> Iterator[RatedChunk]:
     """The command's part: as `rate_chunks`. Closing it cancels the jobs that are still open."""
-    results = _results(postgres_url, _cut(chunks), criteria)
+    tasks = (
+        RateChunk(cells=cells.decode(), rater_version=RATER_VERSION, **criteria._asdict()) if cells else None
+        for cells in _cut(chunks)
+    )
+    with closing(run_jobs(postgres_url, tasks, WINDOWS["batch"])) as results:
+        for result in results:
+            yield _NOTHING_YET if result is None else _unpacked(result)
 
-    async def step() -> RatedChunk | None:
-        return await anext(results, None)
+
+def run_jobs(postgres_url: str, tasks: Iterator[Task | None], window: int) -> Generator[Result | None]:
+    """Each task's result, in order, with `window` jobs open at once. None, either way, means that nothing is ready."""
+    results = _results(postgres_url, tasks, window)
+
+    async def step() -> list[Result | None]:
+        async for result in results:
+            return [result]
+        return []
 
     with asyncio.Runner() as runner:
         try:
-            while (result := runner.run(step())) is not None:
-                yield result
+            while result := runner.run(step()):
+                yield from result
         except POSTGRES_TROUBLE as error:
             raise Unreachable(f"lost the connection to Postgres ({error}); run this again to resume") from None
         finally:
@@ -77,29 +94,28 @@ def _cut(chunks: Iterable[bytes]) -> Iterator[bytes]:
         yield bytes(waiting)
 
 
-async def _results(postgres_url: str, chunks: Iterator[bytes], criteria: Criteria) -> AsyncGenerator[RatedChunk]:
+async def _results(postgres_url: str, tasks: Iterator[Task | None], window: int) -> AsyncGenerator[Result | None]:
     owner = secrets.token_hex(4)
     jobs: deque[JobRequested | JobDone] = deque()
     async with open_log(postgres_url, connections=2) as log, appends(log) as wait_for_append:
         try:
-            while (chunk := next(chunks, None)) is not None or jobs:
-                if chunk:
-                    jobs.append(await request_once(log, SCOPE, _request(chunk, criteria, owner)))
-                    if len(jobs) < WINDOWS["batch"]:
+            while (task := next(tasks, False)) is not False or jobs:
+                if isinstance(task, Model):
+                    jobs.append(await request_once(log, SCOPE, _request(task, owner)))
+                    if len(jobs) < window:
                         continue
-                # An empty chunk means that input is awaited, so then look just once.
-                while (done := await _take_oldest(log, jobs)) is None and chunk != b"":
-                    yield _NOTHING_YET
+                # While a task is awaited, look just once.
+                while (done := await _take_oldest(log, jobs)) is None and task is not None:
+                    yield None
                     await wait_for_append()
-                yield _NOTHING_YET if done is None else _unpacked(done)
+                yield done.result if done else None
         finally:
             cancelled = [JobCancelled(job=job.job, round=job.round) for job in jobs if isinstance(job, JobRequested)]
             with suppress(*POSTGRES_TROUBLE):
                 await log.append_all(SCOPE, [Caused(each) for each in cancelled])
 
 
-def _request(cells: bytes, criteria: Criteria, owner: str) -> JobRequested:
-    task = RateChunk(cells=cells.decode(), rater_version=RATER_VERSION, **criteria._asdict())
+def _request(task: Task, owner: str) -> JobRequested:
     job = hashlib.sha256(task.model_dump_json().encode()).hexdigest()[:32]
     return JobRequested(job=job, lane="batch", owner=owner, task=task)
 
@@ -113,7 +129,7 @@ async def _take_oldest(log: EventLog, jobs: deque[JobRequested | JobDone]) -> Jo
         if last.is_a(JobRequested):
             return None
         if isinstance(answer := last.event(), JobParked):
-            raise BadInput(f"the raters keep failing on a chunk ({answer.error}); run this again to retry it")
+            raise BadInput(f"the raters keep failing on a job ({answer.error}); run this again to retry it")
         # If another run of the same file has cancelled it, this asks again.
         oldest = jobs[0] = answer if isinstance(answer, JobDone) else await request_once(log, SCOPE, oldest)
     if not isinstance(oldest, JobDone):
@@ -122,8 +138,8 @@ async def _take_oldest(log: EventLog, jobs: deque[JobRequested | JobDone]) -> Jo
     return oldest
 
 
-def _unpacked(done: JobDone) -> RatedChunk:
-    assert isinstance(done.result, ChunkRated)
-    fields = (result.split(" ", 2) for result in done.result.results)
+def _unpacked(chunk: Result) -> RatedChunk:
+    assert isinstance(chunk, ChunkRated)
+    fields = (result.split(" ", 2) for result in chunk.results)
     results = [Rated(Rating.parse(rating), order == "1", cast(Status, status)) for rating, order, status in fields]
-    return RatedChunk([results[pick] for pick in done.result.picks], [each / 1e6 for each in done.result.microseconds])
+    return RatedChunk([results[pick] for pick in chunk.picks], [each / 1e6 for each in chunk.microseconds])

@@ -3,7 +3,7 @@
 import secrets
 
 from emlin.client import connect
-from emlin.client.house_bot import HouseBot
+from emlin.client.house_bot import HOUSE_STYLE, Bot
 from emlin.contracts.directory import PlayerAdded
 from emlin.contracts.host import PlayOrdered
 from emlin.contracts.rules import PRACTICE
@@ -35,6 +35,6 @@ async def _play(context: Context, player: str) -> None:
 
     async def attempt() -> None:
         async with connect(url, ARENA) as client:
-            await HouseBot(client, secrets.randbits(63)).play()
+            await Bot(client, secrets.randbits(63), HOUSE_STYLE).play()
 
     await persist(player, attempt)

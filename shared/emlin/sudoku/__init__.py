@@ -13,12 +13,15 @@ if TYPE_CHECKING:
     from emlin.sudoku.checking import Check as Check
     from emlin.sudoku.checking import check as check
     from emlin.sudoku.checking import check_many as check_many
+    from emlin.sudoku.climb import Climb as Climb
     from emlin.sudoku.deals import compose_deal as compose_deal
     from emlin.sudoku.explain_batch import explain_many as explain_many
+    from emlin.sudoku.goals import Find as Find
+    from emlin.sudoku.goals import Goal as Goal
     from emlin.sudoku.minlex import canonical as canonical
     from emlin.sudoku.minlex import canonical_many as canonical_many
     from emlin.sudoku.minlex import canonical_pattern as canonical_pattern
-    from emlin.sudoku.neighbours import search as search
+    from emlin.sudoku.neighbours import relabel as relabel
     from emlin.sudoku.rater import Cancel as Cancel
     from emlin.sudoku.rater import Cancelled as Cancelled
     from emlin.sudoku.rater import Rated as Rated
@@ -27,17 +30,21 @@ if TYPE_CHECKING:
     from emlin.sudoku.rating import Rating as Rating
     from emlin.sudoku.rating_batch import rate_many as rate_many
     from emlin.sudoku.steps import Step as Step
+    from emlin.sudoku.walk import search as search
 else:  # A type checker that saw __getattr__ would let any misspelt name through.
     _EXPORTS = {
         "checking": ["Check", "check", "check_many"],
+        "climb": ["Climb"],
         "deals": ["compose_deal"],
         "explain_batch": ["explain_many"],
+        "goals": ["Find", "Goal"],
         "minlex": ["canonical", "canonical_many", "canonical_pattern"],
-        "neighbours": ["search"],
+        "neighbours": ["relabel"],
         "rater": ["Cancel", "Cancelled", "Rated", "explain", "rate"],
         "rating": ["Rating"],
         "rating_batch": ["rate_many"],
         "steps": ["Step"],
+        "walk": ["search"],
     }
     _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
     __all__ = sorted(_HOMES)

@@ -1,42 +1,84 @@
-"""Composing a deal for the Patterns Game."""
+"""Composing a deal for the Patterns Game, and judging how rich a pattern is."""
 
-from itertools import chain, islice
+from collections.abc import Iterator
 from random import Random
+from typing import NamedTuple
 
 from emlin._native import ffi, lib
-from emlin.sudoku.neighbours import walk
+from emlin.sudoku.checking import check
+from emlin.sudoku.climb import Climb
+from emlin.sudoku.goals import Goal
 from emlin.sudoku.puzzle import CELL_COUNT
+from emlin.sudoku.rater import Cancel, Cancelled
+from emlin.sudoku.rating import Rating
+from emlin.sudoku.walk import FEWEST_CLUES, MOST_CLUES, Walk
 
-TRIES = 1500
+DRAWS = 3000
+STEPS = 3000
+SLOTS = 1 << 16
 
-# A game needs about a hundred puzzles, and a pattern on which they come this slowly would bore its players.
+# A game needs about a hundred puzzles, and a pattern on which they come more slowly than this would bore its players.
 RICH_PUZZLES = 100
-RICH_MOVES = 300
-RICHNESS_TRIES = 10
+STEPS_TO_START = 20
+STEPS_A_PUZZLE = 3
+FILLS = 3
+
+SURVEY_WORK = 2_000_000
 
 
-def is_rich(deal: str) -> bool:
-    """Whether a short search finds enough other puzzles on the deal's pattern."""
-    puzzles = chain.from_iterable(islice(walk(deal, Random(0)), RICH_MOVES))
-    return len(list(islice(puzzles, RICH_PUZZLES))) == RICH_PUZZLES
+class Richness(NamedTuple):
+    """What a second or two of search finds on a pattern. A longer one finds more."""
+
+    puzzles: int
+    ers: int
+    highest: Rating | None
+
+    @property
+    def is_rich(self) -> bool:
+        return self.puzzles >= RICH_PUZZLES
 
 
-def compose_deal(*, seed: int, clues: tuple[int, int] = (19, 29), symmetry: tuple[int, int] = (2, 8)) -> str | None:
+def survey(deal: str, ers: frozenset[int], *, threads: int | None = None) -> Richness:
+    """Search a deal's pattern for these ERs, with a fixed effort and seed. Raises ValueError as `Climb` does."""
+    climb = Climb(deal, Goal(ers), seed=0, threads=threads, slots=SLOTS)
+    climb.start_from([deal])
+    while climb.work.total() < SURVEY_WORK and not climb.is_done:
+        climb.advance()
+    return Richness(climb.puzzles, len(climb.hand), max((find.rating for find in climb.hand.values()), default=None))
+
+
+def _tries_on(pattern: str, random: Random) -> Iterator[str | None]:
+    """None for each step of a walk, and at last a deal if the pattern proves rich. Ends once it falls behind."""
+    walk, deal, count = Walk(pattern, random, slots=SLOTS), None, 0
+    for steps, found in enumerate(walk.wander(), 1):
+        deal = deal or next((puzzle for puzzle in found if check(puzzle).singles_only), None)
+        count += len(found)
+        yield deal if count >= RICH_PUZZLES else None
+        if steps > STEPS_TO_START + STEPS_A_PUZZLE * min(count, RICH_PUZZLES) or (steps > FILLS and not walk.used):
+            return
+
+
+def compose_deal(
+    *, seed: int, clues: tuple[int, int] = (19, 29), symmetry: tuple[int, int] = (2, 8), cancel: Cancel | None = None
+) -> str | None:
     """A valid, minimal, singles-only puzzle of maximal symmetry, on a random pattern that is rich enough to play on.
 
-    `clues` and `symmetry` are inclusive ranges. The same arguments give the same deal. Returns None, after some
-    seconds at most, if the ranges are too hard or hold nothing.
+    `clues` and `symmetry` are inclusive ranges. The same arguments give the same deal. Returns None, after ten
+    seconds or so at most, if the ranges are too hard or hold nothing. Raises Cancelled once `cancel` is set.
     """
-    ranges = [max(0, min(bound, CELL_COUNT)) for bound in (*clues, *symmetry)]
-    if clues[0] > clues[1]:
+    fewest, most = max(clues[0], FEWEST_CLUES), min(clues[1], MOST_CLUES)
+    if fewest > most:
         return None
-    random, cells, poor_deals = Random(seed), ffi.new("char[]", CELL_COUNT), 0
-    for _ in range(TRIES):
-        if not lib.sudoku_try_deal(random.getrandbits(64), ranges, cells):
-            continue
-        if is_rich(deal := ffi.buffer(cells)[:].decode()):
+    ranges = [fewest, most, *(max(0, min(order, CELL_COUNT)) for order in symmetry)]
+    random, cells = Random(seed), ffi.new("char[]", CELL_COUNT)
+    patterns = (
+        ffi.buffer(cells)[:].decode()
+        for _ in range(DRAWS)
+        if lib.sudoku_draw_pattern(random.getrandbits(64), ranges, cells)
+    )
+    for steps, deal in enumerate(deal for pattern in patterns for deal in _tries_on(pattern, random)):
+        if cancel and cancel.is_set():
+            raise Cancelled("composing was cancelled")
+        if deal or steps == STEPS:
             return deal
-        poor_deals += 1
-        if poor_deals == RICHNESS_TRIES:
-            break
     return None

@@ -1,89 +1,102 @@
-"""Finding puzzles on a pattern by changing the digits of a few clues, which players write {-n+n}."""
+"""The puzzles that differ from one in the digits of a few clues, which players write {-n+n}."""
 
-from collections import deque
-from collections.abc import Iterator
-from itertools import combinations
-from random import Random
+from collections.abc import Iterable, Iterator
+from itertools import chain, combinations, islice
+from struct import Struct
+from typing import Any, NamedTuple
 
 from emlin._native import ffi, lib
-from emlin.sudoku.checking import check
+from emlin.sudoku.batch import thread_count
 from emlin.sudoku.minlex import canonical
-from emlin.sudoku.puzzle import CELL_COUNT, encode_puzzle, split_puzzles
-from emlin.sudoku.rater import Cancel, Cancelled
+from emlin.sudoku.pool import in_order
+from emlin.sudoku.puzzle import clue_cells, encode_puzzle
 
-MOST_CHANGES = 3
-PARENTS_KEPT = 20_000
-PARENTS_IN_PLAY = 8
+MOST_CHANGES = 6
 
-
-def relabel(puzzle: str, cells: tuple[int, ...]) -> list[str]:
-    """The valid, minimal puzzles that differ in exactly these clues (ascending) and in one later clue."""
-    clues, capacity = encode_puzzle(puzzle), 16
-    while True:
-        found = ffi.new("char[]", capacity * CELL_COUNT)
-        count = lib.sudoku_relabel(clues, bytes(cells), len(cells), found, capacity)
-        if count <= capacity:
-            return split_puzzles(ffi.buffer(found, count * CELL_COUNT)[:])
-        capacity = count
+_NEIGHBOUR = Struct("8xHB81s4x")  # struct sudoku_neighbour
 
 
-def _moves(puzzle: str, changes: int, random: Random) -> Iterator[list[str]]:
-    """All neighbours with this many changed clues, in lots that take about a millisecond to find."""
-    clues = [cell for cell, digit in enumerate(puzzle) if digit not in ".0"]
-    choices = list(combinations(clues[:-1], changes - 1))
-    random.shuffle(choices)
-    for cells in choices:
-        yield relabel(puzzle, cells)
+class Neighbour(NamedTuple):
+    puzzle: str
+    spare_clues: int
+    """How many of its clues could each be removed; 0 if it is minimal."""
+    resistance: int
+    """If it was measured, a quick guess at how hard the puzzle is: 0 below about ER 9."""
 
 
-def walk(start: str, random: Random) -> Iterator[list[str]]:
-    """The new isomorphism classes that each move finds, which are often none.
+class Move(NamedTuple):
+    """A few milliseconds of work. In each choice, every cell gets another digit."""
 
-    Moves start from the latest finds, so the walk keeps drifting. It makes a wider, dearer change only when every
-    narrower one has been tried.
+    puzzle: str
+    choices: list[tuple[int, ...]]
+    spare_limit: int = 0
+    measures_resistance: bool = False
+
+
+class Memory:
+    """The isomorphism classes met so far, in four bytes each. A newcomer takes the slot of an older class."""
+
+    def __init__(self, slot_count: int) -> None:
+        self._slots: Any = ffi.new("uint32_t[]", slot_count)
+        self._table = (self._slots, slot_count)
+        self.bytes: Any = ffi.buffer(self._slots)
+
+    def explore(self, move: Move) -> bytes:
+        """The valid puzzles that the move leads to and that are not remembered, packed. Threads may share this."""
+        puzzle = ffi.from_buffer(encode_puzzle(move.puzzle))
+        cells = ffi.from_buffer("uint8_t[]", bytes(chain.from_iterable(move.choices)))
+        sizes = len(move.choices[0]), len(move.choices)
+        request = ffi.new(
+            "struct sudoku_move *", (puzzle, cells, *sizes, move.spare_limit, move.measures_resistance, self._table)
+        )
+        capacity, count = 0, 512
+        while count > capacity:
+            found = ffi.new("struct sudoku_neighbour[]", capacity := count)
+            count = lib.sudoku_relabel(request, found, capacity)
+        return ffi.buffer(found, count * _NEIGHBOUR.size)[:]
+
+    def keep_new(self, packed: bytes) -> list[Neighbour]:
+        """Remember what `explore` found, and return one puzzle of each new class."""
+        found = ffi.new("struct sudoku_neighbour[]", len(packed) // _NEIGHBOUR.size)
+        ffi.memmove(found, packed, len(packed))
+        records = ffi.buffer(found, lib.sudoku_keep_new(self._table, found, len(found)) * _NEIGHBOUR.size)
+        return [Neighbour(cells.decode(), spare, hard) for hard, spare, cells in _NEIGHBOUR.iter_unpack(records)]
+
+
+def choices_in_a_move(changes: int) -> int:
+    """Each further change makes a choice about four times as dear."""
+    return max(1, 4096 >> 2 * changes)
+
+
+def every_move(puzzle: str, changes: int) -> Iterator[Move]:
+    """The moves that change exactly this many clues."""
+    choices = combinations(clue_cells(puzzle), changes)
+    while some := list(islice(choices, choices_in_a_move(changes))):
+        yield Move(puzzle, some)
+
+
+def relabel_lots(seeds: Iterable[str], changes: int, threads: int) -> Iterator[list[str]]:
+    """As `relabel`, in lots that come every few milliseconds and may be empty."""
+    if not 0 <= changes <= MOST_CHANGES:
+        raise ValueError(f"the number of changes must be from 0 to {MOST_CHANGES}, not {changes}")
+    moves = (move for seed in seeds for count in range(changes + 1) for move in every_move(seed, count))
+    forgetful, forms = Memory(0), set[str]()  # The answer is to be exact, so whole forms are kept.
+
+    def new_classes(packed: bytes) -> Iterator[str]:
+        for neighbour in forgetful.keep_new(packed):
+            if (form := canonical(neighbour.puzzle)) not in forms:
+                forms.add(form)
+                yield neighbour.puzzle
+
+    return (list(new_classes(packed)) for packed in in_order(forgetful.explore, moves, threads))
+
+
+def relabel(seeds: Iterable[str], changes: int, *, threads: int | None = None) -> Iterator[str]:
+    """Every valid, minimal puzzle that differs from a seed in at most `changes` clues, once for each class.
+
+    The seeds' own classes are among them, and a seed need not be valid. The order does not depend on `threads`
+    (default: all cores). It remembers about 200 bytes for each puzzle. Raises ValueError.
     """
-    seen = {canonical(start)}
-    widths = [deque[Iterator[list[str]]](maxlen=PARENTS_KEPT) for _ in range(MOST_CHANGES)]
-    news = [start]
-    while True:
-        for changes, parents in enumerate(widths, 1):
-            parents.extend(_moves(puzzle, changes, random) for puzzle in news)
-        news = []
-        if not any(widths):
-            return
-        parents = next(filter(None, widths))
-        parent = -1 - random.randrange(min(len(parents), PARENTS_IN_PLAY))
-        neighbours = next(parents[parent], None)
-        if neighbours is None:
-            del parents[parent]
-            continue
-        for puzzle in neighbours:
-            if (form := canonical(puzzle)) not in seen:
-                seen.add(form)
-                news.append(puzzle)
-        yield news
-
-
-def search(seed_puzzle: str, *, seed: int, cancel: Cancel | None = None, patience: int | None = 2000) -> Iterator[str]:
-    """Valid, minimal puzzles on the pattern of a valid puzzle, isomorphic neither to it nor to each other.
-
-    The same seed gives the same stream. It ends when no change of up to three clues leads anywhere new, or after
-    `patience` fruitless moves in a row (a move takes about a millisecond; None means no limit). It remembers about
-    200 bytes for each puzzle.
-
-    Raises ValueError at once unless `seed_puzzle` has exactly one solution, and Cancelled once `cancel` is set.
-    """
-    if (verdict := check(seed_puzzle).verdict) != "unique":
-        raise ValueError(f"a search starts from a puzzle with one solution, but this is {verdict}")
-
-    def stream() -> Iterator[str]:
-        fruitless = 0
-        for news in walk(seed_puzzle, Random(seed)):
-            if cancel and cancel.is_set():
-                raise Cancelled("the search was cancelled")
-            yield from news
-            fruitless = 0 if news else fruitless + 1
-            if fruitless == patience:
-                return
-
-    return stream()
+    if isinstance(seeds, str):
+        raise ValueError("the seeds are a list or an iterator of puzzles, not one string")
+    return chain.from_iterable(relabel_lots(seeds, changes, thread_count(threads)))

@@ -8,6 +8,7 @@ CELLS = "123456789.0"
 
 _CELL_BYTES = CELLS.encode()
 _PUZZLE = Struct("81s")
+_CLUES_TO_ONES = str.maketrans("23456789", "11111111")
 
 
 def cell_name(cell: int) -> str:
@@ -39,3 +40,12 @@ def describe_fault(text: str) -> str:
 def split_puzzles(cells: bytes) -> list[str]:
     """The puzzles that the C code wrote end to end."""
     return list(map(bytes.decode, chain.from_iterable(_PUZZLE.iter_unpack(cells))))
+
+
+def clue_cells(puzzle: str) -> list[int]:
+    return [cell for cell, mark in enumerate(encode_puzzle(puzzle)) if mark != ord(".")]
+
+
+def pattern_of(puzzle: str) -> str:
+    """The puzzle with "1" for every clue, and "." for every empty cell."""
+    return encode_puzzle(puzzle).decode().translate(_CLUES_TO_ONES)
