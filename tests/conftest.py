@@ -1,7 +1,10 @@
 import sys
 
+import pytest
 import structlog
 from hypothesis import settings
+
+from emlin.runtime import health
 
 pytest_plugins = ["tests.servers"]
 
@@ -10,6 +13,13 @@ settings.load_profile("seeded")
 
 # Services that run in a test's own process must not write into the output of the commands that it runs.
 structlog.configure(logger_factory=lambda *_: structlog.PrintLogger(sys.stderr))
+
+
+@pytest.fixture(autouse=True)
+def _healthy_process():
+    """Health is kept for the whole process, in which earlier tests have run services."""
+    for part in health.troubles():
+        health.clear(part)
 
 
 def pytest_configure(config):

@@ -152,7 +152,7 @@ class Venue:
     async def _look(self, thorough: bool, poll: float) -> Look:
         """The time for which the board was down is taken off the game's clock, before any deadline can pass."""
         journal, down_since = self._journal, self._journal.ledger.down_since
-        last_known_up = datetime.now(UTC) - self._lag - timedelta(seconds=poll)
+        last_known_up = datetime.now(UTC) - timedelta(seconds=poll)
         try:
             look = await self._watcher.look(journal.ledger, thorough=thorough)
         except BoardTrouble:
@@ -160,7 +160,7 @@ class Venue:
                 await journal.record(BoardLost(since=last_known_up))
             raise
         if down_since:
-            await journal.record(BoardRegained(), VenueInterrupted(since=down_since, until=max(down_since, look.until)))
+            await journal.record(BoardRegained(), VenueInterrupted(since=down_since, until=datetime.now(UTC)))
         return look
 
     async def _read_inbox(self, poll: float) -> None:

@@ -200,13 +200,13 @@ async def test_the_time_that_the_board_was_down_is_reported_before_any_deadline_
         arena.board.instead, down_at = (503, ""), datetime.now(UTC)
         await arena.until(BoardLost)
     await arena.add(AlarmSet(at=down_at - timedelta(hours=1)))
-    arena.board.instead = None
+    arena.board.instead, up_at = None, datetime.now(UTC)
     async with arena.attended():
         await arena.until(VenueRead)
 
     outage, read = await arena.logged(VenueEvent)
     assert (type(outage), type(read)) == (VenueInterrupted, VenueRead)
-    assert outage.since <= outage.until >= read.until
+    assert outage.since < up_at < outage.until
 
 
 async def test_a_refused_password_is_not_tried_again_until_the_host_says(arena):
