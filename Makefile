@@ -48,6 +48,7 @@ chaos: setup
 # Peers are timed too if their paths are given; see docs/benchmarks.md.
 bench: setup
 	$(BIN)/python benchmarks/rating.py
+	$(BIN)/python benchmarks/cluster.py
 	$(BIN)/python benchmarks/platform_report.py
 	$(BIN)/python -m benchmarks.groups
 

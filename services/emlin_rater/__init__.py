@@ -21,6 +21,7 @@ def perform(task: Task, cancel: Cancel) -> Result:
             return search_pattern(task, cancel)
         case ComposeDeal():
             return compose(task, secrets.randbits(63), cancel)  # Nobody may be able to work out the house's deals.
+    raise TypeError(f"a {task.kind} job is not for the rater")
 
 
 async def serve(context: Context) -> None:

@@ -1,18 +1,13 @@
 """Long work. A job is a stream: a request, then one answer, and perhaps a request again."""
 
-from typing import TYPE_CHECKING, Annotated, Literal, Never
+from typing import Annotated, Literal
 
 from pydantic import Field
 
 from emlin.contracts.base import Event, Model
-from emlin.contracts.groups import GroupsChecked, GroupsUnreadable
+from emlin.contracts.groups import CheckGroups, GroupsChecked, GroupsUnreadable
 from emlin.contracts.puzzles import DealFacts
 from emlin.contracts.values import Grid, RatingValue
-
-if TYPE_CHECKING:  # The rater's match covers every Task, and it is never given this one.
-    CheckGroups = Never
-else:
-    from emlin.contracts.groups import CheckGroups
 
 Lane = Literal["live", "private", "batch"]
 
