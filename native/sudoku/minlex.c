@@ -28,8 +28,9 @@ struct level {
 };
 
 struct minlex {
-    const char *puzzle;
     struct pattern pattern;
+    nibbles digits[2][9]; /* For each line of the pattern, the digit in each of its cells. */
+    bool repeats_a_digit; /* In some row or column. */
     struct level levels[9];
 };
 
@@ -40,17 +41,12 @@ static inline unsigned nibble(nibbles values, int index)
     return values >> 4 * index & 0xf;
 }
 
-static inline int digit_at(const struct minlex *search, int side, int row, int column)
-{
-    return search->puzzle[side == ROWS ? 9 * row + column : 9 * column + row] - '0';
-}
-
 static inline nibbles read_row(const struct minlex *search, const struct view *view, int row)
 {
-    nibbles digits = 0;
+    nibbles digits = 0, given = search->digits[view->side][row];
     for (unsigned rest = search->pattern.lines[view->side][row]; rest; rest &= rest - 1) {
         int column = __builtin_ctz(rest);
-        digits |= (nibbles)digit_at(search, view->side, row, column) << 4 * nibble(view->places, column);
+        digits |= (nibbles)nibble(given, column) << 4 * nibble(view->places, column);
     }
     return digits;
 }
@@ -155,20 +151,25 @@ static inline unsigned least_weight(line_cells row)
     return total;
 }
 
-static bool repeats_a_digit(const struct minlex *search)
+static void read_puzzle(struct minlex *search, const char *puzzle)
 {
     uint16_t column_digits[9] = {0};
     unsigned repeats = 0;
+    memset(&search->pattern, 0, sizeof search->pattern);
+    memset(search->digits, 0, sizeof search->digits);
     for (int row = 0; row < 9; row++) {
         unsigned row_digits = 0;
-        for (unsigned rest = search->pattern.lines[ROWS][row]; rest; rest &= rest - 1) {
-            int column = __builtin_ctz(rest), digit = 1 << digit_at(search, ROWS, row, column);
-            repeats |= digit & (row_digits | column_digits[column]);
-            row_digits |= digit;
-            column_digits[column] |= digit;
+        for (unsigned rest = search->pattern.lines[ROWS][row] = clues_in_row(puzzle, row); rest; rest &= rest - 1) {
+            int column = __builtin_ctz(rest), digit = puzzle[9 * row + column] - '0';
+            search->pattern.lines[COLUMNS][column] |= 1 << row;
+            search->digits[ROWS][row] |= (nibbles)digit << 4 * column;
+            search->digits[COLUMNS][column] |= (nibbles)digit << 4 * row;
+            repeats |= 1 << digit & (row_digits | column_digits[column]);
+            row_digits |= 1 << digit;
+            column_digits[column] |= 1 << digit;
         }
     }
-    return repeats;
+    search->repeats_a_digit = repeats;
 }
 
 /* A first row is labelled 1, 2, 3, ... so only the lightest rows can win, unless some line repeats a digit. */
@@ -181,7 +182,7 @@ static void add_first_rows(struct minlex *search)
             limit = weights[side][row] < limit ? weights[side][row] : limit;
         }
     }
-    if (repeats_a_digit(search))
+    if (search->repeats_a_digit)
         limit = UINT32_MAX;
     for (int side = ROWS; side <= COLUMNS; side++) {
         for (int row = 0; row < 9; row++) {
@@ -200,8 +201,7 @@ static void add_first_rows(struct minlex *search)
 void sudoku_minlex(const char *puzzle, char *minlex)
 {
     struct minlex search; /* Clearing the views would take a good part of the whole time. */
-    search.puzzle = puzzle;
-    search.pattern = pattern_of(puzzle);
+    read_puzzle(&search, puzzle);
     for (int depth = 0; depth < 9; depth++) {
         search.levels[depth].best_row = UINT64_MAX;
         search.levels[depth].view_count = 0;
