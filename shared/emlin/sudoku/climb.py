@@ -153,8 +153,11 @@ class Climb:
         if rated.status not in ("rated", "wrong mode"):
             self.walk.set_aside([neighbour])
             return
-        # A hard start is worth points, and it is also the best sign of hard neighbours.
-        promise = neighbour.resistance + rated.rating.ep + rated.rating.ed + self.walk.random.random()
+        # A hard start is worth points and points to hard neighbours. But it makes the rare ERs below the chains, which
+        # come late in a solution, several times rarer still, so a search for nothing but some ERs does not seek it.
+        is_er_enough = self.goal.only_aims and self.goal.mode == "any" and rated.rating.er <= CHEAP
+        start = 0 if is_er_enough else rated.rating.ep + rated.rating.ed
+        promise = neighbour.resistance + start + self.walk.random.random()
         self.niches[self.goal.level(rated.rating)].offer(promise, neighbour.puzzle)
 
     def _record(self, finds: Iterable[Find]) -> list[Find]:
