@@ -1,5 +1,6 @@
 """Times the pattern search beside gridchecker and skfr, and prints the tables of docs/search.md."""
 
+import os
 import subprocess
 import sys
 from collections import defaultdict
@@ -58,10 +59,12 @@ def relabel_table(deals: dict[str, str], gridchecker: str | None) -> bool:
     return agreed
 
 
-def emlin_finds(deal: str, seconds: int) -> list[str]:
-    """The system ends the search when its CPU time is up, so a busy machine changes nothing."""
+def emlin_finds(deal: str, seconds: int) -> tuple[list[str], float]:
+    """The system ends the search when its CPU time is up, so a busy machine changes little."""
     limited = ["sh", "-c", f'ulimit -t {seconds} && exec "$@"', "sh", *SEARCH, "--seed=1", f"--pattern={deal}"]
-    return [line[:81] for line in subprocess.run(limited, stdout=subprocess.PIPE, text=True).stdout.splitlines()]
+    with subprocess.Popen(limited, stdout=subprocess.PIPE, text=True) as search:
+        puzzles, usage = [line[:81] for line in search.stdout], os.wait4(search.pid, 0)[2]
+    return puzzles, usage.ru_utime + usage.ru_stime
 
 
 def peer_finds(deal: str, seconds: int, gridchecker: str, skfr: str) -> tuple[list[str], float]:
@@ -111,7 +114,7 @@ def main() -> int:
     if seconds := options.contest:
         deal = options.deal or deals["24 clues"]
         print("\n| Searcher | CPU seconds | Distinct ERs | Highest |\n| --- | --- | --- | --- |")
-        contest_row("emlin", emlin_finds(deal, seconds), seconds)
+        contest_row("emlin", *emlin_finds(deal, seconds))
         if options.gridchecker and options.skfr:
             contest_row("gridchecker and skfr", *peer_finds(deal, seconds, options.gridchecker, options.skfr))
     return int(not agreed)
