@@ -49,6 +49,8 @@ chaos: setup
 bench: setup
 	$(BIN)/python benchmarks/rating.py
 	$(BIN)/python benchmarks/cluster.py
+	$(BIN)/python benchmarks/core.py
+	$(BIN)/python benchmarks/search.py
 	$(BIN)/python benchmarks/platform_report.py
 	$(BIN)/python -m benchmarks.groups
 
