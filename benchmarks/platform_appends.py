@@ -17,30 +17,32 @@ from emlin.contracts.game import Announced
 from emlin.contracts.venue import PostReceived
 from emlin.eventlog.store import Caused, open_log
 
-ROUNDS = 3
+ROUNDS = 5
 
 
 def race(ours: str, theirs: str, peer_python: Path | None, postgres_pid: int) -> Iterator[list[str]]:
-    """A table, headings first. The two take turns, each in a database of its own."""
+    """A table, headings first. They take turns, each library in a database of its own."""
     commands = [[sys.executable, __file__, ours]]
     if peer_python:
-        commands.append([str(peer_python), str(Path(__file__).with_name("platform_peer.py")), theirs])
+        peer = [str(peer_python), str(Path(__file__).with_name("platform_peer.py")), theirs]
+        commands += [[*peer, "aggregates"], [*peer, "store"]]
     with ExitStack() as stack:
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-        sides = [stack.enter_context(subprocess.Popen(command, **pipes)) for command in commands]
-        names = [side.stdout.readline().strip() for side in sides]
+        sides, names = [], []
+        for command in commands:  # One at a time, since each creates the tables that it lacks.
+            pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+            sides.append(stack.enter_context(subprocess.Popen(command, **pipes)))
+            names.append(sides[-1].stdout.readline().strip())
         rounds = [
             {name: [_order(side, name, postgres_pid) for side in sides] for name in WORKLOADS} for _ in range(ROUNDS)
         ]
-    ratios = ["Times as fast", "Times less CPU"] * (len(sides) > 1)
-    yield ["Workload", *(heading for name in names for heading in (f"{name}, events/s", "CPU µs")), *ratios]
+    yield ["Workload", "Library", "Events a second", "CPU µs", "emlin is as fast", "with less CPU"]
     for name, (title, events) in WORKLOADS.items():
         turns = zip(*(each[name] for each in rounds), strict=True)
         spent = [Spent(median(run.cpu for run in runs), median(run.wall for run in runs)) for runs in turns]
-        cells = [cell for each in spent for cell in (f"{events / each.wall:,.0f}", f"{1e6 * each.cpu / events:.1f}")]
-        for peer in spent[1:]:
-            cells += [f"{peer.wall / spent[0].wall:.1f}x", f"{peer.cpu / spent[0].cpu:.1f}x"]
-        yield [title, *cells]
+        for library, each in zip(names, spent, strict=True):
+            figures = [library, f"{events / each.wall:,.0f}", f"{1e6 * each.cpu / events:.1f}"]
+            ratios = [f"{each.wall / spent[0].wall:.1f}x", f"{each.cpu / spent[0].cpu:.1f}x"]
+            yield [title, *figures, "", ""] if each is spent[0] else ["", *figures, *ratios]
 
 
 def _order(side: "subprocess.Popen[str]", workload: str, postgres_pid: int) -> Spent:

@@ -1,4 +1,4 @@
-"""The workloads on the `eventsourcing` library, through its event store, so that it pays for no aggregates."""
+"""The workloads on the `eventsourcing` library: through its aggregates, or through the bare store beneath them."""
 
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -8,12 +8,11 @@ from urllib.parse import urlsplit
 from uuid import UUID, uuid4
 
 from eventsourcing.application import Application
-from eventsourcing.domain import DomainEvent, datetime_now_with_tzinfo
+from eventsourcing.domain import Aggregate, DomainEvent, datetime_now_with_tzinfo
 from platform_workloads import BATCH, WORKLOADS, WRITERS, announcement, post
 
 
-@dataclass(frozen=True)
-class Posted(DomainEvent):
+class PostFields:
     post: str
     player: str
     name: str
@@ -21,8 +20,7 @@ class Posted(DomainEvent):
     at: None
 
 
-@dataclass(frozen=True)
-class Announced(DomainEvent):
+class AnnouncementFields:
     game: int
     kind: str
     text: str
@@ -30,38 +28,88 @@ class Announced(DomainEvent):
     posts: list[str]
 
 
+@dataclass(frozen=True)
+class Posted(DomainEvent):
+    __annotations__ = PostFields.__annotations__
+
+
+@dataclass(frozen=True)
+class Announced(DomainEvent):
+    __annotations__ = AnnouncementFields.__annotations__
+
+
+class Thread(Aggregate):
+    class Posted(Aggregate.Event):
+        __annotations__ = PostFields.__annotations__
+
+    class Announced(Aggregate.Event):
+        __annotations__ = AnnouncementFields.__annotations__
+
+
+class ThroughStore:
+    def __init__(self, application: Application) -> None:
+        self._store = application.events
+
+    def post_all(self, count: int) -> None:
+        stream = uuid4()
+        for number in range(count):
+            self._store.put([Posted(stream, number, datetime_now_with_tzinfo(), **post(number))])
+
+    def announce_all(self, count: int) -> UUID:
+        stream = uuid4()
+        for first in range(0, count, BATCH):
+            numbers = range(first, first + BATCH)
+            self._store.put([Announced(stream, at, datetime_now_with_tzinfo(), **announcement(at)) for at in numbers])
+        return stream
+
+    def replay(self, stream: UUID) -> int:
+        return sum(1 for _ in self._store.get(stream))
+
+
+class ThroughAggregates:
+    def __init__(self, application: Application) -> None:
+        self._application = application
+
+    def post_all(self, count: int) -> None:
+        thread = Thread()
+        for number in range(count):
+            thread.trigger_event(Thread.Posted, **post(number))
+            self._application.save(thread)
+
+    def announce_all(self, count: int) -> UUID:
+        thread = Thread()
+        for first in range(0, count, BATCH):
+            for number in range(first, first + BATCH):
+                thread.trigger_event(Thread.Announced, **announcement(number))
+            self._application.save(thread)
+        return thread.id
+
+    def replay(self, stream: UUID) -> int:
+        return self._application.repository.get(stream).version
+
+
 def main() -> None:
-    url = urlsplit(sys.argv[1])
+    url, way = urlsplit(sys.argv[1]), sys.argv[2]
     where = {"DBNAME": url.path[1:], "HOST": url.hostname, "PORT": url.port, "USER": url.username}
     options = where | {"PASSWORD": url.password, "POOL_SIZE": WRITERS}
     settings = {f"POSTGRES_{name}": str(value) for name, value in options.items()}
     application = Application(env={"PERSISTENCE_MODULE": "eventsourcing.postgres", **settings})
-    store = application.events
+    peer = {"aggregates": ThroughAggregates, "store": ThroughStore}[way](application)
 
-    def post_all(count: int) -> None:
-        stream = uuid4()
-        for number in range(count):
-            store.put([Posted(stream, number, datetime_now_with_tzinfo(), **post(number))])
-
-    def announce(stream: UUID, numbers: range) -> None:
-        store.put([Announced(stream, number, datetime_now_with_tzinfo(), **announcement(number)) for number in numbers])
-
-    print(f"eventsourcing {version('eventsourcing')}", flush=True)
+    print(f"eventsourcing {version('eventsourcing')} {way}", flush=True)
     stream = uuid4()
     for name in map(str.strip, sys.stdin):
         events = WORKLOADS[name].events
         if name == "single":
-            post_all(events)
+            peer.post_all(events)
         elif name == "concurrent":
             with ThreadPoolExecutor(WRITERS) as threads:
-                list(threads.map(post_all, [events // WRITERS] * WRITERS))
+                list(threads.map(peer.post_all, [events // WRITERS] * WRITERS))
         elif name == "batches":
-            stream = uuid4()
-            for first in range(0, events, BATCH):
-                announce(stream, range(first, first + BATCH))
+            stream = peer.announce_all(events)
         else:
             while events > 0:
-                events -= sum(1 for _ in store.get(stream))
+                events -= peer.replay(stream)
         print("done", flush=True)
 
 
