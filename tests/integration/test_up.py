@@ -137,3 +137,13 @@ def test_nothing_outlives_a_killed_supervisor_and_the_data_opens_again(data):
         wait_until(lambda: not family & processes().keys())
     with up():
         assert [arena["arena"] for arena in json.loads(emlin("arena", "list", "--json"))] == ["main"]
+
+
+def test_postgres_starts_in_a_process_with_no_other_file_open(tmp_path):
+    program = (
+        "import sys, pathlib; from emlin.runtime import servers, settings; folder = pathlib.Path(sys.argv[1]);"
+        "server = servers.Postgres(settings.Settings(), folder / 'pg', folder / 'log', servers.free_port(), 'secret');"
+        "server.start(); server.close()"
+    )
+
+    assert subprocess.run([sys.executable, "-c", program, tmp_path], timeout=120).returncode == 0

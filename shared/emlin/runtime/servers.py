@@ -1,5 +1,6 @@
 """Postgres and NATS as children of this process, on loopback."""
 
+import fcntl
 import os
 import pwd
 import shutil
@@ -53,7 +54,9 @@ class Postgres:
         self._programs, self._environment = programs, server_environment(settings)
 
         folder.mkdir(mode=0o700, exist_ok=True)
-        self._descriptor = os.open(folder, os.O_RDONLY)
+        opened = os.open(folder, os.O_RDONLY)
+        self._descriptor = fcntl.fcntl(opened, fcntl.F_DUPFD_CLOEXEC, 10)  # The child's tether takes descriptor 3.
+        os.close(opened)
         self._seen_as, self._identity = self._hand_over()
         options = {"listen_addresses": HOST, "port": port, "unix_socket_directories": "", "jit": "off"}
         flags = [f"--{name}={value}" for name, value in options.items()]

@@ -35,8 +35,11 @@ CREATE TABLE snapshots (
 
 -- One writer at a time, so that positions commit in order and a reader's cursor is one number. A client that stops
 -- while it holds the lock loses its connection, since every other writer is waiting.
-CREATE FUNCTION take_append_lock() RETURNS boolean LANGUAGE sql
-RETURN pg_advisory_xact_lock(7301001)::text || set_config('idle_in_transaction_session_timeout', '3s', true) <> '';
+CREATE FUNCTION take_append_lock() RETURNS boolean LANGUAGE plpgsql AS $$
+BEGIN
+    RETURN pg_advisory_xact_lock(7301001)::text || set_config('idle_in_transaction_session_timeout', '3s', true) <> '';
+END
+$$;
 
 -- Appends events to one scope, and returns where each one is. An event whose key is taken is not appended again.
 -- With a reader, its checkpoint moves in the same transaction, or nothing happens at all.
