@@ -248,3 +248,18 @@ async def test_appends_made_at_once_share_a_commit_and_one_that_is_refused_fails
     before, refused, after = await asyncio.gather(*calls, return_exceptions=True)
 
     assert (before.position, type(refused), after.position) == (6, BusDiverged, 7)
+
+
+async def test_no_query_is_compiled_whatever_the_servers_default(log):
+    assert (
+        await log.database.fetchval("SELECT boot_val || ' ' || setting FROM pg_settings WHERE name = 'jit'") == "on off"
+    )
+
+
+async def test_appends_go_on_after_their_connection_is_lost(log):
+    await log.append(SCOPE, post(1))
+    others = "FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()"
+    await log.database.execute(f"SELECT pg_terminate_backend(pid, 5000) {others}")
+    await asyncio.sleep(0.05)
+
+    assert (await log.append(SCOPE, post(2))).position == 2

@@ -12,9 +12,10 @@ import asyncpg
 from emlin.addresses import without_password
 from emlin.contracts.base import Event, Scope
 from emlin.errors import Unreachable
-from emlin.eventlog.grouping import Arguments, Grouper, Rows
+from emlin.eventlog.grouping import Grouper
 from emlin.eventlog.record import START, Record, cursor_at, decode_event
 from emlin.eventlog.schema import migrate
+from emlin.eventlog.writer import Writer, send_appends
 
 if TYPE_CHECKING:
     Database = asyncpg.Pool[asyncpg.Record] | asyncpg.pool.PoolConnectionProxy[asyncpg.Record]
@@ -26,6 +27,8 @@ _CALL_BYTES = 400  # Roughly what a call of append_events takes, but for its bod
 # How long a stopped client may keep its locks. The append lock has a shorter limit of its own.
 _IDLE_TRANSACTION = {"idle_in_transaction_session_timeout": "20s"}
 _IDLE_MIGRATION = {"idle_in_transaction_session_timeout": "3s"}
+
+_NO_JIT = {"jit": "off"}  # Compiling takes far longer than any of our queries, and would be done under the lock.
 
 # With a plain equality the planner may walk the whole log by position, in search of a quiet scope's few events.
 _IN_SCOPE = "scope BETWEEN $1 AND $1"
@@ -80,9 +83,9 @@ class Placed(NamedTuple):
 
 
 class EventLog:
-    def __init__(self, database: "Database") -> None:
+    def __init__(self, database: "Database", grouper: Grouper | None = None) -> None:
         self.database = database
-        self._grouper = Grouper(self._send) if isinstance(database, asyncpg.Pool) else None
+        self._grouper = grouper
 
     @asynccontextmanager
     async def transaction(self) -> AsyncIterator["EventLog"]:
@@ -132,16 +135,12 @@ class EventLog:
             if self._grouper and not reader:
                 rows = await self._grouper.call(arguments, len(bodies), _CALL_BYTES + sum(map(len, bodies)))
             else:
-                rows = await self._send([arguments])
+                rows = await send_appends(self.database, [arguments])
         except asyncpg.PostgresError as error:
             if fault := {"EM001": CheckpointMoved, "EM002": BusDiverged}.get(error.sqlstate or ""):
                 raise fault(str(error)) from None
             raise
         return [Placed(*row) for row in rows]
-
-    async def _send(self, calls: list[Arguments]) -> Rows:
-        query = "SELECT * FROM append_events($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)"
-        return await (self.database.fetchmany(query, calls) if calls[1:] else self.database.fetch(query, *calls[0]))
 
     async def checkpoint(self, reader: str, scope: Scope) -> int:
         position: int = await self.database.fetchval(
@@ -252,11 +251,13 @@ async def open_log(url: str, connections: int = 4) -> AsyncIterator[EventLog]:
         timeout=10,
         command_timeout=60,
         reset=_leave_as_it_is,
-        server_settings=_IDLE_TRANSACTION,
+        server_settings=_IDLE_TRANSACTION | _NO_JIT,
     )
+    writer = Writer(url, _NO_JIT)
     try:
-        yield EventLog(pool)
+        yield EventLog(pool, Grouper(writer.send))
     finally:
+        writer.close()
         pool.terminate()
 
 

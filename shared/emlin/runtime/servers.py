@@ -58,7 +58,7 @@ class Postgres:
         self._descriptor = fcntl.fcntl(opened, fcntl.F_DUPFD_CLOEXEC, 10)  # The child's tether takes descriptor 3.
         os.close(opened)
         self._seen_as, self._identity = self._hand_over()
-        options = {"listen_addresses": HOST, "port": port, "unix_socket_directories": "", "jit": "off"}
+        options = {"listen_addresses": HOST, "port": port, "unix_socket_directories": "", "max_connections": 200}
         flags = [f"--{name}={value}" for name, value in options.items()]
         command = [f"{programs}/postgres", "-D", f"{self._seen_as}/cluster", *flags]
         self.child = Child("postgres", command, log, self._environment, **self._identity)
