@@ -55,4 +55,4 @@ bench: setup
 	$(BIN)/python -m benchmarks.groups
 
 lock:
-	uv pip compile --quiet --universal --generate-hashes --no-header --python-version 3.11 --group dev pyproject.toml -o requirements.lock
+	uv pip compile --quiet --universal --generate-hashes --no-header --python-version 3.11 --all-extras --group dev pyproject.toml -o requirements.lock
