@@ -8,7 +8,7 @@ run: setup
 
 # Most tests wait on servers and timers, so there are more workers than a small machine has cores.
 test: setup
-	$(BIN)/pytest -n 3 --dist worksteal --ignore tests/conformance -m "not browser"
+	$(BIN)/pytest -n 3 --dist worksteal --ignore tests/conformance -m "not browser and not java"
 
 # Apart from the others, since installing Chromium needs root.
 test-browser: setup

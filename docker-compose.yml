@@ -93,6 +93,9 @@ services:
   submission-validator: {<<: *service, command: [serve, submission-validator]}
   scorer: {<<: *service, command: [serve, scorer]}
   dealer-queue: {<<: *service, command: [serve, dealer-queue]}
+  replay-fitter: {<<: *service, command: [serve, replay-fitter], mem_limit: 2g}
+  trial-runner: {<<: *service, command: [serve, trial-runner]}
+  tournament-runner: {<<: *service, command: [serve, tournament-runner]}
 
   rater:
     <<: *service

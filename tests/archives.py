@@ -28,12 +28,14 @@ def with_data(record, change):
     return record._replace(data=to_json(data).decode())
 
 
-def forged(records, public):
+def forged(records, public, blobs=None):
     """An export with every hash and number made to fit, so that only deriving the rulings can find a fault."""
     if public:
         records = [record for record in records if record.audience == "public"]
     moved = {record.position: record.position if public else number for number, record in enumerate(records, 1)}
     writer, versions, hashes = ArchiveWriter(file := io.BytesIO(), public=public), Counter(), {}
+    for name, content in (blobs or {}).items():
+        writer.add_blob(name, content)
     for record in records:
         versions[stream := (record.scope, record.stream)] += 1
         links = {name: moved.get(at := getattr(record, name), at) for name in ("position", "cause", "origin")}

@@ -24,6 +24,7 @@ def _healthy_process():
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "browser: needs Chromium")
+    config.addinivalue_line("markers", "java: needs a JDK and log4j")
 
 
 def pytest_itemcollected(item):

@@ -5,10 +5,13 @@ from emlin.errors import Unreachable
 from emlin.runtime.runner import for_each_arena
 from emlin.runtime.service import Context, first_of, persist, until_closed
 from emlin_gateway.arena import Arenas
-from emlin_gateway.desk import Desk
-from emlin_gateway.door import Door
+from emlin_gateway.desk import ArenaDesk
+from emlin_gateway.door import Door, GameDesk
 from emlin_gateway.edge import EdgeClient
+from emlin_gateway.loong import LoongDesk
 from emlin_gateway.pulse import Pulse
+from emlin_gateway.quadrature import QuadratureDesk
+from emlin_gateway.rulegame import RuleGameDesk
 
 
 async def serve(context: Context) -> None:
@@ -17,10 +20,16 @@ async def serve(context: Context) -> None:
     async with connect(context.settings.gateway_url, client=EdgeClient()) as edge:
         pulse = Pulse(context.log, edge)
         arenas = Arenas(context, edge, pulse)
-        door = Door(edge, Desk(context.log, arenas, pulse), context.settings)
+        desks: dict[str, GameDesk] = {
+            "loong": LoongDesk(context, edge),
+            "quadrature": QuadratureDesk(context, edge),
+            "rulegame": RuleGameDesk(context, edge),
+        }
+        door = Door(edge, {"": ArenaDesk(context.log, arenas, pulse), **desks}, context.settings)
         await first_of(
             door.stay_open(),
             persist("pulse", pulse.keep_beating),
             for_each_arena(context, arenas.attend),
+            *(desk.attend() for desk in desks.values()),
             until_closed(edge),
         )

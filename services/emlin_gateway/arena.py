@@ -2,14 +2,12 @@
 
 import asyncio
 import json
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from datetime import datetime
 from typing import NoReturn
 
 from nats.aio.client import Client
 
-from emlin.bus.follow import follow
 from emlin.contracts.base import PUBLIC, Event, audiences_of, only_for
 from emlin.contracts.bots import FeedItem, Refused, inbox_prefix
 from emlin.contracts.directory import ArenaCreated, arena_scope
@@ -24,6 +22,7 @@ from emlin.patterns.referee import REFEREE
 from emlin.runtime.hosting import arenas
 from emlin.runtime.runner import react
 from emlin.runtime.service import Context, first_of, persist
+from emlin.runtime.watch import Watch
 from emlin_gateway.pulse import Pulse
 
 
@@ -46,36 +45,17 @@ class Arena:
         self.name, self.venue, self.scope = created.arena, created.venue, arena_scope(created.arena)
         self.public = View(context.log, self.scope, REFEREE, audiences_of(None))
         self._context, self._edge, self._pulse = context, edge, pulse
-        self._watchers: dict[asyncio.Event, Callable[[Record], bool]] = {}
-
-    @contextmanager
-    def watching(self, matters: Callable[[Record], bool]) -> Iterator[asyncio.Event]:
-        """A flag that is set when such an event arrives. Clear it, read the log, and only then wait."""
-        flag = asyncio.Event()
-        self._watchers[flag] = matters
-        try:
-            yield flag
-        finally:
-            del self._watchers[flag]
+        self.watch = Watch(context, self.scope)
 
     async def attend(self) -> None:
-        duties = [persist(f"broadcast {self.name}", self._broadcast)]
+        duties = [self.watch.keep(self._broadcast)]
         if self.venue == "bus":
             duties += [react(self._context, "gateway", self.scope, _POSTER), persist(f"clock {self.name}", self._tick)]
         await first_of(*duties)
 
-    async def _broadcast(self) -> None:
-        after = await self._context.log.head_position(self.scope)
-        for flag in self._watchers:  # Whatever came while nobody was listening.
-            flag.set()
-        async with follow(self._context.jetstream, self.scope, after) as batches:
-            async for batch in batches:
-                for record in batch:
-                    for flag, matters in self._watchers.items():
-                        if matters(record):
-                            flag.set()
-                    if subject := self._subject_for(record):
-                        await self._edge.publish(subject, feed_item(self.name, record).model_dump_json().encode())
+    async def _broadcast(self, record: Record) -> None:
+        if subject := self._subject_for(record):
+            await self._edge.publish(subject, feed_item(self.name, record).model_dump_json().encode())
 
     def _subject_for(self, record: Record) -> str | None:
         if record.audience == PUBLIC:
@@ -85,7 +65,7 @@ class Arena:
 
     async def _tick(self) -> NoReturn:
         log = self._context.log
-        with self.watching(lambda record: record.is_a(AlarmSet, ArenaResumed)) as changed:
+        with self.watch.watching(lambda record: record.is_a(AlarmSet, ArenaResumed)) as changed:
             while True:
                 changed.clear()
                 record = await log.last_in(self.scope, "alarm")

@@ -1,10 +1,7 @@
-"""What the gateway does for each kind of request, once the door has let it in."""
+"""What the gateway does for each request about an arena, once the door has let it in."""
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
-from typing import TypeVar
 
 import structlog
 
@@ -17,7 +14,6 @@ from emlin.contracts.venue import MessageReceived, PostReceived
 from emlin.eventlog.jobs import count_open, request_once
 from emlin.eventlog.pause import is_paused
 from emlin.eventlog.players import players
-from emlin.eventlog.record import Record
 from emlin.eventlog.store import EventLog
 from emlin.patterns.facts import pattern_fault
 from emlin.patterns.grammar import DEAL_SUBJECT, write_grid, write_line
@@ -30,19 +26,18 @@ from emlin_gateway.pulse import Pulse
 OPEN_CHECKS_MAX = 32
 FEED_BYTES_MAX = 400_000  # A page goes over this by no more than its first event.
 
-Found = TypeVar("Found")
 
 logger = structlog.get_logger()
 
 
-class Desk:
+class ArenaDesk:
     def __init__(self, log: EventLog, arenas: Arenas, pulse: Pulse) -> None:
         self._log, self._arenas, self._pulse = log, arenas, pulse
         self._names: dict[str, str] = {}
         self._turns: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     async def answer(self, player: str, request: bots.Request) -> Model:
-        """Raises Refused."""
+        assert isinstance(request, bots.ArenaRequest)
         if isinstance(request, bots.Act):
             async with self._turns[player]:  # One player's posts are recorded in the order in which they were sent.
                 return await self._record(await self._arenas.find(request.arena), player, request)
@@ -104,8 +99,7 @@ class Desk:
         if position is None:
             raise Refused("stale-cursor", "the log has been restored since that cursor; ask for the status again")
         audiences = audiences_of(player)
-        records = await _wait_for(
-            arena,
+        records = await arena.watch.wait_for(
             lambda record: record.audience in audiences,
             lambda: self._log.read_after(arena.scope, position, audiences),
             request.wait,
@@ -149,20 +143,4 @@ class Desk:
             done = await request_once(self._log, arena.scope, request)
             return done.result if isinstance(done, JobDone) else None
 
-        return await _wait_for(arena, lambda record: record.stream == request.stream, result, wait)
-
-
-async def _wait_for(
-    arena: Arena, matters: Callable[[Record], bool], look: Callable[[], Awaitable[Found]], seconds: float
-) -> Found:
-    """Look, and while there is nothing, look again at each event that matters until the time is up."""
-    give_up = asyncio.get_running_loop().time() + seconds
-    with arena.watching(matters) as arrived:
-        while not (found := await look()):
-            with suppress(TimeoutError):
-                async with asyncio.timeout_at(give_up):
-                    await arrived.wait()
-            if not arrived.is_set():
-                break
-            arrived.clear()
-    return found
+        return await arena.watch.wait_for(lambda record: record.stream == request.stream, result, wait)

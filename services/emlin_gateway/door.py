@@ -4,7 +4,9 @@ import asyncio
 import re
 import time
 from collections import Counter
+from collections.abc import Mapping
 from contextlib import suppress
+from typing import Protocol
 
 import structlog
 from nats.aio.client import Client
@@ -13,10 +15,10 @@ from pydantic import ValidationError
 
 from emlin.contracts import bots
 from emlin.contracts.base import Model, describe
-from emlin.contracts.bots import REQUEST_BYTES_MAX, REQUESTS, Refusal, Refused, inbox_prefix
+from emlin.contracts.bots import REQUEST_BYTES_MAX, Refusal, Refused, inbox_prefix
+from emlin.contracts.protocol import CALLS
 from emlin.runtime.service import PASSING_TROUBLE, cause_of, frames_of
 from emlin.runtime.settings import Settings
-from emlin_gateway.desk import Desk
 
 DRAIN_SECONDS = 2
 BYTES_AS_ONE_REQUEST = 4096
@@ -28,6 +30,16 @@ _REPLY_LENGTH_MAX = 256
 logger = structlog.get_logger()
 
 
+class Desk(Protocol):
+    async def answer(self, player: str, request: bots.Request) -> Model:
+        """Raises Refused."""
+
+
+class GameDesk(Desk, Protocol):
+    async def attend(self) -> object:
+        """Whatever it does between requests. The gateway starts again if this ends."""
+
+
 class Allowance:
     """A token bucket for each player."""
 
@@ -35,21 +47,22 @@ class Allowance:
         self._per_second, self._burst = per_second, burst
         self._full_at: dict[str, float] = {}
 
-    def spend(self, player: str, now: float) -> None:
-        full_at = max(now, self._full_at.get(player, now)) + 1 / self._per_second
+    def spend(self, player: str, now: float, weight: float = 1) -> None:
+        full_at = max(now, self._full_at.get(player, now)) + weight / self._per_second
         if (too_soon := full_at - now - self._burst / self._per_second) > 1e-9:
             message = f"at most {self._per_second:g} requests a second, in bursts of {self._burst}; slow down"
             raise Refused("too-many-requests", message, too_soon)
         self._full_at[player] = full_at
 
-    def charge_for_size(self, player: str, size: int) -> None:
+    def charge_for_size(self, player: str, size: int, weight: float = 1) -> None:
         """As a debt, so that the largest request always gets in, but nobody can fill the disk quickly."""
-        self._full_at[player] += size // BYTES_AS_ONE_REQUEST / self._per_second
+        self._full_at[player] += size // BYTES_AS_ONE_REQUEST * weight / self._per_second
 
 
 class Door:
-    def __init__(self, edge: Client, desk: Desk, settings: Settings) -> None:
-        self._edge, self._desk = edge, desk
+    def __init__(self, edge: Client, desks: Mapping[str, Desk], settings: Settings) -> None:
+        """A request goes to the desk named by what comes before its dot, which is nothing if it has none."""
+        self._edge, self._desks = edge, desks
         self._allowance = Allowance(settings.requests_per_second, settings.request_burst)
         self._in_hand: Counter[str] = Counter()
         self._answering: dict[asyncio.Task[None], bots.Request] = {}
@@ -73,40 +86,41 @@ class Door:
             await asyncio.sleep(0)  # A flood must not starve the requests in hand.
         else:
             self._in_hand[player] += 1
-            task = asyncio.create_task(self._answer(player, request, message))
+            task = asyncio.create_task(self._answer(self._desks[name.rpartition(".")[0]], player, request, message))
             self._answering[task] = request
             task.add_done_callback(self._answering.pop)
 
     async def _drain(self) -> None:
         """Finish what is being recorded, and send those who are only waiting to another gateway."""
-        if recording := [task for task, request in self._answering.items() if isinstance(request, bots.Act)]:
+        if recording := [task for task, request in self._answering.items() if request.is_recorded]:
             await asyncio.wait(recording, timeout=DRAIN_SECONDS)
         for task in self._answering:
             task.cancel()
         await asyncio.gather(*self._answering, return_exceptions=True)
 
     def _admit(self, player: str, name: str, message: Msg) -> bots.Request:
-        self._allowance.spend(player, time.monotonic())
+        call = CALLS.get(name)
+        self._allowance.spend(player, time.monotonic(), call.request.weight if call else 1)
         if self._in_hand[player] >= IN_HAND_MAX:
             raise Refused("too-many-requests", f"{IN_HAND_MAX} of your requests are unanswered; wait for those", 0.5)
         if message.reply and not _is_own_inbox(player, message.reply):
             advice = f"replies go only under {inbox_prefix(player)}; connect with that as the inbox prefix"
             raise Refused("bad-reply-subject", advice)
-        if name not in REQUESTS:
-            raise Refused("unknown-request", f"there is no request {name[:40]!r}; these exist: {', '.join(REQUESTS)}")
+        if not call:
+            raise Refused("unknown-request", f"there is no request {name[:40]!r}; these exist: {', '.join(CALLS)}")
         if len(message.data) > REQUEST_BYTES_MAX:
             raise Refused("too-large", f"the request is {len(message.data)} bytes; the limit is {REQUEST_BYTES_MAX}")
         try:
-            request = REQUESTS[name].model_validate_json(message.data or b"{}")
+            request = call.request.model_validate_json(message.data or b"{}")
         except ValidationError as error:
             raise Refused("bad-request", describe(error)) from None
-        self._allowance.charge_for_size(player, len(message.data))
+        self._allowance.charge_for_size(player, len(message.data), request.weight)
         return request
 
-    async def _answer(self, player: str, request: bots.Request, message: Msg) -> None:
+    async def _answer(self, desk: Desk, player: str, request: bots.Request, message: Msg) -> None:
         reply: Model
         try:
-            reply = await self._desk.answer(player, request)
+            reply = await desk.answer(player, request)
         except Refused as refused:
             reply = refused.refusal
         except asyncio.CancelledError:

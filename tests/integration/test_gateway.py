@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from emlin.client import Refused, connect
-from emlin.contracts.bots import REQUESTS
+from emlin.contracts.bots import CALLS
 from emlin.contracts.directory import DIRECTORY, PlayerAdded, arena_scope
 from emlin.contracts.game import GameClosed, GameFinalised
 from emlin.contracts.host import PlayOrdered
@@ -155,5 +155,5 @@ async def test_the_bot_in_the_guide_plays_with_nothing_but_a_nats_client(bots, r
 def test_the_guide_describes_every_request():
     rows = {line.split("`")[1]: line for line in BOT_GUIDE.read_text().splitlines() if line.startswith("| `")}
 
-    for name, model in REQUESTS.items():
+    for name, (_, model, _) in CALLS.items():
         assert all(f"`{field}`" in rows[name] for field in model.model_fields if field != "arena"), name

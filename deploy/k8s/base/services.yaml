@@ -67,6 +67,33 @@ items:
 
   - apiVersion: apps/v1
     kind: Deployment
+    metadata: {name: replay-fitter}
+    spec:
+      selector: {matchLabels: &replay-fitter {app.kubernetes.io/component: replay-fitter}}
+      template:
+        metadata: {labels: *replay-fitter}
+        spec: {containers: [{name: emlin, args: [serve, replay-fitter]}]}
+
+  - apiVersion: apps/v1
+    kind: Deployment
+    metadata: {name: tournament-runner}
+    spec:
+      selector: {matchLabels: &tournament-runner {app.kubernetes.io/component: tournament-runner}}
+      template:
+        metadata: {labels: *tournament-runner}
+        spec: {containers: [{name: emlin, args: [serve, tournament-runner]}]}
+
+  - apiVersion: apps/v1
+    kind: Deployment
+    metadata: {name: trial-runner}
+    spec:
+      selector: {matchLabels: &trial-runner {app.kubernetes.io/component: trial-runner}}
+      template:
+        metadata: {labels: *trial-runner}
+        spec: {containers: [{name: emlin, args: [serve, trial-runner]}]}
+
+  - apiVersion: apps/v1
+    kind: Deployment
     metadata: {name: web}
     spec:
       selector: {matchLabels: &web {app.kubernetes.io/component: web}}

@@ -37,3 +37,14 @@ spec:
             - {name: http, containerPort: 8460}
           lifecycle:
             preStop: {sleep: {seconds: 5}}  # Until the ingress has stopped sending requests here.
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: replay-fitter}
+spec:
+  template:
+    spec:
+      containers:
+        - name: emlin
+          resources:
+            limits: {memory: 2Gi}

@@ -45,3 +45,12 @@ items:
   - <<: *budget
     metadata: {name: web}
     spec: {<<: *one-at-a-time, selector: {matchLabels: {app.kubernetes.io/component: web}}}
+  - <<: *budget
+    metadata: {name: replay-fitter}
+    spec: {<<: *one-at-a-time, selector: {matchLabels: {app.kubernetes.io/component: replay-fitter}}}
+  - <<: *budget
+    metadata: {name: tournament-runner}
+    spec: {<<: *one-at-a-time, selector: {matchLabels: {app.kubernetes.io/component: tournament-runner}}}
+  - <<: *budget
+    metadata: {name: trial-runner}
+    spec: {<<: *one-at-a-time, selector: {matchLabels: {app.kubernetes.io/component: trial-runner}}}

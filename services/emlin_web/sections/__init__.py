@@ -1,7 +1,21 @@
-"""The site's sections, in the order of the navigation. Each is one module with a router."""
+"""The site's sections, in the order of the navigation. Each is a module with a router, or a package of them."""
 
 from emlin_web.pages import Section
-from emlin_web.sections import account, api, catalogue, game, groups, host, past, play, players, rules
+from emlin_web.sections import (
+    account,
+    api,
+    catalogue,
+    game,
+    groups,
+    host,
+    loong,
+    past,
+    play,
+    players,
+    quadrature,
+    rulegame,
+    rules,
+)
 
 SECTIONS = [
     Section(game.router, "Game", "/arenas/{arena}"),
@@ -10,6 +24,9 @@ SECTIONS = [
     Section(catalogue.router, "Catalogue", "/catalogue"),
     Section(rules.router, "Rules", "/arenas/{arena}/rules"),
     Section(groups.router, "Groups", "/groups"),
+    *quadrature.SECTIONS,
+    *loong.SECTIONS,
+    *rulegame.SECTIONS,
     Section(api.router, "API", "/api"),
     Section(host.router, "Host", "/host", for_hosts=True),
     Section(play.router),

@@ -17,6 +17,9 @@ COMMANDS = {
     "deal": "compose a deal, or judge one and its pattern",
     "bot": "play the Patterns Game with a ready player",
     "groups": "check, solve and trim puzzles made of any cells and groups",
+    "quadrature": "run Quadrature bot tournaments",
+    "loong": "recover the pearl timings of Loong replays",
+    "rulegame": "run Rule Game experiments, for people and for programs",
     "up": "run the referee, with local Postgres and NATS",
     "setup": "install Postgres and NATS, if this machine lacks them",
     "serve": "run one service, as a cluster does",
@@ -32,7 +35,7 @@ COMMANDS = {
 
 
 def usage() -> str:
-    commands = "".join(f"  {name:<11}{summary}\n" for name, summary in COMMANDS.items())
+    commands = "".join(f"  {name:<12}{summary}\n" for name, summary in COMMANDS.items())
     return f"usage: emlin COMMAND [--help] ...\n\n{commands}\nexample: emlin up --demo\n"
 
 

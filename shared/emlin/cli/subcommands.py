@@ -1,14 +1,10 @@
-"""What the referee's commands share: the form of their help, and options that mean the same in each."""
+"""What commands share: the form of their help, and options that mean the same in each. It is quick to import."""
 
 import argparse
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from pydantic import ValidationError
-
-from emlin.contracts.base import describe
-from emlin.contracts.directory import DEFAULT_ARENA
 from emlin.errors import BadInput
 from emlin.files import read_settings
 
@@ -43,6 +39,8 @@ def add_data(parser: argparse.ArgumentParser) -> None:
 
 
 def add_arena(parser: argparse.ArgumentParser) -> None:
+    from emlin.contracts.directory import DEFAULT_ARENA
+
     parser.add_argument("--arena", default=DEFAULT_ARENA, help=f"default: {DEFAULT_ARENA}")
 
 
@@ -68,6 +66,10 @@ def rule_changes(options: argparse.Namespace) -> dict[str, object]:
 @contextmanager
 def validating() -> Iterator[None]:
     """Turns a model's complaint into the command's."""
+    from pydantic import ValidationError
+
+    from emlin.contracts.base import describe
+
     try:
         yield
     except ValidationError as error:

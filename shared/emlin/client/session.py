@@ -19,6 +19,7 @@ from emlin.contracts.bots import Checked, Feed, FeedItem, Receipt, Refusal, Refu
 from emlin.contracts.dealing import OfferAnswered
 from emlin.contracts.directory import DEFAULT_ARENA
 from emlin.contracts.game import EntryRuled, PostIgnored
+from emlin.contracts.protocol import CALLS
 from emlin.errors import BadInput, Unreachable
 from emlin.sudoku.rating import Rating
 
@@ -92,8 +93,11 @@ class Client:
 
     async def ask(self, name: str, reply: type[Reply], **fields: object) -> Reply:
         """Any request of the protocol, by name."""
+        model = CALLS[name].request
+        if issubclass(model, bots.ArenaRequest):
+            fields.setdefault("arena", self.arena)
         try:
-            request = bots.REQUESTS[name].model_validate({"arena": self.arena, **fields})
+            request = model.model_validate(fields)
         except ValidationError as error:
             raise Refused("bad-request", describe(error)) from None
         subject, payload = bots.request_subject(self.player, name), request.model_dump_json().encode()

@@ -36,6 +36,11 @@ class Model(BaseModel):
     # A process uses few of the models, so each is built when it is first needed.
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
+    @property
+    def named_blobs(self) -> tuple[str, ...]:
+        """The blobs that must travel with it. Whoever may see an event may see these."""
+        return ()
+
 
 EVENT_TYPES: dict[str, type["Event"]] = {}
 

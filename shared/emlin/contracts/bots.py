@@ -1,6 +1,6 @@
 """The public protocol: what a bot may send to bot.<player>.<request>, and what it gets back."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, ClassVar, Literal, NamedTuple, Self
 
 from pydantic import Field, JsonValue, model_validator
 
@@ -30,7 +30,8 @@ def inbox_prefix(player: str) -> str:
 
 
 class Request(Model):
-    arena: Slug = DEFAULT_ARENA
+    weight: ClassVar[float] = 1  # What it counts for against the sender's rate.
+    is_recorded: ClassVar[bool] = False  # If so, a gateway that is stopping finishes it first.
 
     @model_validator(mode="before")
     @classmethod
@@ -40,9 +41,20 @@ class Request(Model):
         return fields
 
 
-class Act(Request):
-    """A request that is recorded. Sending it again with the same key records nothing more."""
+class Call(NamedTuple):
+    summary: str
+    request: type[Request]
+    reply: type[Model]
 
+
+class ArenaRequest(Request):
+    arena: Slug = DEFAULT_ARENA
+
+
+class Act(ArenaRequest):
+    """Sending it again with the same key records nothing more."""
+
+    is_recorded = True
     key: Key
 
 
@@ -70,37 +82,23 @@ class Offer(Act, Claim):
     pass
 
 
-class Check(Request):
+class Check(ArenaRequest):
     grid: Grid
     wait: Wait = 5
 
 
-class Groups(Request, GroupsQuestion):
+class Groups(ArenaRequest, GroupsQuestion):
     puzzle: Text | dict[str, JsonValue]  # A file's text in any format, or one of the JSON formats as it is.
     wait: Wait = 5
 
 
-class GetStatus(Request):
+class GetStatus(ArenaRequest):
     pass
 
 
-class GetFeed(Request):
+class GetFeed(ArenaRequest):
     after: Cursor = "0"
     wait: Wait = 0
-
-
-REQUESTS: dict[str, type[Request]] = {
-    "post": Post,
-    "submit": Submit,
-    "resign": Resign,
-    "re-sign": Rejoin,
-    "more": More,
-    "offer": Offer,
-    "check": Check,
-    "groups": Groups,
-    "status": GetStatus,
-    "feed": GetFeed,
-}
 
 
 class Receipt(Model):
@@ -163,11 +161,26 @@ class Feed(Model):
     cursor: str
 
 
+CALLS = {
+    "post": Call("Post BBCode, as on a forum.", Post, Receipt),
+    "submit": Call("Submit a puzzle.", Submit, Receipt),
+    "resign": Call("Give up this game.", Resign, Receipt),
+    "re-sign": Call("Come back after resigning.", Rejoin, Receipt),
+    "more": Call("Send extra puzzles after the close.", More, Receipt),
+    "offer": Call("Offer a deal, in private.", Offer, Receipt),
+    "check": Call("Check and rate a puzzle, in private.", Check, Checked),
+    "groups": Call("Check a group puzzle and get its next moves, in private.", Groups, GroupsAnswer),
+    "status": Call("Get the present game.", GetStatus, Status),
+    "feed": Call("Get the events after a cursor.", GetFeed, Feed),
+}
+
 ErrorCode = Literal[
     "bad-request",
     "too-large",
     "unknown-request",
     "unknown-arena",
+    "not-found",
+    "conflict",
     "bad-reply-subject",
     "key-reused",
     "stale-cursor",

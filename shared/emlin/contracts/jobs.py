@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from emlin.contracts import loong, quadrature
 from emlin.contracts.base import Event, Model
 from emlin.contracts.groups import CheckGroups, GroupsChecked, GroupsUnreadable
 from emlin.contracts.puzzles import DealFacts
@@ -80,9 +81,19 @@ class NothingFound(Model):
     kind: Literal["nothing-found"] = "nothing-found"
 
 
-Task = Annotated[RatePuzzle | ComposeDeal | RateChunk | SearchPattern | CheckGroups, Field(discriminator="kind")]
+Task = Annotated[
+    RatePuzzle | ComposeDeal | RateChunk | SearchPattern | CheckGroups | loong.Task | quadrature.Task,
+    Field(discriminator="kind"),
+]
 Result = Annotated[
-    PuzzleRated | NothingFound | ChunkRated | PatternSearched | GroupsChecked | GroupsUnreadable,
+    PuzzleRated
+    | NothingFound
+    | ChunkRated
+    | PatternSearched
+    | GroupsChecked
+    | GroupsUnreadable
+    | loong.Result
+    | quadrature.Result,
     Field(discriminator="kind"),
 ]
 
@@ -110,6 +121,10 @@ class JobRequested(JobEvent):
     def key(self) -> str:
         return f"{self.stream}/{self.round}/request"
 
+    @property
+    def named_blobs(self) -> tuple[str, ...]:
+        return self.task.named_blobs
+
 
 class JobAnswered(JobEvent):
     round: int = 1
@@ -121,6 +136,10 @@ class JobAnswered(JobEvent):
 
 class JobDone(JobAnswered):
     result: Result
+
+    @property
+    def named_blobs(self) -> tuple[str, ...]:
+        return self.result.named_blobs
 
 
 class JobParked(JobAnswered):

@@ -1,5 +1,6 @@
 """Field types, each with the one spelling that it has in JSON."""
 
+import hashlib
 import re
 import unicodedata
 from datetime import UTC, timedelta
@@ -10,6 +11,8 @@ from pydantic import AfterValidator, AwareDatetime, Field, PlainSerializer, Plai
 from emlin.sudoku.rating import Rating, parse_tenths, show_tenths
 
 POST_BYTES_MAX = 65_536
+BLOB_BYTES_MAX = 64_000_000
+BLOB_PREFIX = "sha256:"
 NAME_LENGTH_MAX = 64
 WAIT_MAX = timedelta(days=3650)
 
@@ -79,6 +82,11 @@ def show_duration(duration: timedelta) -> str:
     return f"{duration.total_seconds():f}".rstrip("0").rstrip(".") + "s"
 
 
+def blob_name(content: bytes) -> str:
+    return BLOB_PREFIX + hashlib.sha256(content).hexdigest()
+
+
+BlobName = Annotated[str, Field(pattern=f"^{BLOB_PREFIX}[0-9a-f]{{64}}$")]
 Grid = Annotated[str, AfterValidator(_grid)]
 Slug = Annotated[str, AfterValidator(_slug)]
 PostText = Annotated[str, AfterValidator(_post_text)]

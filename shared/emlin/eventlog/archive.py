@@ -1,5 +1,6 @@
-"""The log as a file of JSON Lines: a header, the events, the checkpoints, and a seal. It needs no server."""
+"""The log as JSON Lines: a header, the events with their blobs, the checkpoints, and a seal. It needs no server."""
 
+import base64
 import hashlib
 from collections.abc import Iterator
 from datetime import datetime
@@ -13,9 +14,11 @@ from emlin.contracts.base import describe
 from emlin.errors import BadInput, Disagreement, NewerRelease
 from emlin.eventlog.chain import Chain
 from emlin.eventlog.record import Record
+from emlin.eventlog.spool import BlobSpool
 
 FORMAT = 1
 LINE_BYTES_MAX = 4_000_000  # The largest event, even if some tool has escaped all of its text.
+BLOB_PART_BYTES = 1_500_000
 
 
 class Checkpoint(NamedTuple):
@@ -60,6 +63,13 @@ class ArchiveWriter:
         else:
             self._write(item._asdict())
 
+    def add_blob(self, name: str, content: bytes) -> None:
+        """Before the first event that names it."""
+        for start in range(0, len(content) or 1, BLOB_PART_BYTES):
+            end = start + BLOB_PART_BYTES
+            part = base64.b64encode(content[start:end]).decode()
+            self._write({"blob": name, "last": end >= len(content), "base64": part})
+
     def finish(self) -> int:
         """The number of events."""
         self._write(self._seal.fields())
@@ -83,6 +93,7 @@ class ArchiveReader:
             raise NewerRelease(f"{name} is in format {header['format']}, but this emlin knows {FORMAT}; upgrade it")
         self.public = bool(header.get("public"))
         self.checkpoints: list[Checkpoint] = []  # Complete once the records have all been read.
+        self.blobs = BlobSpool()  # Those that the records so far name.
 
     def __iter__(self) -> Iterator[Record]:
         chain, seal, position = Chain(whole=not self.public), _Seal(), 0
@@ -90,14 +101,29 @@ class ArchiveReader:
             if "seal" in fields:
                 self._check_seal(fields, seal, position)
                 return
+            if "blob" in fields:
+                self._add_blob_part(fields)
+                continue
             seal.add(item := self._item(fields))
             if isinstance(item, Record):
                 chain.add(item)
+                self._check_blobs(item)
                 position = item.position
                 yield item
             else:
                 self.checkpoints.append(item)
         raise Disagreement(position, "is the last, but the file's closing line is missing: it has been cut short")
+
+    def _add_blob_part(self, fields: dict[str, Any]) -> None:
+        try:
+            self.blobs.add(fields["blob"], base64.b64decode(fields["base64"]), is_last=fields["last"])
+        except (KeyError, ValueError, TypeError) as error:
+            raise BadInput(f"{self._name}, line {self._line}: not a part of a blob: {error}") from None
+
+    def _check_blobs(self, record: Record) -> None:
+        for name in record.named_blobs:
+            if name not in self.blobs:
+                raise Disagreement(record.position, f"({record.type}) names {name}, which is missing or changed")
 
     def _check_seal(self, fields: dict[str, Any], seal: _Seal, position: int) -> None:
         if fields.get("events") != seal.events:

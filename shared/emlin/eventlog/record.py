@@ -6,6 +6,7 @@ from typing import NamedTuple
 from pydantic import ValidationError
 
 from emlin.contracts.base import EVENT_TYPES, Event, describe
+from emlin.contracts.values import BLOB_PREFIX
 from emlin.errors import BadInput, NewerRelease
 
 START = "0"
@@ -42,6 +43,10 @@ class Record(NamedTuple):
 
     def event(self) -> Event:
         return decode_event(self.position, self.type, self.schema, self.data)
+
+    @property
+    def named_blobs(self) -> tuple[str, ...]:
+        return self.event().named_blobs if BLOB_PREFIX in self.data else ()  # Few events are worth decoding.
 
 
 def decode_event(position: int, name: str, schema: int, data: str) -> Event:

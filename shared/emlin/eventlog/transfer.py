@@ -4,8 +4,10 @@ from collections.abc import AsyncIterator, Iterable
 from typing import BinaryIO
 
 from emlin.contracts.base import audiences_of
+from emlin.contracts.directory import DIRECTORY, arena_scope
 from emlin.errors import BadInput
 from emlin.eventlog.archive import ArchiveReader, ArchiveWriter, Checkpoint
+from emlin.eventlog.blobs import get_blob, put_blob
 from emlin.eventlog.record import Record
 from emlin.eventlog.store import APPENDED_CHANNEL, EventLog
 
@@ -29,8 +31,13 @@ async def export_log(log: EventLog, file: BinaryIO, *, public: bool) -> int:
         ' ORDER BY reader COLLATE "C", scope COLLATE "C"'
     )
     archive = ArchiveWriter(file, public=public)
+    written: set[str] = set()
     async for record in scan(log, until=rows[0]["head"]):
         if not public or record.audience in audiences_of(None):
+            for name in record.named_blobs:
+                if name not in written:
+                    archive.add_blob(name, await get_blob(log, name))
+                    written.add(name)
             archive.add(record)
     for _, *checkpoint in rows:
         if not public and checkpoint[0]:
@@ -48,12 +55,16 @@ async def import_log(log: EventLog, archive: ArchiveReader) -> int:
         if count := await within.last_position():
             raise BadInput(f"this installation already holds {count} events; import into an empty one")
         await database.copy_records_to_table("events", records=_known(archive), timeout=86_400)
+        for content in archive.blobs.values():
+            await put_blob(within, content)
         await database.execute("DELETE FROM checkpoints WHERE NOT starts_with(reader, 'projection:')")
         await database.executemany("INSERT INTO checkpoints VALUES ($1, $2, $3)", archive.checkpoints)
         await database.execute(
-            "INSERT INTO imported_arenas SELECT 'patterns/' || (data ->> 'arena'),"
+            "INSERT INTO imported_arenas SELECT $1 || (data ->> 'arena'),"
             " (SELECT at FROM events ORDER BY position DESC LIMIT 1)"
-            " FROM events WHERE scope = 'directory/all' AND stream = 'arenas'"
+            " FROM events WHERE scope = $2 AND stream = 'arenas'",
+            str(arena_scope("")),
+            str(DIRECTORY),
         )
         await database.execute(f"ANALYZE events; NOTIFY {APPENDED_CHANNEL}", timeout=86_400)
         return await within.last_position()

@@ -1,9 +1,11 @@
 """Audits an exported log, with no server: its hashes, every ruling and, if asked, every rating."""
 
-from collections import defaultdict
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from importlib import import_module
 
-from emlin.contracts.base import Event
+from emlin.auditing import Audit, Shadow, Wrong
+from emlin.contracts.base import Event, Scope
 from emlin.contracts.dealing import DealPicked, OfferAnswered
 from emlin.contracts.directory import arena_of
 from emlin.contracts.game import EntryRuled, GameFinalised, GameOpened, RatingRecorded
@@ -12,13 +14,15 @@ from emlin.contracts.venue import Reading, VenueEvent
 from emlin.errors import BadInput, Disagreement, NewerRelease
 from emlin.eventlog.archive import ArchiveReader
 from emlin.eventlog.record import Record
-from emlin.patterns.audit import GameAudit, Wrong
+from emlin.patterns.audit import GameAudit
 from emlin.patterns.dealing import DEALER
 from emlin.patterns.reading import READER
-from emlin.patterns.shadow import Shadow
 from emlin.patterns.verification import verify
 from emlin.sudoku.batch import all_cores
 from emlin.sudoku.rater import rate
+
+# The other domains. Each is a package of emlin, with an `audit` module.
+AUDITED = ("loong", "quadrature", "rulegame")
 
 
 @dataclass
@@ -28,6 +32,7 @@ class Verified:
     rulings: int = 0
     ratings: int = 0  # Those that were made again.
     host_ratings: int = 0  # Those that the host supplied, which are taken as they are.
+    others: dict[str, int] = field(default_factory=dict)  # What was checked of the other games.
 
 
 class _ArenaAudit:
@@ -50,6 +55,7 @@ def verify_log(archive: ArchiveReader, *, rerate: bool = False) -> Verified:
     """Raises Disagreement for the first event that is wrong."""
     verified = Verified()
     arenas: dict[str, _ArenaAudit] = defaultdict(lambda: _ArenaAudit(public=archive.public))
+    others: dict[str, Audit] = {}
     for record in archive:
         try:
             event = record.event()
@@ -59,6 +65,11 @@ def verify_log(archive: ArchiveReader, *, rerate: bool = False) -> Verified:
                 arenas[record.scope].check(record, event)
                 if rerate:
                     verified.ratings += _rate_again(event, arenas[record.scope].games)
+            elif (domain := Scope.parse(record.scope).domain) in AUDITED:
+                if record.scope not in others:
+                    audits = import_module(f"emlin.{domain}.audit")
+                    others[record.scope] = audits.Audit(public=archive.public, blobs=archive.blobs)
+                others[record.scope].check(event, record.position, record.cause, record.at)
         except Wrong as wrong:
             raise Disagreement(record.position, f"({record.type}) {wrong}") from None
         except NewerRelease:
@@ -69,6 +80,7 @@ def verify_log(archive: ArchiveReader, *, rerate: bool = False) -> Verified:
         verified.finished_games += isinstance(event, GameFinalised)
         verified.rulings += isinstance(event, EntryRuled)
         verified.host_ratings += isinstance(event, RatingRecorded) and not event.rater_version
+    verified.others = dict(sum((audit.counts for audit in others.values()), Counter[str]()))
     return verified
 
 

@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Callable
 from datetime import datetime
 
+from emlin.auditing import Wrong, compare
 from emlin.contracts.base import PUBLIC, Event
 from emlin.contracts.game import (
     EntryEdited,
@@ -34,23 +35,6 @@ from emlin.patterns.series import NEW_SERIES, Series, evolve
 from emlin.patterns.settling import ruling_event
 
 _FACTS = (MovePlayed, MorePosted, PostIgnored, EntryEdited, PlayInterrupted)
-_WORDING = {"detail": True, "body": True, "scores": {"__all__": {"notes"}}}
-
-
-class Wrong(Exception):
-    """The event in hand does not follow from those before it."""
-
-
-def compare(recorded: Event, derived: Event | None) -> None:
-    """Raises Wrong, naming the first field that differs."""
-    if type(derived) is not type(recorded):
-        raise Wrong(f"should be {type(derived).__name__}" if derived else "follows from nothing before it")
-    assert derived
-    if derived != recorded:
-        found, due = (each.model_dump(mode="json", exclude=_WORDING) for each in (recorded, derived))  # type: ignore[arg-type]
-        for field in found:
-            if found[field] != due[field]:
-                raise Wrong(f"has {field} {found[field]!r:.400}, but it should be {due[field]!r:.400}")
 
 
 class GameAudit:

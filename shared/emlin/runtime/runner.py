@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable, Coroutine
 from functools import reduce
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TypeVar
 
 import structlog
 
@@ -19,6 +19,8 @@ from emlin.runtime import health
 from emlin.runtime.service import Context, Stuck, cause_of, first_of, persist
 
 SKIPPED_MAX = 200  # Events that called for nothing, after which the checkpoint is saved all the same.
+
+Listed = TypeVar("Listed", bound=Event)
 
 logger = structlog.get_logger()
 
@@ -62,30 +64,36 @@ async def react(
     await persist(task, attempt)
 
 
-async def for_each_arena(context: Context, work: Callable[[ArenaCreated], Coroutine[Any, Any, object]]) -> None:
-    """Run `work` once for every arena, present and future."""
-    running: dict[str, asyncio.Task[object]] = {}
+async def for_each_listed(
+    context: Context, stream: str, kind: type[Listed], work: Callable[[Listed], Coroutine[Any, Any, object]]
+) -> None:
+    """Run `work` once for every such event in a stream of the directory, present and future."""
+    running: dict[Event, asyncio.Task[object]] = {}
 
     async def attend_all() -> None:
         # From the log, since the bus may be half filled, or still hold arenas that a restore has taken away.
-        for event in await context.log.read_stream(DIRECTORY, "arenas"):
-            if isinstance(event, ArenaCreated) and event.arena not in running:
-                running[event.arena] = asyncio.create_task(first_of(work(event)))
+        for event in await context.log.read_stream(DIRECTORY, stream):
+            if isinstance(event, kind) and event not in running:
+                running[event] = asyncio.create_task(first_of(work(event)))
 
     async def discover() -> None:
         head = await context.log.last_position()
         await attend_all()
         async with follow(context.jetstream, DIRECTORY, head) as batches:
             async for batch in batches:
-                if any(record.is_a(ArenaCreated) for record in batch):
+                if any(record.is_a(kind) for record in batch):
                     await attend_all()
 
     try:
-        await first_of(persist("arenas", discover))
+        await first_of(persist(stream, discover))
     finally:
         for task in running.values():
             task.cancel()
         await asyncio.gather(*running.values(), return_exceptions=True)
+
+
+async def for_each_arena(context: Context, work: Callable[[ArenaCreated], Coroutine[Any, Any, object]]) -> None:
+    await for_each_listed(context, "arenas", ArenaCreated, work)
 
 
 async def react_in_every_arena(

@@ -13,6 +13,7 @@ from emlin.contracts.values import Slug
 from emlin.errors import BadInput
 from emlin.files import read_settings
 from emlin.forum.settings import ForumSettings
+from emlin.sudoku.batch import all_cores
 
 WEB_PORT = 8460
 
@@ -55,7 +56,7 @@ class Settings(BaseSettings):
 
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     log_format: Literal["text", "json"] = "text"
-    rater_threads: Annotated[int, Field(ge=1, le=1024)] = Field(default_factory=lambda: os.cpu_count() or 1)
+    rater_threads: Annotated[int, Field(ge=1, le=1024)] = Field(default_factory=all_cores)
     requests_per_second: Annotated[float, Field(gt=0)] = 50
     request_burst: Annotated[int, Field(ge=1)] = 200
 

@@ -131,6 +131,8 @@ def verify(options: argparse.Namespace) -> int:
     else:
         print(f"{verified.events} events agree: {verified.rulings} rulings, {verified.finished_games} finished games.")
         print(f"{verified.ratings} ratings were made again." if options.rerate else "Ratings were taken as recorded.")
+        if verified.others:
+            print(f"Also checked: {', '.join(f'{count} {what}' for what, count in verified.others.items())}.")
         if verified.host_ratings:
             print(f"{verified.host_ratings} ratings are the host's own, and were not checked.")
     return 0
