@@ -48,6 +48,9 @@ class StandIn:
     inbox_max: int = 50
     moderated: bool = False  # The referee's posts wait for approval.
     locked: bool = False
+    moderator: bool = False  # The referee may reply in a locked topic.
+    no_emoji: bool = False  # As 3.1.
+    zone: str = "UTC"  # What the footer says until the account chooses UTC.
     instead: tuple | None = None  # A status and a page to answer everything with.
     on_send: list = field(default_factory=list)  # For each of the next sendings, a function that is given the storing.
     skipped: int | None = None  # A post that exists, but that no page shows.
@@ -107,11 +110,11 @@ class StandIn:
         start = posts.index(wanted) if wanted in posts else int(query.get("start", 0))
         if self.old or start >= len(posts):
             start = min(start, len(posts) - 1) // self.page_size * self.page_size
-        page = markup.topic(posts, start, self.page_size, MEMBERS, self.old, user in self.exact)
+        page = markup.topic(posts, start, self.page_size, MEMBERS, self.old, user in self.exact or self.zone != "UTC")
         return page.replace(f'id="p{self.skipped}"', "")
 
     def _posting(self, user, query, form):
-        if self.locked:
+        if self.locked and not self.moderator:
             return markup.notice("This topic is locked, you cannot edit posts or make further replies.")
         if self.old and "f" not in query:
             return 404, markup.notice("The forum you selected does not exist.")
@@ -123,12 +126,13 @@ class StandIn:
         hidden = self._token() | {"topic_cur_post_id": self.visible(topic)[-1].id}
 
         def store():
+            self.locked = self.locked and "lock_topic" in form
             if edited:
                 return self.edit(edited, form["message"], user) or edited
             return self.post(user, form["message"], topic=topic, approved=not (self.moderated and user == "referee"))
 
         if not form:
-            return markup.form("postform", action, hidden)
+            return markup.form("postform", action, hidden, '<input name="lock_topic" checked>' * self.locked)
         if not edited and form.get("topic_cur_post_id") not in (None, str(hidden["topic_cur_post_id"])):
             return markup.form("postform", action, hidden, '<div id="ppr1">Post review</div>')
         if error := self._objection(user, form, floods=not edited):
@@ -146,6 +150,8 @@ class StandIn:
         if (length := len(escape(form["message"]))) > self.length_max:
             limit = f"The maximum number of allowed characters is {self.length_max}."
             return f"Your message contains {length} characters.<br>{limit}"
+        if self.no_emoji and (widest := max(form["message"])) > "\uffff":
+            return f"Your message contains the following unsupported characters:<br>{widest}"
         if floods and self.floods and user in self.just_sent:
             self.just_sent.remove(user)
             return "You cannot make another post so soon after your last."
@@ -182,10 +188,11 @@ class StandIn:
 
     def _compose(self, user, query, form):
         (to,) = (name for name, number in MEMBERS.items() if str(number) == query["u"])
-        error = form and ("No recipient defined." if to in self.no_messages else self._objection(user, form))
+        hidden = self._token() | ({} if to in self.no_messages else {f"address_list[u][{query['u']}]": "to"})
+        error = form and ("Kein Empf\u00e4nger." if to in self.no_messages else self._objection(user, form))
         if error or not form:
             action = f"./ucp.php?i=pm&mode=compose&u={query['u']}"
-            return markup.form("postform", action, self._token(), f'<p class="error">{error}</p>' if error else "")
+            return markup.form("postform", action, hidden, f'<p class="error">{error}</p>' if error else "")
         stored = self._store(user, lambda: self.post(user, form["message"], subject=form["subject"], to=to))
         return markup.notice(f'Sent. <a href="./ucp.php?i=pm&amp;mode=view&amp;p={stored.id}">View</a>')
 
@@ -204,7 +211,8 @@ class Handler(BaseHTTPRequestHandler):
             with suppress(ConnectionError):
                 answer = board.answer(user, address.path, dict(parse_qsl(address.query)), form)
                 status, content = answer if isinstance(answer, tuple) else (200, answer)
-                self._send(status, content if status == 302 else markup.page(content, user), user)
+                zone = "UTC" if user in board.exact else board.zone
+                self._send(status, content if status == 302 else markup.page(content, user, zone), user)
         elif form["password"] == board.password:
             board.sessions[session := secrets.token_hex()] = form["username"]
             self._send(302, f"{board.url}index.php", form["username"], session)

@@ -100,6 +100,10 @@ def test_a_returned_form_is_not_judged_by_the_text_that_it_repeats():
         ("UTC + 5:30 hours", "Tue Jul 01, 2025 5:30 pm", 12, 0),
         ("UTC - 3 hours [ <abbr>DST</abbr> ]", "01 Jul 2025, 10:15", 12, 15),
         ('<span title="Europe/Berlin">UTC+01:00</span>', "July 1st, 2025, 2:00 pm", 12, 0),
+        ("UTC + 1 Stunde [ Sommerzeit ]", "2025-07-01 14:00:00", 12, 0),
+        ('<abbr title="UTC">UTC</abbr>', "2025-07-01 12:00:00", 12, 0),
+        ('<abbr title="America/St. Johns">UTC-03:30</abbr>', "2025-07-01 09:30:00", 12, 0),
+        ('<span title="America/New York">UTC-05:00</span>', "2025-07-01 08:00:00", 12, 0),
         ('<span title="UTC-4">UTC-04:00</span>', "2025-07-01 08:00:00", 12, 0),
     ],
 )

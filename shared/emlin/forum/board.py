@@ -1,5 +1,6 @@
 """What a member does on a phpBB board. Each method may raise BoardTrouble or PasswordRefused."""
 
+import re
 from collections.abc import Awaitable, Callable
 from datetime import datetime
 from typing import Literal, NamedTuple, TypeVar
@@ -25,6 +26,7 @@ READING_ATTEMPTS = 3
 
 _OLDEST_FIRST = "st=0&sk=t&sd=a"  # Whatever the account prefers.
 _NEWEST_FIRST = "st=0&sk=t&sd=d"
+_BEYOND_BASIC_PLANE = re.compile("[\U00010000-\U0010ffff]")
 
 FolderName = Literal["inbox", "outbox", "sentbox"]
 Found = TypeVar("Found")
@@ -93,8 +95,8 @@ class Board:
     async def exact_page(self, topic: int, start: int) -> tuple[TopicPage, datetime]:
         async def read() -> tuple[TopicPage, datetime]:
             page, asked_at = await self.page(topic, start)
-            if not all(post.is_exact for post in page.posts):
-                raise UnreadableTime(f"the board shows no seconds; set the account's date format to {EXACT_FORMAT}")
+            if page.has_local_times or not all(post.is_exact for post in page.posts):
+                raise UnreadableTime(f"the board shows no exact times; set the account's dates to {EXACT_FORMAT}, UTC")
             return page, asked_at
 
         return await self._with_times(read)
@@ -142,8 +144,15 @@ class Board:
     async def send(self, form: Form, subject: str, text: str) -> Answer:
         """The form must have aged. With no subject given, the form's own is kept."""
         fields = {"subject": subject or form.values.get("subject", ""), "message": text, "post": "Submit"}
-        response = await self.browser.submit(form, fields | {"disable_smilies": "1", "disable_magic_url": "1"})
-        return read_answer(response.page, response.location)
+        options = {"disable_smilies": "1", "disable_magic_url": "1"}
+        if "lock_topic" in form.values:  # Without it, a moderator's reply would unlock the topic.
+            options["lock_topic"] = "1"
+        response = await self.browser.submit(form, fields | options)
+        answer = read_answer(response.page, response.location)
+        # 3.1 stores no emoji, and its refusal lists them.
+        if answer.outcome == "refused" and _BEYOND_BASIC_PLANE.search(str(answer)) and _BEYOND_BASIC_PLANE.search(text):
+            return await self.send(form, subject, _BEYOND_BASIC_PLANE.sub("\ufffd", text))
+        return answer
 
     async def folder(self, name: FolderName, *, release: bool = False) -> tuple[Folder, Form]:
         """Its newest page. Messages that a full inbox held back arrive only with `release`."""

@@ -89,9 +89,12 @@ def read_answer(page: LexborHTMLParser, location: str | None) -> Answer:
     if location:
         stored = _stored_id(location)
         return Answer("stored" if stored else "dropped" if "viewtopic" in location else "unknown", id=stored)
-    if page.css_first("form#postform"):
-        if error := words(page.css_first("form#postform p.error"))[:300]:
-            return Answer(_named(error, "refused"), error)
+    if form := page.css_first("form#postform"):
+        if error := words(form.css_first("p.error"))[:300]:
+            # The board takes a member who cannot be sent messages off the form.
+            is_message = "mode=compose" in (form.attributes.get("action") or "")
+            has_nobody = is_message and not form.css_first("input[name^=address_list]")
+            return Answer(_named(error, "no-recipient" if has_nobody else "refused"), error)
         return Answer("review" if page.css_first("[id^=ppr]") else "refused")
     if page.css_first("form#login"):
         return Answer("logged-out")

@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from emlin.forum.markup import Body, has_class, read_body, words
-from emlin.forum.times import footer_zone, has_seconds, read_time
+from emlin.forum.times import footer_zone, has_seconds, names_region, read_time
 from emlin.forum.trouble import BoardSaidNo, BoardTrouble, UnreadableTime
 
 PAGE_BYTES_MAX = 20_000_000
@@ -64,6 +64,7 @@ class TopicPage:
     number: int  # The page's own, from 1.
     posts: tuple[Post, ...]
     reply_link: str | None
+    has_local_times: bool = False  # As text alone, in a zone that may have summer time.
 
     @property
     def is_last(self) -> bool:
@@ -126,6 +127,7 @@ def read_topic(page: LexborHTMLParser, zone: tzinfo | None = UTC) -> TopicPage:
         number=_number(_NUMBER, words(pagination.css_first("li.active, strong"))) or 1,
         posts=tuple(_read_post(box, zone) for box in boxes),
         reply_link=next(map(_href, replies), None),
+        has_local_times=not page.css_first("p.author time[datetime]") and names_region(page),
     )
 
 

@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from selectolax.lexbor import LexborHTMLParser
@@ -38,14 +39,34 @@ def read_time(text: str, zone: tzinfo) -> datetime | None:
 
 
 def footer_zone(page: LexborHTMLParser) -> tzinfo | None:
+    if not (footer := _footer(page)):
+        return None
+    if footer.region:  # The offset beside it is today's, not a post's.
+        with suppress(KeyError, ValueError, OSError):
+            return ZoneInfo(footer.region.replace(".", "").replace(" ", "_"))
+    return timezone(footer.offset)
+
+
+def names_region(page: LexborHTMLParser) -> bool:
+    """Whether the page's zone may have summer time, at the end of which one text names two instants."""
+    return bool((footer := _footer(page)) and footer.region)
+
+
+class _Footer(NamedTuple):
+    offset: timedelta
+    region: str | None  # From 3.1, in the board's own words: "America/St. Johns".
+
+
+def _footer(page: LexborHTMLParser) -> _Footer | None:
     for item in page.css("#page-footer li"):
-        if not (offset := _OFFSET.search(words(item))):
+        if not (found := _OFFSET.search(text := words(item))):
             continue
-        if named := item.css_first("span[title]"):  # From 3.1. The offset beside it is today's, not a post's.
-            with suppress(KeyError, ValueError, OSError):
-                return ZoneInfo(named.attributes["title"] or "")
-        sign, hours, minutes = offset.groups("0")
-        shift = timedelta(hours=int(hours), minutes=int(minutes)) * (-1 if sign == "-" else 1)
-        summer = timedelta(hours=1 if item.css_first("abbr") else 0)  # 3.0 adds it to every date.
-        return timezone(shift + summer)
+        sign, hours, minutes = found.groups("0")
+        offset = timedelta(hours=int(hours), minutes=int(minutes)) * (-1 if sign == "-" else 1)
+        for named in item.css("span[title], abbr[title]"):  # 3.1 has the second.
+            if _OFFSET.search(words(named)):
+                name = named.attributes["title"] or ""
+                return _Footer(offset, None if _OFFSET.match(name) else name)
+        is_summer = "[" in text[found.end() :]  # 3.0 then adds an hour to every date.
+        return _Footer(offset + timedelta(hours=is_summer), None)
     return None
