@@ -8,8 +8,8 @@ import re
 from nats.aio.client import Client
 from nats.protocol import parser
 
-# The server splits these lines at spaces only. The library would also split at a form feed within a subject.
-_ADDRESSES = rb"([^ \r\n]+) +(\d+) +(([^ \r\n]+) +)?"
+# The server splits these lines at spaces only. The library would also split at a form feed or a CR within a subject.
+_ADDRESSES = rb"([^ \n]+) +(\d+) +(([^ \n]+) +)?"
 parser.MSG_RE = re.compile(rb"\AMSG " + _ADDRESSES + rb"(\d+)\r\n")
 parser.HMSG_RE = re.compile(rb"\AHMSG " + _ADDRESSES + rb"(\d+) +(\d+)\r\n")
 

@@ -30,4 +30,4 @@ def accounts_block(services_password: str, gateway_password: str, players: Mappi
         "CORE": {"jetstream": "enabled", "users": [{"user": SERVICES_USER, "password": services_password}]},
         "EDGE": {"users": [{"user": GATEWAY_USER, "password": gateway_password}, *bots]},
     }
-    return f"accounts: {json.dumps(accounts, indent=2)}\n"
+    return f"accounts: {json.dumps(accounts, indent=2, ensure_ascii=False)}\n"  # NATS knows no \u escapes.

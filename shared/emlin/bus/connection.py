@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 import nats.errors
 from nats.aio.client import DEFAULT_INBOX_PREFIX, Client
 
-from emlin.addresses import host_and_port, without_password
+from emlin.addresses import host_and_port, login_in, without_password
 from emlin.errors import BadInput, Unreachable
 
 NATS_TROUBLE = (nats.errors.Error, TimeoutError)
@@ -26,6 +26,8 @@ async def connect(
 ) -> AsyncIterator[Client]:
     """Raises Unreachable after `patience` failed attempts. Once connected, it reconnects for as long as it takes."""
     client = client or Client()
+    user, password = login_in(url)  # nats-py would not decode them, nor split a list of servers.
+    scheme = urlsplit(url).scheme
     errors: list[Exception] = []
 
     async def remember(error: Exception) -> None:
@@ -34,7 +36,9 @@ async def connect(
 
     try:
         await client.connect(
-            url,
+            [f"{scheme}://{server.strip()}" for server in host_and_port(url).split(",")],
+            user=user,
+            password=password,
             inbox_prefix=inbox_prefix,
             error_cb=remember,
             max_reconnect_attempts=patience,
@@ -69,7 +73,7 @@ def _is_refusal(error: Exception) -> bool:
 
 def _tls_options(url: str) -> dict[str, Any]:
     """A tls:// address never falls back to plain text. Raises BadInput."""
-    if not url.startswith("tls://"):
+    if "tls://" not in url.lower():
         return {}
     from emlin.runtime.settings import load_settings  # Slow to import, and most bots never need it.
 
@@ -81,5 +85,5 @@ def _tls_options(url: str) -> dict[str, Any]:
     # NATS has one certificate, and no public authority would add to it the inner name by which the services come.
     inner = [host_and_port(each) for each in (settings.nats_url, settings.gateway_url) if each]
     if settings.bots_url and host_and_port(url) in inner:
-        options["tls_hostname"] = urlsplit(settings.bots_url).hostname
+        options["tls_hostname"] = urlsplit(settings.bots_url.partition(",")[0]).hostname
     return options

@@ -6,11 +6,12 @@ from contextlib import asynccontextmanager
 from typing import NoReturn
 
 from nats.js import JetStreamContext
-from nats.js.api import ConsumerConfig, Header, RetentionPolicy, StreamConfig
-from nats.js.errors import APIError
+from nats.js.api import ConsumerConfig, Header, RetentionPolicy
+from nats.js.errors import APIError, NotFoundError
 
 from emlin.bus.pull import Puller, pull
 from emlin.bus.relay import appends
+from emlin.bus.streams import set_replicas, store
 from emlin.contracts.jobs import Lane
 from emlin.eventlog.jobs import JOBS_CHANNEL, OpenJob, due_jobs
 from emlin.eventlog.store import EventLog
@@ -18,15 +19,18 @@ from emlin.eventlog.store import EventLog
 JOBS_STREAM = "JOBS"
 ACK_WAIT_SECONDS = 3
 REFILL_SECONDS = 2
+WORKERS_MAX = 16_384  # Threads in one lane of one service. By default JetStream lets 512 wait, and 1,000 work.
 
 _ALREADY_QUEUED = (10071, 10164)  # JetStream's "wrong last sequence"; a cluster may give the second.
 
 
 async def dispatch(log: EventLog, jetstream: JetStreamContext, replicas: int = 1) -> NoReturn:
-    config = StreamConfig(
-        name=JOBS_STREAM, subjects=["jobs.>"], retention=RetentionPolicy.WORK_QUEUE, num_replicas=replicas
-    )
-    await jetstream.add_stream(config)
+    try:
+        await set_replicas(jetstream, JOBS_STREAM, replicas)
+    except NotFoundError:
+        await jetstream.add_stream(
+            name=JOBS_STREAM, subjects=["jobs.>"], retention=RetentionPolicy.WORK_QUEUE, num_replicas=replicas
+        )
     async with appends(log, JOBS_CHANNEL) as wait_for_append:
         while True:
             # What has been queued is forgotten now and then, in case NATS has lost it.
@@ -44,7 +48,13 @@ async def dispatch(log: EventLog, jetstream: JetStreamContext, replicas: int = 1
 @asynccontextmanager
 async def subscribe(jetstream: JetStreamContext, service: str, lane: Lane) -> AsyncIterator[Puller]:
     name = f"{service}-{lane}"
-    config = ConsumerConfig(durable_name=name, filter_subject=f"jobs.{service}.{lane}.*", ack_wait=ACK_WAIT_SECONDS)
+    config = ConsumerConfig(
+        durable_name=name,
+        filter_subject=f"jobs.{service}.{lane}.*",
+        ack_wait=ACK_WAIT_SECONDS,
+        max_waiting=WORKERS_MAX,
+        max_ack_pending=WORKERS_MAX,
+    )
     await jetstream.add_consumer(JOBS_STREAM, config)
     async with pull(jetstream, JOBS_STREAM, name, batch=1) as puller:
         yield puller
@@ -52,7 +62,8 @@ async def subscribe(jetstream: JetStreamContext, service: str, lane: Lane) -> As
 
 async def _enqueue(jetstream: JetStreamContext, job: OpenJob) -> None:
     try:
-        await jetstream.publish(
+        await store(
+            jetstream,
             f"jobs.{job.service}.{job.lane}.{job.position}",
             str(job.position).encode(),
             headers={Header.EXPECTED_LAST_SUBJECT_SEQUENCE.value: "0"},

@@ -18,6 +18,9 @@ from emlin.bus.connection import NATS_TROUBLE
 
 REQUEST_SECONDS = 1  # The server then says that it had nothing more, which shows that the consumer is still there.
 SILENCE_SECONDS = 2
+BATCH_BYTES_MAX = 1_000_000  # NATS drops a connection that is 64 MB behind, and many readers share one.
+
+_BATCH_COMPLETE, _BATCH_FULL = "Batch Completed", "Message Size Exceeds MaxBytes"
 
 
 class Interrupted(nats.errors.Error):
@@ -33,7 +36,8 @@ class Puller:
         self.inbox = client.new_inbox()
         self._client, self._batch = client, batch
         self._subject = f"$JS.API.CONSUMER.MSG.NEXT.{stream}.{consumer}"
-        self._request = json.dumps({"batch": batch, "expires": REQUEST_SECONDS * 10**9}).encode()
+        size = {"max_bytes": BATCH_BYTES_MAX} if batch > 1 else {}
+        self._request = json.dumps({"batch": batch, "expires": REQUEST_SECONDS * 10**9, **size}).encode()
         self._owed = 0
         self._arrived: asyncio.Queue[Msg] = asyncio.Queue()
 
@@ -60,8 +64,11 @@ class Puller:
             return await self._arrived.get()
 
     def _end_request(self, status: dict[str, str]) -> None:
-        if status.get(Header.STATUS) != StatusCode.REQUEST_TIMEOUT:
-            raise Interrupted(f"the consumer answers {status.get(Header.STATUS)} {status.get(Header.DESCRIPTION, '')}")
+        code, description = status.get(Header.STATUS), status.get(Header.DESCRIPTION, "")
+        if description == _BATCH_COMPLETE:  # Its last message has ended that request already.
+            return
+        if code != StatusCode.REQUEST_TIMEOUT and not (description == _BATCH_FULL and self._owed < self._batch):
+            raise Interrupted(f"the consumer answers {code} {description}")
         if status.get("Nats-Pending-Messages") != str(self._owed):
             raise Interrupted("the latest messages did not arrive")
         self._owed = 0

@@ -10,9 +10,10 @@ import asyncpg
 import structlog
 from nats.js import JetStreamContext
 from nats.js.api import Header
-from nats.js.errors import NotFoundError
+from nats.js.errors import BadRequestError, NotFoundError
 
 from emlin.bus.pull import client_of
+from emlin.bus.streams import set_replicas, store
 from emlin.bus.wire import EVENTS_STREAM, decode, encode, events_subject
 from emlin.eventlog.record import Record
 from emlin.eventlog.store import APPENDED_CHANNEL, BusDiverged, EventLog
@@ -21,6 +22,7 @@ BATCH = 500
 POLL_SECONDS = 0.5
 CHECK_SECONDS = 1
 DUPLICATE_SECONDS = 2  # Long enough for a second relay's copies to pass without an error.
+READERS_MAX = 100_000  # From NATS 2.15 the default is 1,000, and no value means "any number".
 
 _STREAM_LOCK = 7301009
 _ID, _ID_BEFORE = Header.MSG_ID.value, Header.EXPECTED_LAST_MSG_ID.value
@@ -59,13 +61,19 @@ async def appends(log: EventLog, channel: str = APPENDED_CHANNEL) -> AsyncIterat
 
 
 async def relay(log: EventLog, jetstream: JetStreamContext, replicas: int = 1) -> NoReturn:
+    with suppress(NotFoundError):
+        await set_replicas(jetstream, EVENTS_STREAM, replicas)
     async with appends(log) as wait_for_append:
         while True:
             last = await _last_on_bus(log, jetstream, replicas)  # Again and again: NATS may be wiped or damaged.
             check_at = time.monotonic() + CHECK_SECONDS
             while time.monotonic() < check_at:
                 batch = await _events_after(log, last)
-                await _publish(jetstream, batch)
+                try:
+                    await _publish(jetstream, batch)
+                except BadRequestError:
+                    await _explain(log, jetstream)
+                    raise
                 last = batch[-1][0] if batch else last
                 if len(batch) < BATCH:
                     await wait_for_append()
@@ -85,7 +93,11 @@ async def _last_on_bus(log: EventLog, jetstream: JetStreamContext, replicas: int
                 logger.warning("the stream differs from the log; copying the log again")
                 await jetstream.delete_stream(EVENTS_STREAM)
         await jetstream.add_stream(
-            name=EVENTS_STREAM, subjects=["events.>"], num_replicas=replicas, duplicate_window=DUPLICATE_SECONDS
+            name=EVENTS_STREAM,
+            subjects=["events.>"],
+            num_replicas=replicas,
+            duplicate_window=DUPLICATE_SECONDS,
+            max_consumers=READERS_MAX,
         )
     return None
 
@@ -126,10 +138,15 @@ async def _publish(jetstream: JetStreamContext, batch: list[tuple[Record, int]])
         subject, message, cursor = events_subject(record.scope), encode(record, previous), record.cursor
         headers = {_SEQUENCE_BEFORE: str(record.position - 1), _ID: cursor, **follows}
         if record is batch[-1][0]:
-            await jetstream.publish(subject, message, timeout=5, headers=headers)
+            await store(jetstream, subject, message, headers)
         else:
             await client_of(jetstream).publish(subject, message, headers=headers)
         follows = {_ID_BEFORE: cursor}  # By sequence alone, it could follow a stranger in that event's place.
+
+
+async def _explain(log: EventLog, jetstream: JetStreamContext) -> None:
+    """Once an event is refused, the rest of its batch is only out of sequence. Sent alone, it raises the cause."""
+    await _publish(jetstream, (await _events_after(log, await _check_stream(log, jetstream)))[:1])
 
 
 async def relay_lag(log: EventLog, jetstream: JetStreamContext) -> int:

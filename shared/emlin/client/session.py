@@ -7,11 +7,12 @@ import time
 from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
 from typing import TypeVar
-from urllib.parse import urlsplit
 
 from nats.aio.client import Client as Nats
+from nats.errors import ConnectionReconnectingError
 from pydantic import ValidationError
 
+from emlin.addresses import login_in
 from emlin.bus import connection
 from emlin.contracts import bots
 from emlin.contracts.base import EVENT_TYPES, Event, Model, describe
@@ -101,11 +102,16 @@ class Client:
         except ValidationError as error:
             raise Refused("bad-request", describe(error)) from None
         subject, payload = bots.request_subject(self.player, name), request.model_dump_json().encode()
+        if len(payload) > self._nats.max_payload:
+            raise Refused("too-large", f"the request is {len(payload)} bytes; NATS carries {self._nats.max_payload}")
         timeout = REPLY_SECONDS + getattr(request, "wait", 0)
         give_up = time.monotonic() + self._patience
         while True:
             pause, trouble = 0.25, "the gateway does not answer"
             try:
+                if not self._nats.is_connected:  # nats-py would keep the request, and send it however much later.
+                    trouble = f"NATS cannot be reached ({self._nats.last_error})"
+                    raise ConnectionReconnectingError
                 answer = json.loads((await self._nats.request(subject, payload, timeout=timeout)).data)
             except connection.NATS_TROUBLE:
                 if self._nats.is_closed:
@@ -131,7 +137,7 @@ def event_of(item: FeedItem) -> Event | None:
 @asynccontextmanager
 async def connect(url: str, arena: str = DEFAULT_ARENA, *, patience: float = 300) -> AsyncIterator[Client]:
     """`url` is the credential that `emlin player add` printed."""
-    if not (player := urlsplit(url).username):
+    if not (player := login_in(url)[0]):
         raise BadInput("a credential looks like nats://PLAYER:PASSWORD@HOST:PORT; `emlin player add` prints one")
     async with connection.connect(url, inbox_prefix=bots.inbox_prefix(player)) as nats:
         yield Client(nats, player, arena, patience)
