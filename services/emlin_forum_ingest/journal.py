@@ -10,6 +10,7 @@ import asyncpg
 from emlin.contracts.base import Event
 from emlin.contracts.directory import arena_scope
 from emlin.contracts.forum import LEDGER_STREAM, Ledger, LedgerEvent, LedgerSaved
+from emlin.eventlog.connection import connect
 from emlin.eventlog.store import Caused, CheckpointMoved, EventLog
 from emlin.forum.ledger import evolve
 
@@ -60,9 +61,7 @@ class Lead:
 async def take_lead(postgres_url: str | None, arena: str) -> AsyncIterator[Lead]:
     """Waits for its turn. The lock has a connection to itself, and so ends with the process however that ends."""
     keepalive = {"tcp_keepalives_idle": "10", "tcp_keepalives_interval": "5", "tcp_keepalives_count": "3"}
-    connection = await asyncpg.connect(
-        postgres_url, timeout=10, server_settings=keepalive | {"idle_session_timeout": "10s"}
-    )
+    connection = await connect(postgres_url or "", keepalive | {"idle_session_timeout": "10s"})
     try:
         while not await connection.fetchval("SELECT pg_try_advisory_lock($1, hashtext($2))", LEAD_LOCK, arena):
             await asyncio.sleep(LEAD_CHECK_SECONDS)

@@ -4,9 +4,11 @@ from importlib.resources import files
 
 import asyncpg
 
-from emlin.errors import NewerRelease
+from emlin.errors import BadInput, NewerRelease
+from emlin.eventlog import POSTGRES_MAJOR_MIN
 
 _MIGRATION_LOCK = 7301002
+_ENCODINGS = ("UTF8", "SQL_ASCII")  # The second keeps bytes as they come. Any other refuses some players' text.
 
 
 def migrations() -> dict[int, str]:
@@ -16,6 +18,17 @@ def migrations() -> dict[int, str]:
 
 async def migrate(connection: "asyncpg.Connection[asyncpg.Record]") -> None:
     """Bring the database up to date, all or nothing. Any number of services may call this at once."""
+    if (major := connection.get_server_version().major) < POSTGRES_MAJOR_MIN:
+        raise BadInput(f"this is Postgres {major}, and emlin needs {POSTGRES_MAJOR_MIN} or later")
+    if (encoding := connection.get_settings().server_encoding) not in _ENCODINGS:
+        raise BadInput(f"the database's encoding is {encoding}; make one with ENCODING 'UTF8' TEMPLATE template0")
+    try:
+        await _apply_missing(connection)
+    except (asyncpg.SyntaxOrAccessError, asyncpg.InvalidSchemaNameError) as error:
+        raise BadInput(f"cannot make emlin's tables ({error}); give its role an empty database that it owns") from None
+
+
+async def _apply_missing(connection: "asyncpg.Connection[asyncpg.Record]") -> None:
     known = migrations()
     async with connection.transaction():
         await connection.execute("SELECT pg_advisory_xact_lock($1)", _MIGRATION_LOCK)

@@ -12,6 +12,7 @@ import asyncpg
 from emlin.addresses import without_password
 from emlin.contracts.base import Event, Scope
 from emlin.errors import Unreachable
+from emlin.eventlog.connection import connect
 from emlin.eventlog.grouping import Grouper
 from emlin.eventlog.record import START, Record, cursor_at, decode_event
 from emlin.eventlog.schema import migrate
@@ -24,11 +25,7 @@ EVENT_BYTES_MAX = 512_000  # Half of what NATS carries: an event that the relay 
 APPENDED_CHANNEL = "emlin_events"
 _CALL_BYTES = 400  # Roughly what a call of append_events takes, but for its bodies.
 
-# How long a stopped client may keep its locks. The append lock has a shorter limit of its own.
-_IDLE_TRANSACTION = {"idle_in_transaction_session_timeout": "20s"}
-_IDLE_MIGRATION = {"idle_in_transaction_session_timeout": "3s"}
-
-_NO_JIT = {"jit": "off"}  # Compiling takes far longer than any of our queries, and would be done under the lock.
+_IDLE_MIGRATION = {"idle_in_transaction_session_timeout": "3s"}  # Every other service's start waits for it.
 
 # With a plain equality the planner may walk the whole log by position, in search of a quiet scope's few events.
 _IN_SCOPE = "scope BETWEEN $1 AND $1"
@@ -232,9 +229,11 @@ class EventLog:
 
 @asynccontextmanager
 async def open_log(url: str, connections: int = 4) -> AsyncIterator[EventLog]:
-    """Connect, and bring the database up to date. Raises Unreachable."""
+    """Connect, and bring the database up to date. Raises Unreachable, or BadInput if the database is unfit."""
     try:
-        connection = await asyncpg.connect(url, timeout=10, server_settings=_IDLE_MIGRATION)
+        connection = await connect(url, _IDLE_MIGRATION, command_timeout=None)
+    except asyncpg.TargetServerAttributeNotMatched:
+        raise Unreachable(f"Postgres at {without_password(url)} takes no writes; name the primary") from None
     except (*POSTGRES_TROUBLE, asyncpg.PostgresError, ValueError) as error:
         where, why = without_password(url), str(error) or type(error).__name__
         raise Unreachable(f"cannot reach Postgres at {where} ({why}); start it or correct the address") from None
@@ -242,18 +241,12 @@ async def open_log(url: str, connections: int = 4) -> AsyncIterator[EventLog]:
         await migrate(connection)
     finally:
         await connection.close()
-    # No session state is ever set, so the default reset would only add a round trip to every query.
+    # The default reset would undo the connection's settings, and add a round trip to every query.
     # With a minimum size, the pool would print tracebacks for as long as Postgres is away.
     pool = await asyncpg.create_pool(
-        url,
-        min_size=0,
-        max_size=connections,
-        timeout=10,
-        command_timeout=60,
-        reset=_leave_as_it_is,
-        server_settings=_IDLE_TRANSACTION | _NO_JIT,
+        min_size=0, max_size=connections, connect=lambda *_, **__: connect(url), reset=_leave_as_it_is
     )
-    writer = Writer(url, _NO_JIT)
+    writer = Writer(url)
     try:
         yield EventLog(pool, Grouper(writer.send))
     finally:

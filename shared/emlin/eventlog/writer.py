@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 import asyncpg
 
+from emlin.eventlog.connection import connect
 from emlin.eventlog.grouping import Arguments, Rows
 
 if TYPE_CHECKING:
@@ -26,15 +27,13 @@ async def send_appends(database: "Database | asyncpg.Connection[asyncpg.Record]"
 class Writer:
     """A connection for appends alone, so that they never wait for the pool. It takes one caller at a time."""
 
-    def __init__(self, url: str, server_settings: dict[str, str]) -> None:
-        self._url, self._server_settings = url, server_settings | _PRESET
+    def __init__(self, url: str) -> None:
+        self._url = url
         self._connection: asyncpg.Connection[asyncpg.Record] | None = None
 
     async def send(self, calls: list[Arguments]) -> Rows:
         if not self._connection or self._connection.is_closed():
-            self._connection = await asyncpg.connect(
-                self._url, timeout=10, command_timeout=60, server_settings=self._server_settings
-            )
+            self._connection = await connect(self._url, _PRESET)
         try:
             return await send_appends(self._connection, calls)
         except BaseException:

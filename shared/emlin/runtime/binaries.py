@@ -8,9 +8,8 @@ import tempfile
 from pathlib import Path
 
 from emlin.errors import BadInput
+from emlin.eventlog import POSTGRES_MAJOR_MIN
 from emlin.runtime.settings import Settings
-
-POSTGRES_MAJOR_MIN = 15
 
 _POSTGRES_FOLDERS = (
     "usr/lib/postgresql/*/bin",
@@ -54,7 +53,8 @@ def find_nats(settings: Settings) -> Path | None:
 def server_environment(settings: Settings) -> dict[str, str]:
     """Nothing of ours leaks in, and the libraries that came with an unpacked Postgres can be found."""
     libraries = os.pathsep.join(map(str, settings.servers.glob("debian/usr/lib/*-linux-*")))
-    return {"PATH": os.defpath, "TZ": "UTC"} | ({"LD_LIBRARY_PATH": libraries} if libraries else {})
+    # With no locale named, Postgres does not start on macOS.
+    return {"PATH": os.defpath, "TZ": "UTC", "LC_ALL": "C"} | ({"LD_LIBRARY_PATH": libraries} if libraries else {})
 
 
 def install_missing(settings: Settings) -> None:

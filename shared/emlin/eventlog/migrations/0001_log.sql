@@ -17,6 +17,11 @@ CREATE TABLE events (
 CREATE UNIQUE INDEX events_by_key ON events (scope, key) WHERE key IS NOT NULL;
 CREATE INDEX events_by_scope ON events (scope, position);
 
+-- Use it before ->>, which fails if the data has a NUL anywhere.
+CREATE FUNCTION without_nul(data json) RETURNS json LANGUAGE sql IMMUTABLE
+    RETURN CASE strpos(data::text, E'\\u0000') WHEN 0 THEN data
+        ELSE replace(data::text, E'\\u0000', E'\\u0020')::json END;
+
 CREATE TABLE checkpoints (
     reader   text,
     scope    text,
