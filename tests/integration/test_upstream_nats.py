@@ -1,24 +1,27 @@
 """What nats-py and nats-server do that is not obvious. docs/dependencies.md says where each is stated."""
 
 import asyncio
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from urllib.parse import quote
 
 import pytest
-from nats.js.errors import NotFoundError
+from nats.js.errors import APIError, NotFoundError
 
 from emlin import client
 from emlin.addresses import with_user
 from emlin.bus import job_queue, relay
 from emlin.bus.accounts import SERVICES_USER, accounts_block
-from emlin.bus.connection import connect
+from emlin.bus.connection import NATS_TROUBLE, connect
 from emlin.bus.follow import follow
+from emlin.bus.pull import Interrupted, pull
+from emlin.bus.streams import store
 from emlin.bus.wire import EVENTS_STREAM
 from emlin.contracts.base import Scope
 from emlin.contracts.host import HostAlerted
 from emlin.errors import Unreachable
 from emlin.eventlog.store import Caused
 from emlin.runtime.servers import HOST, Nats, free_port
+from emlin.runtime.service import persist
 from emlin.runtime.settings import Settings
 from emlin_gateway.edge import EdgeClient
 from tests.referees import eventually, running
@@ -152,3 +155,59 @@ async def test_a_full_store_is_named_as_the_cause_and_a_larger_one_is_the_cure(c
     with nats_with(tmp_path) as (_, address):
         async with as_service(address) as connection, running(relay.relay(context.log, connection.jetstream())):
             await until_copied(context.log, connection.jetstream())
+
+
+async def test_in_a_cluster_both_streams_take_a_new_number_of_replicas(context, tmp_path):
+    await context.log.append_all(SCOPE, [Caused(HostAlerted(text="x"))] * 3)
+    ports = [free_port() for _ in range(3)]
+    routes = ", ".join(f'"nats://{HOST}:{port}"' for port in ports)
+
+    async def feed(jetstream, replicas):
+        async def has_them():
+            with suppress(*NATS_TROUBLE):
+                found = [await jetstream.stream_info(name) for name in (EVENTS_STREAM, job_queue.JOBS_STREAM)]
+                is_copied = not await relay.relay_lag(context.log, jetstream)
+                return is_copied and all(each.config.num_replicas == replicas for each in found)
+
+        async with running(
+            persist("events", lambda: relay.relay(context.log, jetstream, replicas)),
+            persist("jobs", lambda: job_queue.dispatch(context.log, jetstream, replicas)),
+        ):
+            await eventually(has_them)
+
+    with ExitStack() as stack:
+        for port in ports:
+            cluster = f'server_name: n{port}\ncluster {{ name: test, listen: "{HOST}:{port}", routes: [{routes}] }}\n'
+            _, address = stack.enter_context(nats_with(tmp_path / str(port), cluster))
+        async with as_service(address) as connection:
+            for replicas in (1, 3):
+                await feed(connection.jetstream(timeout=1), replicas)
+
+
+async def test_a_copy_that_a_cluster_is_still_storing_is_no_error(context):
+    async def as_a_cluster(message):
+        await message.respond(b'{"error": {"code": 409, "err_code": %s}}' % message.data)
+
+    await context.nats.subscribe("cluster", cb=as_a_cluster)
+
+    await store(context.jetstream, "cluster", b"10158", {})
+    with pytest.raises(APIError):
+        await store(context.jetstream, "cluster", b"10071", {})
+
+
+async def test_a_consumer_of_which_this_node_has_yet_to_hear_is_asked_again_but_not_for_ever(context):
+    asked = []
+
+    async def as_a_node(message):
+        asked.append(message)
+        if len(asked) == 3:
+            await context.nats.publish(message.reply, b"event", reply="ack")
+        else:
+            await context.nats.publish(message.reply, headers={"Status": "503"})
+
+    await context.nats.subscribe("$JS.API.CONSUMER.MSG.NEXT.NEW.late", cb=as_a_node)
+
+    async with pull(context.jetstream, "NEW", "late", 1) as puller:
+        assert [message.data for message in await puller.take()] == [b"event"]
+        with pytest.raises(Interrupted, match="503"):
+            await puller.take()

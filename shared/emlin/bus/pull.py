@@ -18,6 +18,7 @@ from emlin.bus.connection import NATS_TROUBLE
 
 REQUEST_SECONDS = 1  # The server then says that it had nothing more, which shows that the consumer is still there.
 SILENCE_SECONDS = 2
+UNKNOWN_TRIES, UNKNOWN_PAUSE_SECONDS = 10, 0.02  # In a cluster, our node may hear of a new consumer after we do.
 BATCH_BYTES_MAX = 1_000_000  # NATS drops a connection that is 64 MB behind, and many readers share one.
 
 _BATCH_COMPLETE, _BATCH_FULL = "Batch Completed", "Message Size Exceeds MaxBytes"
@@ -38,7 +39,7 @@ class Puller:
         self._subject = f"$JS.API.CONSUMER.MSG.NEXT.{stream}.{consumer}"
         size = {"max_bytes": BATCH_BYTES_MAX} if batch > 1 else {}
         self._request = json.dumps({"batch": batch, "expires": REQUEST_SECONDS * 10**9, **size}).encode()
-        self._owed = 0
+        self._owed, self._tries_left = 0, UNKNOWN_TRIES
         self._arrived: asyncio.Queue[Msg] = asyncio.Queue()
 
     async def receive(self, message: Msg) -> None:
@@ -54,7 +55,10 @@ class Puller:
             message = self._arrived.get_nowait() if self._arrived.qsize() else await self._next()
             if message.reply:
                 taken.append(message)
-                self._owed -= 1
+                self._owed, self._tries_left = self._owed - 1, 0
+            elif self._tries_left and (message.headers or {}).get(Header.STATUS) == StatusCode.SERVICE_UNAVAILABLE:
+                self._owed, self._tries_left = 0, self._tries_left - 1
+                await asyncio.sleep(UNKNOWN_PAUSE_SECONDS)
             else:
                 self._end_request(message.headers or {})
         return taken

@@ -6,6 +6,7 @@ from nats.js.errors import APIError
 from emlin.errors import Unreachable
 
 _NO_ROOM = (10002, 10023)  # In the account, and in the server.
+_COPY_UNDER_WAY = 10158  # A cluster's word for a duplicate, while the nodes have yet to agree on the original.
 
 
 async def set_replicas(jetstream: JetStreamContext, stream: str, replicas: int) -> None:
@@ -22,4 +23,5 @@ async def store(jetstream: JetStreamContext, subject: str, message: bytes, heade
     except APIError as error:
         if error.err_code in _NO_ROOM:
             raise Unreachable("NATS has no room for the log; raise max_file_store, or the account's limit") from None
-        raise
+        if error.err_code != _COPY_UNDER_WAY:
+            raise
