@@ -1,6 +1,7 @@
 """A Postgres that is not set up as emlin's own is. docs/dependencies.md says where each behaviour is stated."""
 
 import asyncio
+import socket
 import struct
 import uuid
 from contextlib import suppress
@@ -15,6 +16,7 @@ from emlin.contracts.base import Scope
 from emlin.contracts.host import HostAlerted
 from emlin.contracts.jobs import JobRequested, RateChunk
 from emlin.errors import BadInput, Unreachable
+from emlin.eventlog.connection import connect as connect_postgres
 from emlin.eventlog.jobs import due_jobs
 from emlin.eventlog.store import open_log
 from emlin.runtime.servers import HOST
@@ -92,6 +94,15 @@ async def test_a_server_that_takes_no_writes_is_named_as_such(settings):
     with pytest.raises(Unreachable, match="takes no writes"):
         async with open_log(settings.postgres_url):
             pass
+
+
+async def test_a_silent_server_does_not_keep_us_from_the_next_in_the_address(settings, monkeypatch):
+    monkeypatch.setattr("emlin.eventlog.connection.CONNECT_SECONDS", 2)
+    with socket.create_server((HOST, 0)) as silent:
+        connected = await connect_postgres(settings.postgres_url.replace("@", f"@{HOST}:{silent.getsockname()[1]},"))
+
+    assert await connected.fetchval("SHOW jit") == "off"
+    await connected.close()
 
 
 async def test_a_database_that_could_not_hold_every_text_is_refused(postgres_url):

@@ -1,16 +1,19 @@
 """Connecting to Postgres, whatever the defaults of the server, the database or the role."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 import asyncpg
 from asyncpg.connect_utils import SessionAttribute
 
-from emlin.addresses import login_in
+from emlin.addresses import host_and_port, login_in
 
 if TYPE_CHECKING:
     Connection = asyncpg.Connection[asyncpg.Record]
+
+CONNECT_SECONDS = 10
 
 _SETTINGS = {
     "default_transaction_isolation": "read committed",  # Whoever has waited for a lock must see what it guarded.
@@ -32,21 +35,32 @@ _SET = """
 
 async def connect(url: str, settings: Mapping[str, str] = {}, command_timeout: float | None = 60) -> "Connection":
     """To the first of the address's servers that takes writes."""
-    user, password = login_in(url)
-    # asyncpg would end the password at its first @, and look the rest up as a host.
-    login = urlsplit(url).netloc.rpartition("@")[0]
-    connection = await asyncpg.connect(
-        url.replace(f"//{login}@", "//", 1),
-        user=user or None,
-        password=password or None,
-        timeout=10,
-        command_timeout=command_timeout,
-        target_session_attrs=SessionAttribute.read_write,
-    )
+    connection = await _reach_primary(url, command_timeout)
     wanted = _SETTINGS | dict(settings)
     try:
-        await connection.execute(_SET, list(wanted), list(wanted.values()), timeout=10)
+        await connection.execute(_SET, list(wanted), list(wanted.values()), timeout=CONNECT_SECONDS)
     except BaseException:
         connection.terminate()
         raise
     return connection
+
+
+async def _reach_primary(url: str, command_timeout: float | None) -> "Connection":
+    """asyncpg would end a password at its first @, and spend all its time on one silent server of several."""
+    user, password = login_in(url)
+
+    async def reach(server: str) -> "Connection":
+        return await asyncpg.connect(
+            urlsplit(url)._replace(netloc=server).geturl(),
+            user=user or None,
+            password=password or None,
+            timeout=CONNECT_SECONDS,
+            command_timeout=command_timeout,
+            target_session_attrs=SessionAttribute.read_write,
+        )
+
+    *others, last = host_and_port(url).split(",")
+    for server in others:
+        with suppress(OSError, asyncpg.CannotConnectNowError, asyncpg.TargetServerAttributeNotMatched):
+            return await reach(server)
+    return await reach(last)
