@@ -1,0 +1,62 @@
+"""A search for stalemates, among the boards that a row can deal. It is seeded, and finding none proves nothing."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import cycle, islice
+from random import Random
+from typing import NamedTuple
+
+from emlin.rulegame import codes
+from emlin.rulegame.board import CELLS, Board, Piece
+from emlin.rulegame.episode import Episode
+from emlin.rulegame.generators import Boards, ListedBoards, RandomBoards
+from emlin.rulegame.rules import Rules
+
+GAMES = 2000
+
+
+class Stalemate(NamedTuple):
+    board: Board
+    moves: list[tuple[int, int]]  # Each piece's id, and its bucket.
+
+
+def find_stalemate(rules: Rules, boards: Boards, games: int = GAMES) -> Stalemate | None:
+    """Of the first few that are found, the simplest."""
+    rng = Random(0)
+    if isinstance(boards, ListedBoards):
+        tried = islice(cycle(boards.boards), max(games, len(boards.boards)))
+    else:
+        tried = islice(_varied(boards, rng), games)
+    found = islice(filter(None, (_play(rules, board, rng) for board in tried)), 20)
+    return min(found, key=lambda each: (len(each.moves), len(each.board)), default=None)
+
+
+def _varied(boards: RandomBoards, rng: Random) -> Iterator[Board]:
+    """With more than their share of the boards that are rare in play and hard on rules."""
+    for board in boards.deal(rng):
+        yield board
+        yield _lopsided(_lopsided(board, "shape", boards.shape_counts, rng), "color", boards.color_counts, rng)
+        start, step = rng.randrange(len(CELLS)), rng.choice([1, 6])
+        along = sorted(CELLS, key=lambda cell: (cell - 1) % step)  # By rows or by columns.
+        cells = sorted((along * 2)[start : start + len(board)])
+        yield tuple(piece._replace(cell=cell) for piece, cell in zip(board, cells, strict=True))
+
+
+def _lopsided(board: Board, field: str, counts: range, rng: Random) -> Board:
+    """Nearly all alike in this, with as many different names as before if that number is constrained."""
+    names = [getattr(piece, field) for piece in board]
+    kept = [] if 0 in counts else list(Counter(names))
+    names = kept + [rng.choice(names)] * (len(board) - len(kept))
+    rng.shuffle(names)
+    return tuple(Piece(**piece._asdict() | {field: name}) for piece, name in zip(board, names, strict=True))
+
+
+def _play(rules: Rules, board: Board, rng: Random) -> Stalemate | None:
+    episode, moves = Episode(rules, board), []
+    favourite = rng.randrange(8)  # Half of the players keep to one bucket when they can.
+    while not episode.finish:
+        piece = rng.choice(episode.movable())
+        buckets = episode.buckets_for(piece)
+        episode.attempt(piece.cell, bucket := favourite if favourite in buckets else rng.choice(buckets))
+        moves.append((piece.id, bucket))
+    return Stalemate(board, moves) if episode.finish == codes.STALEMATE else None
