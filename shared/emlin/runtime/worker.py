@@ -1,12 +1,14 @@
-"""Takes jobs from the queue and runs them in threads, with heartbeats, retries and cancellation."""
+"""Takes jobs from the queue and runs them, with heartbeats, retries and cancellation."""
 
 import asyncio
 import os
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from functools import partial
 from typing import NoReturn, get_args
 
 import structlog
@@ -30,28 +32,61 @@ RETRY_SECONDS = 1.0
 _NICENESS: dict[Lane, int] = {"live": 0, "private": 5, "batch": 15}
 
 Perform = Callable[[Task, Cancel], Result]
+PerformAsync = Callable[[Task, Record], Awaitable[Result]]  # The record is the job's request.
 
 logger = structlog.get_logger()
 
 
 async def work(context: Context, service: str, perform: Perform, threads: int) -> None:
+    """For work that computes: each lane has this many threads."""
     # A job that kills its process takes its neighbours along. Trying one suspect at a time tells them apart.
     suspect = asyncio.Lock()
-    slots = (_Slot(context, service, lane, perform, suspect) for lane in get_args(Lane) for _ in range(threads))
-    await first_of(*(slot.run() for slot in slots))
+    with ExitStack() as stack:
+        slots = []
+        for lane in get_args(Lane) * threads:
+            thread = stack.enter_context(ThreadPoolExecutor(1, initializer=give_way, initargs=(_NICENESS[lane],)))
+            slots.append(_Slot(context, service, lane, partial(_in_thread, thread, perform), suspect))
+        await first_of(*(slot.run() for slot in slots))
 
 
+async def work_async(
+    context: Context, service: str, lane: Lane, perform: PerformAsync, slots: int, only: Scope | None = None
+) -> None:
+    """For work that waits on others. It is cancelled if its job is, and a server's absence does not count against it.
+
+    With `only`, the jobs of other scopes are left for other workers.
+    """
+    suspect = asyncio.Lock()
+    await first_of(*(_Slot(context, service, lane, perform, suspect, only).run() for _ in range(slots)))
+
+
+async def _in_thread(thread: ThreadPoolExecutor, perform: Perform, task: Task, _: Record) -> Result:
+    cancel = Cancel()
+    try:
+        return await asyncio.wrap_future(thread.submit(perform, task, cancel))
+    except PASSING_TROUBLE as error:
+        raise _JobFault(error) from None
+    finally:
+        cancel.set()
+
+
+class _JobFault(Exception):
+    """Wraps an error that looks like a server's absence, but comes from work that uses no server."""
+
+
+@dataclass
 class _Slot:
-    """One thread, which holds one job at a time."""
+    """Holds one job at a time."""
 
-    def __init__(self, context: Context, service: str, lane: Lane, perform: Perform, suspect: asyncio.Lock) -> None:
-        self._suspect = suspect
-        self._context, self._service, self._lane, self._perform = context, service, lane, perform
-        self._thread = ThreadPoolExecutor(1, initializer=give_way, initargs=(_NICENESS[lane],))
+    _context: Context
+    _service: str
+    _lane: Lane
+    _perform: PerformAsync
+    _suspect: asyncio.Lock
+    _only: Scope | None = None
 
     async def run(self) -> NoReturn:
-        with self._thread:
-            await persist(f"{self._lane} jobs", self._take_jobs)
+        await persist(f"{self._lane} jobs", self._take_jobs)
 
     async def _take_jobs(self) -> None:
         async with subscribe(self._context.jetstream, self._service, self._lane) as queue:
@@ -65,6 +100,8 @@ class _Slot:
         if not (found := await open_request(self._context.log, int(message.data), self._service)):
             return True
         record, attempts = found
+        if self._only and record.scope != str(self._only):
+            return False
         if attempts < ATTEMPTS_TRUSTED:
             return await self._attempt(message, record)
         if self._suspect.locked():
@@ -94,11 +131,14 @@ class _Slot:
         answer: JobAnswered
         if attempts > ATTEMPTS_MAX:
             answer = JobParked(job=request.job, round=request.round, error=f"{ATTEMPTS_MAX} workers died on it")
-        elif not (finished := await self._run(message, record.position, request.task)):
+        elif not (finished := await self._run(message, record, request.task)):
             return True
         elif not (error := finished.exception()):
             answer = JobDone(job=request.job, round=request.round, result=finished.result())
+        elif isinstance(error, PASSING_TROUBLE):
+            raise error
         else:
+            error = error.args[0] if isinstance(error, _JobFault) else error
             fault = {"trouble": cause_of(error), "exception": frames_of(error)}
             logger.error("job failed", position=record.position, origin=record.origin, **fault)
             if attempts < ATTEMPTS_MAX:
@@ -117,20 +157,19 @@ class _Slot:
             await _keep(message)
             await asyncio.sleep(HEARTBEAT_SECONDS)
 
-    async def _run(self, message: Msg, position: int, task: Task) -> "asyncio.Future[Result] | None":
+    async def _run(self, message: Msg, request: Record, task: Task) -> "asyncio.Future[Result] | None":
         """The finished work, or None if the job was cancelled or answered elsewhere meanwhile."""
-        cancel = Cancel()
-        running = asyncio.wrap_future(self._thread.submit(self._perform, task, cancel))
+        running = asyncio.ensure_future(self._perform(task, request))
         try:
             while not (await asyncio.wait([running], timeout=HEARTBEAT_SECONDS))[0]:
                 await _keep(message)
                 with suppress(*PASSING_TROUBLE):  # The work is still good if Postgres comes back.
-                    if not await renew(self._context.log, position):
+                    if not await renew(self._context.log, request.position):
                         return None
             return running
         finally:
-            cancel.set()
-            running.cancel()
+            if running.cancel():
+                await asyncio.wait([running])
 
 
 async def _keep(message: Msg) -> None:

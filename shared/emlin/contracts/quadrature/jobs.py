@@ -1,0 +1,17 @@
+"""A game as a job. Its moves and result are public events, so the job's own answer holds nothing."""
+
+from typing import Literal
+
+from emlin.contracts.base import Model
+from emlin.contracts.quadrature.events import Fixture
+
+SERVICE = "tournament-runner"
+
+
+class PlayQuadrature(Model):
+    kind: Literal["play-quadrature"] = "play-quadrature"
+    fixture: Fixture
+
+
+class QuadraturePlayed(Model):
+    kind: Literal["quadrature-played"] = "quadrature-played"

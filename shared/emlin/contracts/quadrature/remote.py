@@ -1,0 +1,58 @@
+"""Remote bots: what they send, and what a runner and a gateway say to each other about them."""
+
+from typing import Literal
+
+from pydantic import ConfigDict, JsonValue
+
+from emlin.contracts.base import Model
+from emlin.contracts.bots import Call, Request, inbox_prefix
+from emlin.contracts.values import Slug
+
+ANSWER, READY = "quadrature.answer", "quadrature.ready"
+ERRANDS = "quadrature.errands"  # In the core account.
+HEARTBEAT_SECONDS = 0.5
+
+
+def calls_subject(player: str) -> str:
+    return f"{inbox_prefix(player)}.quadrature"
+
+
+class Answer(Request):
+    """It costs nothing, and the referee reads it for itself, since a wrong answer is the bot's forfeit."""
+
+    model_config = ConfigDict(extra="ignore")
+
+    weight = 0
+    id: str
+    move: JsonValue = None
+    error: JsonValue = None
+
+
+class Ready(Request):
+    pass
+
+
+class Heard(Model):
+    pass
+
+
+class Errand(Model):
+    """A runner asks a gateway to put one call to a bot."""
+
+    player: Slug
+    id: str
+    call: str
+    seconds: float
+    patience: float  # How long to wait for a bot that is not connected.
+
+
+class ErrandReport(Model):
+    state: Literal["waiting", "answered", "late", "absent", "interrupted"]
+    answer: str = ""
+    microseconds: int = 0
+
+
+CALLS = {
+    ANSWER: Call("Answer a call in a Quadrature game.", Answer, Heard),
+    READY: Call("Have any unanswered Quadrature call sent again.", Ready, Heard),
+}

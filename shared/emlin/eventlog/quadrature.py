@@ -1,0 +1,81 @@
+"""Quadrature tournaments in the log: opening one, and reading it."""
+
+from collections.abc import AsyncIterator, Mapping
+from importlib.metadata import version
+
+from emlin.contracts.base import PUBLIC
+from emlin.contracts.directory import DIRECTORY
+from emlin.contracts.quadrature import events
+from emlin.contracts.quadrature.events import QuadratureListed, tournament_scope
+from emlin.contracts.quadrature.plan import Bundle, Plan
+from emlin.errors import BadInput
+from emlin.eventlog.blobs import get_blob
+from emlin.eventlog.store import Caused, EventLog
+from emlin.eventlog.view import View
+from emlin.quadrature.director import DIRECTOR
+from emlin.quadrature.replays import Replay, attempt_that_counts
+from emlin.quadrature.tournament import Tournament
+
+
+async def listed(log: EventLog) -> dict[str, QuadratureListed]:
+    """Oldest first."""
+    found = await log.read_stream(DIRECTORY, events.LISTING)
+    return {event.tournament: event for event in found if isinstance(event, QuadratureListed)}
+
+
+async def require(log: EventLog, name: str | None) -> str:
+    """The tournament's name; by default, the latest one's. Raises BadInput."""
+    names = list(await listed(log))
+    if not names:
+        raise BadInput("there is no tournament yet; start one with `emlin quadrature run quadrature.ini`")
+    if name and name not in names:
+        raise BadInput(f"there is no tournament {name[:40]!r}; the latest are {', '.join(names[-10:])}")
+    return name or names[-1]
+
+
+async def open_tournament(log: EventLog, listing: QuadratureListed, plan: Plan, bundles: Mapping[str, Bundle]) -> bool:
+    """False if the name is taken. The bundles' blobs must be stored."""
+    opening = [
+        events.QuadratureBundlesStored(bundles=dict(bundles)),
+        events.QuadraturePlanned(plan=plan, release=version("emlin")),
+    ]
+    async with log.transaction() as within:
+        if is_new := (await within.append(DIRECTORY, listing)).is_new:
+            await within.append_all(tournament_scope(listing.tournament), list(map(Caused, opening)))
+    return is_new
+
+
+def view_of(log: EventLog, name: str) -> View[Tournament]:
+    return View(log, tournament_scope(name), DIRECTOR, [PUBLIC])
+
+
+async def is_settled(log: EventLog, name: str) -> bool:
+    """Whether it is over, with no order waiting that could open it again. It reads only the last few events."""
+    settled: bool = await log.database.fetchval(
+        "SELECT coalesce((SELECT type = $4 FROM events WHERE scope = $1 AND stream = $2"
+        "  AND (type <> $5 OR (data ->> 'is_obeyed')::boolean) ORDER BY version DESC LIMIT 1), false)"
+        " AND (SELECT max(position) FROM events WHERE scope = $1 AND stream = $3)"
+        "  <= (SELECT cause FROM events WHERE scope = $1 AND stream = $2 ORDER BY version DESC LIMIT 1)",
+        str(tournament_scope(name)),
+        events.RULINGS,
+        events.ORDERS,
+        events.QuadratureEnded.__name__,
+        events.QuadratureOrderRuled.__name__,
+    )
+    return settled
+
+
+async def replay_of(log: EventLog, name: str, state: Tournament, fixture: events.Fixture) -> Replay:
+    assert state.begun
+    stream = await log.read_stream(tournament_scope(name), events.game_stream(fixture.game))
+    plies, outcome = attempt_that_counts(stream)
+    facts = {"release": state.begun.release, "tournament": name, "conditions": state.plan.conditions}
+    return Replay.model_validate({**facts, "fixture": fixture, "plies": plies, "outcome": outcome})
+
+
+async def bot_logs(log: EventLog, name: str) -> AsyncIterator[tuple[str, str, bytes]]:
+    """Each bot's log of each game, after the bot's name and the game."""
+    for event in await log.read_stream(tournament_scope(name), events.LOGS):
+        assert isinstance(event, events.QuadratureLogsKept)
+        for bot, blob in event.logs.items():
+            yield bot, event.game, await get_blob(log, blob)

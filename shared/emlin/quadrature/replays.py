@@ -1,0 +1,87 @@
+"""A game's whole record, and checking one against the rules."""
+
+from collections.abc import Iterable, Sequence
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from emlin.auditing import Wrong
+from emlin.contracts.base import Event, Model
+from emlin.contracts.quadrature.events import (
+    Fixture,
+    Outcome,
+    QuadratureGameEnded,
+    QuadratureGameEvent,
+    QuadraturePlyMade,
+)
+from emlin.contracts.quadrature.plan import Conditions
+from emlin.contracts.values import Slug
+from emlin.quadrature.penalties import PLIES_MAX, outcome_of
+from emlin.quadrature.refereeing import play_opening
+from emlin.quadrature.rules import CREDIT, Game, Move
+from emlin.quadrature.table import QuadratureTable
+
+REPLAY_BYTES_MAX = 5_000_000
+REMOTE_MARGIN_SECONDS = 0.25  # No answer that was taken can be later than this.
+
+
+class Ply(Model):
+    move: str | None  # None is a skip.
+    microseconds: int | None = None  # None in a varied opening.
+
+
+class Replay(Model):
+    format: Literal["emlin-quadrature-1"] = "emlin-quadrature-1"
+    credit: str = CREDIT
+    release: str
+    tournament: Slug
+    fixture: Fixture
+    conditions: Conditions
+    plies: Annotated[tuple[Ply, ...], Field(max_length=PLIES_MAX)]
+    outcome: Outcome | None  # None while it is being played.
+
+    def positions(self) -> list[Game]:
+        """The opening, and the position after each ply."""
+        games = [Game(repetition=self.conditions.repetition)]
+        for ply in self.plies:
+            games.append(games[-1].after(None if ply.move is None else Move.parse(ply.move)))
+        return games
+
+
+def attempt_that_counts(stream: Iterable[Event]) -> tuple[tuple[Ply, ...], Outcome | None]:
+    """The plies and the outcome of the attempt that ended, or else of the latest."""
+    events = [event for event in stream if isinstance(event, QuadratureGameEvent)]
+    ended = next((event for event in events if isinstance(event, QuadratureGameEnded)), None)
+    attempt = ended.attempt if ended else max((event.attempt for event in events), default=0)
+    plies = (event for event in events if isinstance(event, QuadraturePlyMade) and event.attempt == attempt)
+    return tuple(Ply(move=ply.move, microseconds=ply.microseconds) for ply in plies), ended.outcome if ended else None
+
+
+def check_game(fixture: Fixture, conditions: Conditions, plies: Sequence[Ply], outcome: Outcome | None) -> None:
+    """Raises Wrong unless every ply is legal and in time, and the outcome follows."""
+    table = QuadratureTable(conditions)
+    opening = list(play_opening(QuadratureTable(conditions), fixture, conditions))
+    for number, ply in enumerate(plies, 1):
+        if number <= len(opening) and ply.move != opening[number - 1]:
+            raise Wrong(f"ply {number} should be the opening's {opening[number - 1]}")
+        if (ply.microseconds or 0) > 1e6 * (conditions.timeout + REMOTE_MARGIN_SECONDS):
+            raise Wrong(f"ply {number} came after the time limit")
+        try:
+            table.play(ply.move)
+        except ValueError as error:
+            raise Wrong(f"ply {number}: {error}") from None
+    if outcome:
+        _check_outcome(table, len(plies), outcome)
+
+
+def _check_outcome(table: QuadratureTable, plies: int, outcome: Outcome) -> None:
+    if not (table.ending or plies == PLIES_MAX or any(fault.call != "endGame" for fault in outcome.faults)):
+        raise Wrong(f"the game is not over after {plies} plies")
+    for fault in outcome.faults:
+        turn = None if table.ending else (table.mover, "doTurn" if table.legal() else "skipTurn")
+        if fault.call in ("doTurn", "skipTurn") and (fault.colour, fault.call) != turn:
+            raise Wrong(f"player {fault.colour} had no {fault.call} to answer after {plies} plies")
+    due = outcome_of(table.ending, plies, outcome.faults)
+    for field in ("winner", "cause", "plies"):
+        if getattr(outcome, field) != getattr(due, field):
+            raise Wrong(f"the game's {field} is {getattr(outcome, field)}, but it should be {getattr(due, field)}")

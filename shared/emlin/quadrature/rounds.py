@@ -1,0 +1,126 @@
+"""Matches and rounds, and what their games so far amount to."""
+
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from itertools import combinations, groupby
+from typing import NamedTuple, Self
+
+from emlin.contracts.quadrature.events import Fault, Fixture, Outcome
+from emlin.contracts.quadrature.plan import Plan
+from emlin.quadrature.penalties import DISQUALIFYING
+from emlin.quadrature.ratings import LLR_BOUND, PairScores
+
+Groups = tuple[tuple[str, ...], ...]
+
+
+class Played(NamedTuple):
+    fixture: Fixture
+    outcome: Outcome
+
+    @property
+    def white_score(self) -> float:
+        return {1: 1.0, 2: 0.0, None: 0.5}[self.outcome.winner]
+
+
+class Disqualification(NamedTuple):
+    bot: str
+    game: str
+    fault: Fault
+
+
+@dataclass(frozen=True)
+class Match:
+    white: str
+    black: str
+    games: tuple[Played, ...] = ()
+    is_over: bool = False
+    winner: str | None = None
+    disqualified: tuple[Disqualification, ...] = ()
+
+    def after(self, played: Played, best_of: int) -> Self:
+        games, (fixture, outcome) = (*self.games, played), played
+        lead = sum(2 * game.white_score - 1 for game in games)
+        grave = (fault for fault in outcome.faults if fault.cause in DISQUALIFYING)
+        out = tuple(Disqualification(fixture.names[fault.colour - 1], fixture.game, fault) for fault in grave)
+        is_over = bool(out) or len(games) == best_of or abs(lead) > best_of - len(games)
+        winner = (self.white if lead > 0 else self.black) if is_over and lead else None
+        return replace(self, games=games, is_over=is_over, winner=winner, disqualified=out)
+
+
+@dataclass(frozen=True)
+class Round:
+    groups: Groups  # The standings before it, without the bots that had left.
+    matches: tuple[Match, ...]
+
+    @classmethod
+    def of(cls, plan: Plan, groups: Groups) -> Self:
+        """The two matches of a pair of bots are next to each other."""
+        pairs = [pair for group in groups for pair in combinations(group, 2)] * (plan.duel.pairs if plan.duel else 1)
+        return cls(groups, tuple(match for a, b in pairs for match in (Match(a, b), Match(b, a))))
+
+    def with_match(self, index: int, match: Match) -> Self:
+        return replace(self, matches=(*self.matches[:index], match, *self.matches[index + 1 :]))
+
+
+@dataclass
+class Survey:
+    """A round, read as if its matches were played one by one in order.
+
+    Games run at once and end in any order. Those that a run in order would never have begun are left out, so that
+    timing cannot change a result.
+    """
+
+    round: Round
+    withdrawn: frozenset[str]
+    standing: list[int] = field(default_factory=list)  # The matches whose games count.
+    unfinished: list[int] = field(default_factory=list)
+    disqualified: dict[str, Disqualification] = field(default_factory=dict)
+    length: int = 0  # The matches that are part of the round. A duel may stop short.
+
+    def has_left(self, bot: str) -> bool:
+        return bot in self.disqualified or bot in self.withdrawn
+
+    def winner_of(self, match: Match) -> str | None:
+        """Every match of a bot that has left goes to its rival, played or not."""
+        staying = [bot for bot in (match.white, match.black) if not self.has_left(bot)]
+        return match.winner if len(staying) == 2 else next(iter(staying), None)
+
+    def wins(self) -> Counter[str | None]:
+        return Counter(map(self.winner_of, self.round.matches[: self.length]))
+
+    def groups_after(self) -> Groups:
+        wins, split = self.wins(), list[tuple[str, ...]]()
+        for group in self.round.groups:
+            staying = sorted((bot for bot in group if not self.has_left(bot)), key=wins.__getitem__, reverse=True)
+            split += (tuple(tied) for _, tied in groupby(staying, wins.__getitem__))
+        return tuple(split)
+
+
+def survey(plan: Plan, round: Round, withdrawn: frozenset[str]) -> Survey:
+    found = Survey(round, withdrawn, length=_duel_length(plan, round))
+    for index, match in enumerate(round.matches[: found.length]):
+        if match.white in found.disqualified or match.black in found.disqualified:
+            continue
+        found.standing.append(index)
+        for each in match.disqualified:
+            found.disqualified[each.bot] = each
+        if not (match.is_over or match.white in withdrawn or match.black in withdrawn):
+            found.unfinished.append(index)
+    return found
+
+
+def pair_score(first: Match, second: Match) -> float:
+    return (first.games[0].white_score + 1 - second.games[0].white_score) / 2
+
+
+def _duel_length(plan: Plan, round: Round) -> int:
+    """Up to the first pair after which the test has a verdict."""
+    if plan.duel and plan.duel.elo:
+        scores = PairScores()
+        for first, second in zip(round.matches[::2], round.matches[1::2], strict=True):
+            if not (first.is_over and second.is_over):
+                break
+            scores.add(pair_score(first, second))
+            if abs(scores.log_likelihood_ratio(plan.duel.elo)) >= LLR_BOUND:
+                return 2 * scores.pairs
+    return len(round.matches)

@@ -1,0 +1,135 @@
+"""Finding the bots that an organiser names."""
+
+import re
+import shlex
+from collections import Counter
+from collections.abc import Sequence
+from hashlib import sha256
+from pathlib import Path
+from typing import NamedTuple
+
+from emlin.contracts.quadrature.plan import BOT_NAME, Bundle, Entrant, HostedKind
+from emlin.errors import BadInput
+from emlin.quadrature.ini import Listed
+from emlin.runtime.quadrature.adapter import BUILT_IN
+from emlin.runtime.quadrature.archives import files_under, pack
+
+SUBFOLDERS = ("", "players", "bots")
+
+_PRECOMPILED = (".class", ".jar", ".pyc", ".so", ".o", ".a", ".dll", ".exe")
+_PRIVATE = (".ini", ".log", ".toml", ".env")  # Among loose files: they may hold a rival's words or a password.
+_SHARED = ("Player", "Move", "Point")
+
+
+class Entry(NamedTuple):
+    entrant: Entrant
+    bundle: Bundle | None = None  # None for a remote bot.
+    source: bytes = b""
+
+
+def find_entries(players: Sequence[Listed], home: Path) -> list[Entry]:
+    """A name that is used more than once gets its player's number after it. Raises BadInput."""
+    paths = [Path(player.name) for player in players]
+    names = {_name_of(path) for path in paths}
+    claims: dict[Path, str] = {}
+    entries = []
+    for player, path in zip(players, paths, strict=True):
+        try:
+            entries.append(_find(player, home, path, names, claims))
+        except OSError as error:
+            raise BadInput(f"cannot read {error.filename}: {error.strerror}") from None
+    remote = Counter(entry.entrant.player for entry in entries if entry.entrant.player)
+    if remote and remote.most_common(1)[0][1] > 1:
+        raise BadInput(f"remote:{remote.most_common(1)[0][0]} is entered twice, and so could move for its rival")
+    uses = Counter(entry.entrant.name.lower() for entry in entries)
+    return [
+        _renamed(entry, f"{entry.entrant.name[:60]}-{number}") if uses[entry.entrant.name.lower()] > 1 else entry
+        for number, entry in enumerate(entries)
+    ]
+
+
+def _renamed(entry: Entry, name: str) -> Entry:
+    return entry._replace(entrant=entry.entrant.model_copy(update={"name": name}))
+
+
+def _name_of(path: Path) -> str:
+    return path.name.partition(".")[0]
+
+
+def _find(player: Listed, home: Path, path: Path, names: set[str], claims: dict[Path, str]) -> Entry:
+    if remote := re.fullmatch(r"remote\s*:\s*(.*)", player.name, re.IGNORECASE):
+        if not re.fullmatch(r"[a-z0-9_-]{1,32}", id := remote[1]):
+            raise BadInput(f"{player.name[:60]!r} must name a player's id, as in remote:ada")
+        return Entry(Entrant(name=id if id[0].isalpha() else f"remote-{id}", kind="remote", player=id))
+    name = _name_of(path)
+    if not re.fullmatch(BOT_NAME, name):
+        raise BadInput(f"{player.name[:80]!r} cannot name a bot: use a letter, and then up to 63 of A-Z a-z 0-9 _ -")
+    built_in = next((each for each in BUILT_IN if each.lower() == player.name.lower()), None)
+    if built_in and not player.command:
+        return Entry(Entrant(name=built_in, kind="python"), Bundle(kind="python", command=(built_in,)))
+    places = [home / path.parent] if "/" in player.name.rstrip("/") else [home / each for each in SUBFOLDERS]
+    for place in filter(Path.is_dir, places):
+        files = files_under(place / name) if (place / name).is_dir() else _loose_files(place, name, names)
+        if not player.command:
+            files = {each: file for each, file in files.items() if not _is_precompiled(file)}
+        if start := _how_to_start(name, files, player.command, path.suffix):
+            if clash := next((file for file in files.values() if claims.setdefault(file, name) != name), None):
+                raise BadInput(f"{name} and {claims[clash]} both use {clash}; give each entry a folder of its own")
+            source, (kind, command) = pack(files), start
+            digest = sha256(source + repr(command).encode()).hexdigest()
+            return Entry(Entrant(name=name, kind=kind, digest=digest), Bundle(kind=kind, command=command), source)
+    raise BadInput(
+        f"there is no bot {player.name[:80]!r}. It is not built in ({', '.join(BUILT_IN)}), and there is no"
+        f" {name}.java, {name}.py, {name}.c, {name}.cpp, script {name} that begins with #!, or folder {name} with one"
+        f" of those or a Makefile, in: {', '.join(str(place.absolute()) for place in places)}."
+        " Precompiled code is not taken"
+    )
+
+
+def _loose_files(place: Path, name: str, names: set[str]) -> dict[str, Path]:
+    """Those that begin with its name, and the source files that those mention, as under an abbreviation."""
+    beside = [path for path in place.iterdir() if path.is_file() and not path.is_symlink()]
+    beside = [path for path in beside if path.suffix.lower() not in _PRIVATE and path.stem not in _SHARED]
+    owners = {path: max(filter(path.name.startswith, names), key=len, default=None) for path in beside}
+    files = [path for path, owner in owners.items() if owner == name]
+    for file in files:  # It grows meanwhile.
+        if file.suffix in (".java", ".py") and file.stat().st_size < 2**22:
+            words = set(re.findall(rb"\w+", file.read_bytes()))
+            spare = (path for path, owner in owners.items() if not owner and path not in files)
+            files += [path for path in spare if path.suffix == file.suffix and path.stem.encode() in words]
+    return {file.name: file for file in files}
+
+
+def _is_precompiled(file: Path) -> bool:
+    return file.suffix in _PRECOMPILED or _first_line(file).startswith(b"\x7fELF")
+
+
+def _first_line(file: Path) -> bytes:
+    with file.open("rb") as opened:
+        return opened.readline(256).removeprefix(b"\xef\xbb\xbf")
+
+
+def _how_to_start(
+    name: str, files: dict[str, Path], command: str | None, suffix: str
+) -> tuple[HostedKind, tuple[str, ...]] | None:
+    if command and files:
+        try:
+            return "program", tuple(shlex.split(command))
+        except ValueError as error:
+            raise BadInput(f"cannot read the command of {name}: {error}") from None
+    ways: dict[str, tuple[HostedKind, tuple[str, ...]]] = {}
+    for each, file in files.items():
+        if each == f"{name}.java":
+            ways[each] = "java", (name,)
+        elif each == f"{name}.py":
+            ways[each] = "python", (name,)
+        elif each in (f"{name}.c", f"{name}.cc", f"{name}.cpp"):
+            ways[each] = "program", (f"./{name}",)
+        elif each.partition(".")[0] == name and (line := _first_line(file)).startswith(b"#!"):
+            words = line[2:].decode(errors="replace").split()
+            ways[each] = "program", (*(word for word in words if word not in ("/usr/bin/env", "-S")), each)
+    if len(ways) > 1 and name + suffix not in ways:
+        raise BadInput(f"{name} could be {' or '.join(sorted(ways))}; name the file that you mean")
+    if not ways and files.keys() & {"Makefile", "makefile"}:
+        return "program", (f"./{name}",)
+    return ways.get(name + suffix) or next(iter(ways.values()), None)

@@ -1,0 +1,94 @@
+"""The servers and services that a command needs: those that are running, or else its own for the while."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable, Coroutine
+from contextlib import AsyncExitStack, suppress
+from typing import Any, NoReturn, TypeVar
+
+from emlin.errors import BadInput, Unreachable
+from emlin.eventlog.players import watch_passwords
+from emlin.eventlog.quadrature import view_of
+from emlin.runtime.installation import Installation, is_running, open_installation, with_addresses
+from emlin.runtime.quadrature.hosted import BotHost
+from emlin.runtime.quadrature.runner import is_any_running, run_one
+from emlin.runtime.service import Context, first_of, load_service, open_context, persist
+from emlin.runtime.settings import Settings
+
+LOOK_SECONDS = 0.5
+ARRIVAL_SECONDS = 30  # For servers that another command is just starting, or stopping.
+
+Done = TypeVar("Done")
+
+
+class _Gone(Exception):
+    """The command whose servers we were using has stopped them."""
+
+
+async def with_servers(settings: Settings, work: Callable[[Context], Awaitable[Done]]) -> Done:
+    """The work may be started more than once, so it must go on from what is stored."""
+    if settings.postgres_url and settings.nats_url:
+        async with open_context(settings) as context:
+            return await work(context)
+    give_up = time.monotonic() + ARRIVAL_SECONDS
+    while True:
+        async with AsyncExitStack() as stack:
+            own, was_running = None, is_running(settings.data)
+            try:
+                own = None if was_running else stack.enter_context(open_installation(settings))
+                context = await stack.enter_async_context(
+                    open_context(own.settings if own else with_addresses(settings))
+                )
+            except (BadInput, Unreachable):
+                if own or not (was_running or is_running(settings.data)) or time.monotonic() > give_up:
+                    raise
+                await asyncio.sleep(LOOK_SECONDS)
+                continue
+            try:
+                return await beside(work(context), _look_after(own, context) if own else _until_gone(settings, context))
+            except _Gone:
+                give_up = time.monotonic() + ARRIVAL_SECONDS
+
+
+async def with_runner(context: Context, host: BotHost, tournament: str, work: Awaitable[Done]) -> Done:
+    """Whenever no tournament runner answers, this process stands in for it, and for the services that it needs."""
+
+    async def stand_in() -> None:
+        while await is_any_running(context.nats):
+            await asyncio.sleep(4 * LOOK_SECONDS)
+        await first_of(load_service("relay")(context), run_one(context, host, tournament), open_gateway())
+
+    async def open_gateway() -> None:
+        while not (state := await view_of(context.log, tournament).current()).begun:
+            await asyncio.sleep(LOOK_SECONDS / 5)
+        if not any(entrant.player for entrant in state.plan.entrants):
+            await asyncio.Event().wait()
+        await persist("gateway", lambda: load_service("gateway")(context))
+
+    return await beside(work, persist("standing in", stand_in))
+
+
+async def beside(work: Awaitable[Done], *endless: Coroutine[Any, Any, object]) -> Done:
+    results: list[Done] = []
+
+    async def keep() -> None:
+        results.append(await work)
+
+    await first_of(keep(), *endless)
+    return results[0]
+
+
+async def _look_after(own: Installation, context: Context) -> None:
+    async def revive() -> NoReturn:
+        while True:
+            await asyncio.sleep(LOOK_SECONDS)
+            list(own.revive())
+
+    await first_of(revive(), persist("players", lambda: watch_passwords(context.log, own.admit)))
+
+
+async def _until_gone(settings: Settings, context: Context) -> NoReturn:
+    with suppress(BadInput):
+        while is_running(settings.data) and with_addresses(settings) == context.settings:
+            await asyncio.sleep(LOOK_SECONDS)
+    raise _Gone
