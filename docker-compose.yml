@@ -14,6 +14,7 @@ x-settings: &settings
   EMLIN_NATS_URL: ${NATS_SCHEME:-nats}://emlin.services:${SERVICES_PASSWORD:?}@nats:4222
   EMLIN_GATEWAY_URL: ${NATS_SCHEME:-nats}://emlin.gateway:${GATEWAY_PASSWORD:?}@nats:4222
   EMLIN_BOTS_URL: ${BOTS_URL:-nats://127.0.0.1:4222}
+  EMLIN_BOT_HOST: bot-host:7460
   EMLIN_WEB_URL: ${WEB_URL:-}
   EMLIN_NATS_CA: ${NATS_CA:+/etc/emlin/ca.crt}
 
@@ -95,7 +96,30 @@ services:
   dealer-queue: {<<: *service, command: [serve, dealer-queue]}
   replay-fitter: {<<: *service, command: [serve, replay-fitter], mem_limit: 2g}
   trial-runner: {<<: *service, command: [serve, trial-runner]}
-  tournament-runner: {<<: *service, command: [serve, tournament-runner]}
+
+  tournament-runner:
+    <<: *service
+    command: [serve, tournament-runner]
+    networks: [default, bots]
+    mem_limit: 1g
+    environment:
+      <<: *settings
+      EMLIN_TOURNAMENT_GAMES: ${TOURNAMENT_GAMES:-2}
+
+  # Where Quadrature's hosted bots run: with no password, and no way to Postgres, NATS or the outside.
+  bot-host:
+    <<: *hardened
+    image: emlin:0.1.0
+    pull_policy: never
+    init: true
+    command: [quadrature, host, --listen, "0.0.0.0:7460"]
+    networks: [bots]
+    tmpfs: ["/tmp:exec,size=2g"]
+    mem_limit: ${BOT_HOST_MEMORY:-4g}
+    pids_limit: 4096
+    healthcheck:
+      <<: *health
+      test: [CMD, python, -c, "import socket; socket.create_connection(('0.0.0.0', 7460))"]
 
   rater:
     <<: *service
@@ -110,6 +134,9 @@ services:
     <<: *service
     command: [serve, web]
     ports: ["127.0.0.1:8460:8460"]
+
+networks:
+  bots: {internal: true}
 
 volumes:
   postgres:

@@ -80,7 +80,31 @@ def test_every_selector_finds_a_pod(kubectl, variant):
     pods = [template["metadata"]["labels"].items() for template in values_of("template", rendered)]
     for key in ("selector", "podSelector", "labelSelector"):
         for selector in values_of(key, rendered):
-            assert any(selector.get("matchLabels", selector).items() <= labels for labels in pods), selector
+            assert any(selects(selector, dict(labels)) for labels in pods), selector
+
+
+def selects(selector, labels):
+    excluded = selector.get("matchExpressions", [])
+    assert all(each["operator"] == "NotIn" for each in excluded)
+    wanted = selector.get("matchLabels", {} if excluded else selector)
+    return wanted.items() <= labels.items() and not any(labels.get(each["key"]) in each["values"] for each in excluded)
+
+
+def test_the_bot_host_has_no_secret_and_hears_only_from_runners(kubectl, variant):
+    rendered = objects(kubectl("kustomize", variant).stdout)
+    pods = {each["metadata"]["name"]: each["spec"]["template"] for each in rendered if any(values_of("template", each))}
+    policies = [each["spec"] for each in rendered if each["kind"] == "NetworkPolicy"]
+    labels = pods["bot-host"]["metadata"]["labels"]
+    own = [policy for policy in policies if selects(policy["podSelector"], labels)]
+    (peers,) = values_of("from", own)
+
+    assert not [key for key in ("env", "envFrom", "secret") if any(values_of(key, pods["bot-host"]))]
+    assert pods["bot-host"]["spec"]["automountServiceAccountToken"] is False
+    assert any("Egress" in policy["policyTypes"] for policy in own)
+    assert not any(values_of("egress", own))
+    admitted = [name for name, pod in pods.items() if selects(peers[0]["podSelector"], pod["metadata"]["labels"])]
+    assert (len(peers), admitted) == (1, ["tournament-runner"])
+    assert not any(selects(each, labels) for each in values_of("podSelector", list(values_of("from", policies))))
 
 
 def test_every_production_service_has_replicas_and_a_budget(kubectl):

@@ -4,6 +4,7 @@ import asyncio
 import json
 import re
 import signal
+import socket
 import ssl
 import subprocess
 import time
@@ -76,6 +77,15 @@ async def play(emlin):
     return url
 
 
+def hold_tournament(emlin, stage):
+    """With the runners' own sandbox turned off, a contained bot can only have run in the bot host."""
+    (stage.folder / "cup.ini").write_text("NumberOfPlayers = 2\nPlayer0 = RandomPlayer\nPlayer1 = SearchPlayer\n")
+    done = emlin("quadrature", "run", "cup.ini", "--json")
+    assert done.returncode == 0, done.stderr
+    standings = [(each["name"], each["checks"]) for each in json.loads(done.stdout)["standings"]]
+    assert standings == [("SearchPlayer", "contained"), ("RandomPlayer", "contained")]
+
+
 async def enter(bot, claim):
     assert (await bot.outcome(await bot.submit(claim.grid, claim.rating))).verified
 
@@ -142,7 +152,15 @@ class Pod:
             async with httpx.AsyncClient(trust_env=False, verify=False, follow_redirects=True) as client:
                 return (await client.get(f"http://{self.stage.address(self.name)}:{port}{path}")).is_success
 
+    async def listens(self):
+        with suppress(OSError):
+            socket.create_connection((self.stage.address(self.name), self.main["ports"][0]["containerPort"])).close()
+            return True
+
     async def until_ready(self):
+        if "tcpSocket" in self.main["readinessProbe"]:
+            await until(self.listens)
+            return
         for probe in ("startupProbe", "livenessProbe", "readinessProbe"):
             await until(partial(self.answers, self.main[probe]["httpGet"]["port"], self.main[probe]["httpGet"]["path"]))
 
@@ -173,6 +191,7 @@ async def test_the_production_overlay(tool, stage, passwords, tmp_path, monkeypa
     addresses = [stage.address(node) for node in NODES]
     stage.routes |= {f"{node}.nats-peers": stage.address(node) for node in NODES}
     stage.routes |= {"@nats:": f"@{addresses[0]}:", PUBLIC_NAME: addresses[1]}
+    stage.routes["bot-host:7460"] = f"{stage.address('bot-host-0')}:7460"
     authority = certify(tmp_path / "first", f"IP:{addresses[1]}")
     monkeypatch.setenv("EMLIN_NATS_CA", str(authority))
 
@@ -182,7 +201,8 @@ async def test_the_production_overlay(tool, stage, passwords, tmp_path, monkeypa
     rendered = objects(subprocess.check_output([tool("kubectl"), "kustomize", K8S / "production"]))
     named = {(each["kind"], each["metadata"]["name"]): each for each in rendered}
     data = {name: each["data"] for (kind, name), each in named.items() if kind == "ConfigMap"}
-    next(each for name, each in data.items() if name.startswith("settings"))["EMLIN_NATS_CA"] = "/etc/emlin/ca.crt"
+    settings = next(each for name, each in data.items() if name.startswith("settings"))
+    settings |= {"EMLIN_NATS_CA": "/etc/emlin/ca.crt", "EMLIN_BOT_SANDBOX": "false"}
     data |= {"passwords": passwords, "bots-tls": pair(authority.parent), "authority": {"ca.crt": authority.read_text()}}
 
     job = Pod(stage, "migrate", named["Job", "migrate"], data)
@@ -208,6 +228,8 @@ async def test_the_production_overlay(tool, stage, passwords, tmp_path, monkeypa
 
     url = await play(emlin)
     await until(all_is_well)
+    runner = services["tournament-runner-0"]
+    hold_tournament(partial(runner.run, runner.main, "emlin"), stage)
     assert (urlsplit(url).scheme, host_and_port(url)) == ("tls", f"{addresses[1]}:4222")
     print(f"cut off on every node in {await cut_off(emlin, url, addresses, authority):.2f} s")
     url = emlin("player", "rotate", "bo")
@@ -249,6 +271,7 @@ async def test_the_production_overlay(tool, stage, passwords, tmp_path, monkeypa
 async def test_compose(tool, stage, tmp_path, monkeypatch, scheme):
     address = stage.address("nats")
     stage.routes |= {"@nats:": f"@{address}:", "//127.0.0.1:4222": f"//{address}:4222", PUBLIC_NAME: address}
+    stage.routes["bot-host:7460"] = f"{stage.address('bot-host')}:7460"
     authority = certify(tmp_path / "tls", f"IP:{address}")
     monkeypatch.setenv("EMLIN_NATS_CA", str(authority))
     variables = {"HOME": str(tmp_path)}
@@ -258,6 +281,8 @@ async def test_compose(tool, stage, tmp_path, monkeypatch, scheme):
     command = [tool("docker-compose"), "--env-file", tmp_path / "env", "config", "--format=json"]
     services = json.loads(subprocess.check_output(command, cwd=ROOT, env=variables))["services"]
     del services["postgres"]
+    services["bot-host"]["environment"] = {}
+    services["tournament-runner"]["environment"]["EMLIN_BOT_SANDBOX"] = "false"
 
     def run(name, *command):
         return stage.run(name, command, services[name]["environment"])
@@ -288,6 +313,7 @@ async def test_compose(tool, stage, tmp_path, monkeypatch, scheme):
 
     url = await play(emlin)
     assert emlin("status").endswith("All is well.")
+    hold_tournament(partial(run, "tournament-runner", "emlin"), stage)
     assert (urlsplit(url).scheme, host_and_port(url)) == (scheme, f"{address}:4222")
     if scheme == "tls":
         await cut_off(emlin, url, [address], authority)

@@ -39,6 +39,17 @@ def test_a_command_gets_as_far_as_reading_the_settings(command, monkeypatch, tmp
     assert "absent.toml" in capsys.readouterr().err
 
 
+def test_the_bot_host_of_compose_has_no_password_and_meets_only_the_runner():
+    networks = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["networks"]
+
+    assert not COMPOSE["bot-host"].keys() & {"environment", "env_file", "volumes", "ports"}
+    assert (COMPOSE["bot-host"]["networks"], networks["bots"]) == (["bots"], {"internal": True})
+    assert [name for name in COMPOSE if "bots" in COMPOSE[name].get("networks", [])] == [
+        "tournament-runner",
+        "bot-host",
+    ]
+
+
 def test_every_setting_is_known():
     named = {name.partition("__")[0].lower() for name in re.findall(r"\bEMLIN_([A-Z_]+)", TEXT + MANUAL)}
     assert "postgres_url" in named

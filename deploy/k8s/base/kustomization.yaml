@@ -6,6 +6,7 @@ namespace: emlin
 resources:
   - namespace.yaml
   - services.yaml
+  - bot-host.yaml
   - migrate.yaml
   - nats.yaml
   - postgres.yaml
@@ -24,6 +25,7 @@ configMapGenerator:
     literals:
       - NATS_SCHEME=nats
       - EMLIN_STREAM_REPLICAS=3
+      - EMLIN_BOT_HOST=bot-host:7460
   - name: nats
     files: [config/server.conf, config/cluster.conf, config/clients.conf]
   - name: postgres
@@ -33,7 +35,7 @@ patches:
   - path: every-pod.yaml
     target: {kind: Deployment|StatefulSet|Job}
   - path: every-service.yaml
-    target: {kind: Deployment}
+    target: {kind: Deployment, labelSelector: "!emlin/untrusted"}
   - path: some-services.yaml
 
 # NATS's accounts are written with the very addresses and passwords that the services use.

@@ -4,10 +4,17 @@ items:
   - &policy
     apiVersion: networking.k8s.io/v1
     kind: NetworkPolicy
-    metadata: {name: deny-all-but-dns}
+    metadata: {name: deny-all-but-dns}  # The next gives DNS back, to all but the bot host.
     spec:
       podSelector: {}
       policyTypes: [Ingress, Egress]
+
+  - <<: *policy
+    metadata: {name: dns}
+    spec:
+      podSelector:
+        matchExpressions: &trusted [{key: app.kubernetes.io/component, operator: NotIn, values: [bot-host]}]
+      policyTypes: [Egress]
       egress:
         # To any address, because a node's own DNS cache is not a pod.
         - ports: [{port: 53, protocol: UDP}, {port: 53, protocol: TCP}]
@@ -15,7 +22,7 @@ items:
   - <<: *policy
     metadata: {name: to-postgres}
     spec:
-      podSelector: &ours {matchLabels: {app.kubernetes.io/name: emlin}}
+      podSelector: &ours {matchLabels: {app.kubernetes.io/name: emlin}, matchExpressions: *trusted}
       policyTypes: [Egress]
       egress:
         - to: [{podSelector: &postgres {matchLabels: {app.kubernetes.io/component: postgres}}}]
@@ -73,3 +80,20 @@ items:
                 except: [10.0.0.0/8, 100.64.0.0/10, 169.254.0.0/16, 172.16.0.0/12, 192.168.0.0/16]
             - ipBlock: {cidr: "2000::/3"}
           ports: [{port: 80}, {port: 443}]
+
+  - <<: *policy
+    metadata: {name: tournament-runner}
+    spec:
+      podSelector: &runners {matchLabels: {app.kubernetes.io/component: tournament-runner}}
+      policyTypes: [Egress]
+      egress:
+        - to: [{podSelector: &bot-host {matchLabels: {app.kubernetes.io/component: bot-host}}}]
+          ports: [{port: 7460}]
+
+  - <<: *policy
+    metadata: {name: bot-host}
+    spec:
+      podSelector: *bot-host
+      policyTypes: [Ingress]
+      ingress:
+        - {from: [{podSelector: *runners}], ports: [{port: 7460}]}

@@ -48,3 +48,16 @@ spec:
         - name: emlin
           resources:
             limits: {memory: 2Gi}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: tournament-runner}
+spec:
+  template:
+    spec:
+      containers:
+        - name: emlin
+          env:
+            - {name: EMLIN_TOURNAMENT_GAMES, value: "2"}
+          resources:
+            limits: {memory: 1Gi}

@@ -54,3 +54,6 @@ items:
   - <<: *budget
     metadata: {name: trial-runner}
     spec: {<<: *one-at-a-time, selector: {matchLabels: {app.kubernetes.io/component: trial-runner}}}
+  - <<: *budget
+    metadata: {name: bot-host}
+    spec: {<<: *one-at-a-time, selector: {matchLabels: {app.kubernetes.io/component: bot-host}}}
