@@ -17,6 +17,7 @@ from emlin.runtime.quadrature.sandbox import Sandbox
 
 FILE_BYTES_MAX = 64 * 2**20
 OPEN_FILES_MAX = 256
+PROCESSES_MAX = 64
 
 _SIZES = re.compile(rb"\nVmHWM:\s*(\d+) kB\nVmRSS:\s*(\d+)")
 _THREADS = re.compile(rb"\nThreads:\s*(\d+)")
@@ -70,7 +71,7 @@ class Group:
         if afresh or newest != self._newest_pid:
             names = os.listdir("/proc")  # noqa: PTH208
             self._pids, self._newest_pid = list(filter(self._holds, map(int, filter(str.isdigit, names)))), newest
-        return {pid: member for pid in self._pids if (member := self._member(pid))}
+        return {pid: member for pid in self._pids[:PROCESSES_MAX] if (member := self._member(pid))}
 
     @property
     def size(self) -> int:

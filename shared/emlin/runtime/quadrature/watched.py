@@ -10,9 +10,9 @@ from pathlib import Path
 
 from emlin.quadrature.protocol import ANSWER_BYTES_MAX
 from emlin.runtime.quadrature.clock import Clock
-from emlin.runtime.quadrature.group import Group, Member
+from emlin.runtime.quadrature.group import PROCESSES_MAX, Group, Member
 
-PROCESSES_MAX, THREADS_MAX = 64, 512
+THREADS_MAX = 512
 FOLDER_BYTES_MAX, FOLDER_FILES_MAX = 256 * 2**20, 10_000
 LOG_HEAD_BYTES, LOG_TAIL_BYTES = 240_000, 16_000
 THOROUGH_SECONDS = 0.2

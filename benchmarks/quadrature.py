@@ -1,0 +1,164 @@
+"""Quadrature: move generation, the runner's cost for each move, and false time-outs under load.
+
+It exits with 1 if a bot is timed out, or if a move costs more than three bare round trips and one batched append.
+"""
+
+import argparse
+import asyncio
+import json
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import ExitStack, closing
+from pathlib import Path
+from statistics import median
+
+from emlin.contracts.quadrature.events import QuadraturePlyMade, tournament_scope
+from emlin.contracts.quadrature.plan import Conditions, Duel, Plan
+from emlin.eventlog.store import Caused
+from emlin.quadrature import Game
+from emlin.quadrature.ini import Listed
+from emlin.quadrature.protocol import encode
+from emlin.quadrature.report import report_of
+from emlin.quadrature.table import QuadratureTable
+from emlin.runtime.logs import configure_logging
+from emlin.runtime.quadrature.archives import unpack
+from emlin.runtime.quadrature.entries import find_entries
+from emlin.runtime.quadrature.hosted import BotHost
+from emlin.runtime.quadrature.launching import Launch, environment_for, play_command
+from emlin.runtime.quadrature.lodging import with_runner, with_servers
+from emlin.runtime.quadrature.organising import build_all, open_or_resume, see_through
+from emlin.runtime.quadrature.sandbox import Sandbox
+from emlin.runtime.settings import Settings
+from emlin.sudoku.batch import all_cores
+
+EXAMPLES = Path(__file__).parents[1] / "examples/quadrature"
+BATCH = 50  # About a game's moves.
+
+
+def perft_rate():
+    game, chance = Game(), random.Random(1)
+    for _ in range(30):
+        game.play(chance.choice(game.legal_moves))
+    began = time.process_time()
+    return (Game().perft(5) + game.perft(5)) / (time.process_time() - began)
+
+
+def bare_round_trip(bundle, files):
+    """Seconds from writing a ready-made call to reading its answer, with no sandbox, clock, rules or log."""
+    times = []
+    with tempfile.TemporaryDirectory() as scratch:
+        launch, folder = Launch("play", bundle.kind, list(bundle.command), 0), Path(scratch)
+        if files:
+            unpack(files, folder)
+        command, environment = play_command(launch, folder, Sandbox()), environment_for(launch, folder, Sandbox())
+        for _ in range(10):
+            pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+            with subprocess.Popen(command, cwd=folder, env=environment, **pipes) as bot:
+
+                def ask(call, bot=bot):
+                    line, began = f"{encode(call)}\n".encode(), time.perf_counter()
+                    bot.stdin.write(line)
+                    bot.stdin.flush()
+                    answer = bot.stdout.readline()
+                    times.append(time.perf_counter() - began)
+                    return json.loads(answer)
+
+                while b"ready" not in bot.stdout.readline():
+                    pass
+                ask({"call": "startGame", "player": 1, "time": 1})
+                table = QuadratureTable(Conditions())
+                while (legal := table.legal()) and not table.ending:
+                    asked = table.mover == 1 and ask({"call": "doTurn", **table.view(), "legal": legal})
+                    table.play(asked["move"] if asked else random.choice(legal))
+    return median(times)
+
+
+async def batched_append(log, name):
+    times = []
+    for attempt in range(30):
+        plies = [
+            QuadraturePlyMade(game="1-1-1", attempt=attempt, ply=n, move="4,2>4,3", microseconds=9)
+            for n in range(BATCH)
+        ]
+        began = time.perf_counter()
+        await log.append_all(tournament_scope(f"bare-{name.lower()}"), list(map(Caused, plies)))
+        times.append(time.perf_counter() - began)
+    return median(times)
+
+
+async def duel(context, host, entries, built, games):
+    """Its report, and the seconds that it took."""
+    conditions = Conditions(timeout=0.1, seed=1, logging_level="warn")
+    plan = Plan(conditions=conditions, entrants=[each.entrant for each in entries], duel=Duel(pairs=games // 2))
+    name, _ = await open_or_resume(context.log, plan, entries, built, None, "bench")
+    began = time.perf_counter()
+    state = await with_runner(context, host, name, see_through(context.log, name, lambda _: None))
+    return report_of(name, state), time.perf_counter() - began
+
+
+async def seconds_in_play(log, report):
+    """From each game's first event to its last, so with the starting of its bots and the writing of its moves."""
+    query = "SELECT max(at) - min(at) FROM events WHERE scope = $1 AND stream LIKE 'game/%' GROUP BY stream"
+    return sum(row[0].total_seconds() for row in await log.database.fetch(query, f"quadrature/{report.tournament}"))
+
+
+async def cost_of_a_move(context, host, bot, games):
+    entries = find_entries([Listed(bot)] * 2, EXAMPLES)
+    built = await build_all(host, entries)
+    trip = bare_round_trip(entries[0].bundle, built.get(entries[0].entrant.digest))
+    append = await batched_append(context.log, bot)
+    report, seconds = await duel(context, host, entries, built, games)
+    moves = sum(game.outcome.plies for game in report.games)
+    cost = await seconds_in_play(context.log, report) / moves - trip
+    print(
+        f"{bot}: {1e6 * cost:.0f} us a move for the runner; a bare round trip {1e6 * trip:.0f} us; an append of {BATCH}"
+        f" moves {1e6 * append:.0f} us. That is {cost / (3 * trip + append):.2f} of three trips and one append, and"
+        f" {cost / (trip + append / BATCH):.1f} times a trip and a move's share of one. {games / seconds:.1f} games/s."
+    )
+    return cost < 3 * trip + append
+
+
+async def false_timeouts(context, host, games):
+    entries = find_entries([Listed("Hasty")] * 2, EXAMPLES)
+    built = await build_all(host, entries)
+    with ExitStack() as stack:
+        for _ in range(all_cores()):
+            spin = "import os\nparent = os.getppid()\nwhile os.getppid() == parent: pass"
+            stack.callback(stack.enter_context(subprocess.Popen([sys.executable, "-c", spin])).kill)
+        report, seconds = await duel(context, host, entries, built, games)
+    faults = sum(len(game.outcome.faults) for game in report.games)
+    print(
+        f"Under load: {faults} time-outs or other faults in {len(report.games)} games at 100 ms a call"
+        f" ({sum(game.outcome.plies for game in report.games)} moves, {seconds:.0f} s); the longest call was charged"
+        f" {max(each.longest_call_ms for each in report.standings)} ms."
+    )
+    return faults == 0
+
+
+async def measure(folder, games):
+    settings = Settings(data=folder, postgres_url=None, nats_url=None, tournament_games=1, log_level="error")
+    configure_logging(settings, "bench")
+    with closing(BotHost(Sandbox())) as host:
+
+        async def one_at_a_time(context):
+            return [await cost_of_a_move(context, host, *each) for each in (("Hasty", 100), ("RandomPlayer", 30))]
+
+        met = await with_servers(settings, one_at_a_time)
+        crowded = settings.model_copy(update={"tournament_games": 2 * all_cores()})
+        return all([*met, await with_servers(crowded, lambda context: false_timeouts(context, host, games))])
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--games", type=int, default=2000, help="under load (default: 2000)")
+    games = parser.parse_args().games
+    print(f"perft: {perft_rate() / 1e6:.0f} million leaves a second")
+    with tempfile.TemporaryDirectory() as folder:
+        return 0 if asyncio.run(measure(Path(folder), games)) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,104 @@
+"""Remote bots, through the gateway."""
+
+import asyncio
+import json
+import re
+import sys
+from contextlib import asynccontextmanager
+
+import pytest
+
+from emlin.bus.connection import connect
+from emlin.contracts.directory import DIRECTORY, PlayerAdded
+from emlin.runtime import hosting
+from emlin.runtime.quadrature.remote import RemoteSeat
+from tests.quadrature.helpers import EXAMPLES, ROOT, enter, finished
+from tests.referees import services
+from tests.servers import PASSWORD
+
+CALL = {"call": "doTurn"}
+
+
+async def test_the_manual_s_bot_plays_a_match_far_above_the_rate_limit(context, settings, tmp_path):
+    *_, code = re.findall(r"```python\n(.*?)```", (ROOT / "docs/quadrature-bots.md").read_text(), re.DOTALL)
+    assert code == (EXAMPLES / "remote.py").read_text()
+    await context.log.append(DIRECTORY, PlayerAdded(player="ada", name="Ada"))
+    await enter(context.log, tmp_path, ["remote:ada", "SearchPlayer"], games_per_match=1)
+    strict = settings.model_copy(update={"requests_per_second": 0.01, "request_burst": 1})
+    bot = await asyncio.create_subprocess_exec(
+        sys.executable, "-c", code, hosting.credential(settings, "ada", PASSWORD)
+    )
+    try:
+        async with services(strict, "relay", "tournament-runner", "gateway", "gateway"):
+            report = await finished(context.log)
+    finally:
+        bot.kill()
+        await bot.wait()
+
+    assert [game.outcome.faults for game in report.games] == [(), ()]
+    assert (report.standings[1].name, report.standings[1].checks) == ("ada", "memory and threads not checked")
+
+
+@asynccontextmanager
+async def bot(settings, player="ada"):
+    async with connect(hosting.credential(settings, player, PASSWORD), inbox_prefix=f"inbox.{player}") as connection:
+        calls = await connection.subscribe(f"inbox.{player}.quadrature")
+        await connection.flush()
+
+        async def hear():
+            return json.loads((await calls.next_msg(60)).data)
+
+        async def say(verb="answer", **fields):
+            await connection.publish(f"bot.{player}.quadrature.{verb}", json.dumps(fields).encode())
+            await connection.flush()
+
+        yield hear, say
+
+
+def ask(context, seconds):
+    return asyncio.create_task(RemoteSeat(context.nats, "ada", seconds, "game").ask(CALL))
+
+
+async def test_a_call_outlasts_its_gateway(context, settings):
+    async with bot(settings) as (hear, say):
+        asking = ask(context, 2)
+        async with services(settings, "gateway"):
+            call = await hear()
+        await say(id=call["id"], move="lost")
+        async with services(settings, "gateway"):
+            assert await hear() == call
+            await say(id=call["id"], move="kept")
+
+            assert (await asking)[1:3] == ("kept", None)
+
+
+async def test_only_the_bot_s_own_answer_to_this_very_call_counts(context, settings):
+    async with bot(settings) as (hear, say), bot(settings, "bo") as (_, intrude), services(settings, "gateway"):
+        asking = ask(context, 0.1)
+        old = await hear()
+        assert (await asking).cause == "timeout"
+
+        asking = ask(context, 30)
+        call = await hear()
+        await say(id=old["id"], move="late")
+        await intrude(id=call["id"], move="forged")
+        await say("ready")
+        assert await hear() == call
+        for _ in range(300):  # Its allowance is now spent.
+            await say("ready", padding="x" * 5000)
+        await say(id=call["id"], error="it broke")
+
+        assert (await asking)[1:] == (None, "exception", "it broke")
+
+
+@pytest.mark.parametrize("comes", [True, False])
+async def test_an_absent_bot_is_waited_for_off_its_clock(context, settings, monkeypatch, comes):
+    monkeypatch.setattr("emlin.runtime.quadrature.remote.PATIENCE_SECONDS", 30 if comes else 0.2)
+    async with services(settings, "gateway"):
+        asking = ask(context, 1)
+        if comes:
+            await asyncio.sleep(2)
+            async with bot(settings) as (hear, say):
+                await say(id=(await hear())["id"], move="here")
+
+        assert (await asking)[1:] == (("here", None, "") if comes else (None, "timeout", "ada is not connected"))
