@@ -17,7 +17,8 @@ logger = structlog.get_logger()
 
 
 async def register(log: EventLog, plan: StoredPlan, player: str, proof: str) -> None:
-    """Raises Refused. If another replica has just registered this very participant, there is nothing to do."""
+    """On a roster that has just been refreshed. Raises Refused, unless this very participant gets in meanwhile."""
+    plan.roster.require_place(player)
     defects = await asyncio.to_thread(_defects_on_disk, plan)
     if defects is not None and defects != plan.roster.defects:
         await plan.set_defects(defects)

@@ -31,9 +31,11 @@ class Runner:
         plan = await self._plan(request.plan)
         await plan.refresh(time.monotonic() - ROSTER_SECONDS)
         if not plan.roster.admits(player, proof):
-            await (register(self._log, plan, player, proof) if isinstance(request, contract.Join) else plan.refresh())
+            await plan.refresh()
         if not plan.roster.admits(player, proof):
-            raise Refused("not-found", f"you have not joined this plan as {player}")
+            if not isinstance(request, contract.Join):
+                raise Refused("not-found", f"you have not joined this plan as {player}")
+            await register(self._log, plan, player, proof)
         seat = self._seat(plan, player)
         async with seat.turn:
             attempts_max = None if proof.startswith(PROGRAM_PREFIX) else plan.roster.attempts_max

@@ -72,8 +72,6 @@ def _code_of(outcome: contract.RuleGamePlay | int) -> int:
 
 
 async def _catch_up(participant: Participant, tail: Tail) -> None:
-    for record in await tail.read():
-        event = record.event()
-        assert isinstance(event, contract.RuleGamePlay)
+    for event, _ in await tail.read(contract.RuleGamePlay):
         participant.replay(event)
         assert participant.step == event.step, "the rules refuse an event that is in the log"

@@ -5,6 +5,7 @@ import secrets
 import time
 from collections.abc import AsyncIterator, Callable, Mapping
 from datetime import datetime
+from typing import TypeVar, cast
 
 from emlin.contracts import rulegame as contract
 from emlin.contracts.directory import DIRECTORY
@@ -19,6 +20,7 @@ from emlin.rulegame.study import Diary, Study
 
 PAGE = 1000
 
+Step = TypeVar("Step", bound=contract.RuleGameStep)
 Decision = Callable[[Roster], contract.RuleGameRosterEvent | None]
 
 
@@ -62,14 +64,16 @@ class Tail:
         self._log, self._scope, self._stream = log, plan_scope(key), stream
         self._head, self._step = opening, 0
 
-    async def read(self) -> list[Record]:
-        """What has come since. Raises BusDiverged if a restore has taken away what was read before."""
+    async def read(self, kind: type[Step]) -> list[tuple[Step, datetime]]:
+        """What has come since, with its times. Raises BusDiverged if a restore has taken what was read before."""
         records = await self._log.read_streams(self._scope, {self._stream: self._step})
         if self._step and not (records and records.pop(0).hash == self._head.hash):
             raise BusDiverged("the log has been restored")
+        steps = [(cast(Step, record.event()), record.at) for record in records]
+        assert all(isinstance(event, kind) for event, _ in steps)
         if records:
             self._head, self._step = records[-1], records[-1].version
-        return records
+        return steps
 
     async def append(self, event: contract.RuleGameStep) -> bool:
         """False if another writer has taken that step."""
@@ -129,9 +133,7 @@ class StoredPlan:
 
     async def _catch_up(self) -> None:
         began = time.monotonic()
-        for record in await self._tail.read():
-            event = record.event()
-            assert isinstance(event, contract.RuleGameRosterEvent)
+        for event, _ in await self._tail.read(contract.RuleGameRosterEvent):
             self.roster.evolve(event)
         self.refreshed_at = began
 
@@ -141,10 +143,8 @@ class StoredPlan:
         export = Export()
         for registered in list(self.roster.registered.values()):
             diary = Diary(self.study, registered)
-            for record in await self.tail(participant_stream(registered.player)).read():
-                event = record.event()
-                assert isinstance(event, contract.RuleGamePlay)
-                diary.add(event, record.at)
+            for event, at in await self.tail(participant_stream(registered.player)).read(contract.RuleGamePlay):
+                diary.add(event, at)
             for file in export.add(diary):
                 yield file
         for file in export.tables():

@@ -122,7 +122,7 @@ def _piece(fields: object, which: str) -> Piece:
         raise BadInput(f"{which} has no {' and no '.join(missing)}")
 
     def whole(key: str, least: int, most: int) -> int:
-        text = str(fields[key])
+        text = str(fields[key]).removesuffix(".0")
         if not (text.isascii() and text.isdigit() and least <= int(text[:20]) <= most):
             raise BadInput(f"{key} of {which} must be a whole number from {least} to {most}, not {fields[key]!r:.40}")
         return int(text[:20])

@@ -1,4 +1,4 @@
-"""The protocol's numbers. They are plain integers, since an enum would cost the captive server a tenth of its speed."""
+"""The protocol's numbers. They are plain integers, which are quicker to look up and to print than an enum's members."""
 
 # The answer to a request. Only the first three count as attempts.
 ACCEPTED = 0

@@ -44,12 +44,16 @@ class Roster:
         playing = Counter(each.trial_list for each in recent if each.player not in self.completed)
         return {name: self._finishers[name] + playing[name] - self.defects.get(name, 0) for name in self.lists}
 
-    def register(self, player: str, proof: str, now: datetime) -> RuleGameRegistered:
+    def require_place(self, player: str) -> None:
         """Raises Refused."""
         if player.lower() in self._folded_ids:  # Their files would be one file on many disks.
             raise Refused("conflict", f"the id {player} is taken; if it is yours, ask the researcher for your own link")
         if len(self.registered) >= self.places:
             raise Refused("conflict", "this study is not taking new participants")
+
+    def register(self, player: str, proof: str, now: datetime) -> RuleGameRegistered:
+        """Raises Refused."""
+        self.require_place(player)
         if self.registered:  # A request that had to wait its turn is not dated before those that went first.
             now = max(now, next(reversed(self.registered.values())).at)
         loads = self.loads(now)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from emlin.errors import BadInput
 from emlin.rulegame.findings import Faulty, Finding
 
-_NO_CONTENT = re.compile(r'[\s,;"]*(#.*)?\s*')
+_NO_CONTENT = re.compile(r'[\s,;"]*+(#.*)?\s*')
 _NUMBER = re.compile(r"[+-]?(\d{1,15}(\.\d{0,30})?|\.\d{1,30})(e[+-]?\d{1,2})?", re.ASCII | re.IGNORECASE)
 
 

@@ -44,6 +44,19 @@ class Tokens:
         """Empty at the end of the line."""
         return self._tokens[self._next + ahead] if self._next + ahead < len(self._tokens) else ""
 
+    def fields(self) -> list[list[str]]:
+        """The tokens of each field that is left in this atom."""
+        fields: list[list[str]] = [[]]
+        ahead = depth = 0
+        while (token := self.peek(ahead)) and (depth or token != ")"):
+            depth += (token in ("[", "(")) - (token in ("]", ")"))
+            if token == "," and not depth:
+                fields.append([])
+            else:
+                fields[-1].append(token)
+            ahead += 1
+        return fields
+
     def take(self) -> str:
         self._next += 1
         return self._tokens[self._next - 1]

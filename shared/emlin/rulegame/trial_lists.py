@@ -1,5 +1,6 @@
 """Reading trial lists: their columns, and the rule and the boards that a row names."""
 
+import re
 from fractions import Fraction
 from functools import cache
 
@@ -26,13 +27,10 @@ DISPLAY_COLUMNS = (
     *("pregame", "chat", "init", "continue"),
 )
 _KNOWN = (*PLAY_COLUMNS, *DISPLAY_COLUMNS, "f", "m", "n")  # The last three are obsolete.
-# By the start of the column's name.
 _UNSUPPORTED = {
     "images": "pieces that are images (level 5)",
-    "bot": "a bot as assistant or partner",
-    "pseudo_": "a bot as assistant or partner",
-    "condtrain": "constrained boards",
-    "condtest": "constrained boards",
+    r"bot\d?|(bot|pseudo)_.*": "a bot as assistant or partner",
+    "condtrain|condtest": "constrained boards",
     "crowded": "several pieces in a cell",
     "show_partner_actions": "two players",
 }
@@ -40,7 +38,7 @@ _BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, 
 
 
 def unsupported_feature(name: str) -> str | None:
-    return next((feature for start, feature in _UNSUPPORTED.items() if name.lower().startswith(start)), None)
+    return next((feature for names, feature in _UNSUPPORTED.items() if re.fullmatch(names, name.lower())), None)
 
 
 class Row(dict[str, str]):
@@ -73,8 +71,6 @@ def read_trial_list(files: Files, path: str, findings: Findings) -> list[Row]:
     columns = [name.lower() for name in header]
     if not set(columns) & set(PLAY_COLUMNS) - {"b"}:
         raise Faulty(Finding(file, line, "the first row must name the columns, such as rule_id; start a title with #"))
-    if twice := [name for name in set(columns) if name and columns.count(name) > 1]:
-        raise Faulty(Finding(file, line, f"the column {min(twice)} is there twice"))
     if not 0 < len(body) <= ROWS_MAX:
         raise Faulty(Finding(file, line, f"the header must be followed by 1 to {ROWS_MAX} rows, not {len(body)}"))
     rows = []
@@ -82,8 +78,11 @@ def read_trial_list(files: Files, path: str, findings: Findings) -> list[Row]:
         if len(cells) != len(columns):
             findings.add(Finding(file, number, f"this row has {len(cells)} cells, but the header has {len(columns)}"))
             continue
-        rows.append(row := Row((column, cell) for column, cell in zip(columns, cells, strict=True) if cell))
+        filled = [(column, cell) for column, cell in zip(columns, cells, strict=True) if cell]
+        rows.append(row := Row(filled))
         row.file, row.line = file, number
+        if at_odds := [column for column, cell in filled if column in _KNOWN and row[column] != cell]:
+            findings.add(Finding(file, number, f"the column {at_odds[0]} is there twice, with different values"))
     for name in header:
         if name.lower() not in _KNOWN and not unsupported_feature(name) and any(name.lower() in row for row in rows):
             findings.add(_unknown_column(file, line, name))

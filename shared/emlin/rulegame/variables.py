@@ -2,14 +2,17 @@
 
 from collections.abc import Callable, Sequence
 from operator import itemgetter
-from typing import Literal, NamedTuple
+from typing import Final, Literal, NamedTuple
 
 from emlin.errors import BadInput
 from emlin.rulegame.board import BUCKETS, CELLS, squared_distance
 from emlin.rulegame.tokens import LEVEL_5
 
 PROPERTIES = ("shape", "color", "pos", "bucket")
-SHAPE, COLOR, POS, BUCKET = range(len(PROPERTIES))
+SHAPE: Final = 0
+COLOR: Final = 1
+POS: Final = 2
+BUCKET: Final = 3
 
 Drop = tuple[str, str, int, int]  # A piece's properties, in that order.
 Value = int | str | Drop
@@ -31,7 +34,7 @@ def variable(path: list[str]) -> Variable | None:
     first, *rest = _SHORT_FORMS.get(path[0], path) if len(path) == 1 else path
     if first in ("Nearby", "Remotest") and not rest:
         turn = 0 if first == "Nearby" else 2
-        return Variable(lambda _, this: (_NEAREST[this[2]] + turn) % 4, "number", frozenset([POS]))
+        return Variable(lambda _, this: (_NEAREST[this[POS]] + turn) % 4, "number", frozenset([POS]))
     if first not in ("this", "last", "p", "q") or path == ["q"]:
         return None
     if unknown := [name for name in rest if name not in PROPERTIES]:

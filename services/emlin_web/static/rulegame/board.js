@@ -12,13 +12,18 @@ const board = document.getElementById("board");
 const cells = document.getElementById("cells");
 const buckets = [...board.querySelectorAll(".bucket")];
 const stacks = [...board.querySelectorAll(".stack")];
-const verdictTimers = [];
+let verdictTimer;
 
 export const cornerOf = (bucket) => buckets[bucket].dataset.corner;
 
 function placed(node, { x, y }) {
   node.style.gridArea = `${7 - y} / ${x}`;
   return node;
+}
+
+function clearVerdict() {
+  clearTimeout(verdictTimer);
+  for (const bucket of buckets) delete bucket.dataset.verdict;
 }
 
 function bucketNear({ clientX, clientY }) {
@@ -66,10 +71,10 @@ export class Board {
   showVerdict(piece, bucket, isGood) {
     const button = this.#buttons.get(piece);
     if (!isGood) button?.classList.add("refused");
+    clearVerdict();
     if (bucket === null) return;
     buckets[bucket].dataset.verdict = isGood ? "good" : "bad";
-    clearTimeout(verdictTimers[bucket]);
-    verdictTimers[bucket] = setTimeout(() => delete buckets[bucket].dataset.verdict, VERDICT_MS);
+    verdictTimer = setTimeout(clearVerdict, VERDICT_MS);
   }
 
   // Offers the chosen piece to a bucket or, with null, tests it.
@@ -104,6 +109,7 @@ export class Board {
     this.#buttons = new Map(inReadingOrder.map((piece) => [piece.id, this.#button(piece)]));
     cells.replaceChildren(...this.#buttons.values());
     this.#select(null);
+    clearVerdict();
   }
 
   #button(piece) {

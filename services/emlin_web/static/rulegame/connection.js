@@ -28,7 +28,7 @@ export async function ask({ participant, secret }, verb, fields = {}) {
       method: "POST",
       headers: { "Content-Type": "application/json", "Authorization": `Bearer ${secret}` },
       body: JSON.stringify({ plan, participant, ...fields }),
-      signal: AbortSignal.timeout(PATIENCE_MS),
+      signal: AbortSignal.timeout?.(PATIENCE_MS),
     });
     const body = await response.json();
     return body.retry_after ? null : body;
@@ -40,6 +40,6 @@ export async function ask({ participant, secret }, verb, fields = {}) {
 export const mediumAt = (blob) => `/rulegame/play/${plan}/${blob}`;
 
 export const textOf = (blob) => persist(async () => {
-  const response = await fetch(mediumAt(blob), { signal: AbortSignal.timeout(PATIENCE_MS) });
+  const response = await fetch(mediumAt(blob), { signal: AbortSignal.timeout?.(PATIENCE_MS) });
   return response.ok ? response.text() : null;
 });

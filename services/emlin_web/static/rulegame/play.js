@@ -14,7 +14,7 @@ let identity;
 let view;
 let isBusy = false;
 
-// One thing at a time, so that a double click is one click.
+// One thing at a time: whatever is pressed meanwhile was meant for the board as it stood before.
 async function alone(work) {
   if (isBusy) return;
   isBusy = true;
@@ -116,7 +116,7 @@ async function saveGuess() {
 function on(id, type, work) {
   byId(id).addEventListener(type, (event) => {
     event.preventDefault();
-    alone(work);
+    if (!(event.detail > 1)) alone(work); // By the second click of two, another button may be under the pointer.
   });
 }
 

@@ -14,7 +14,7 @@ from emlin.contracts.values import blob_name
 from emlin.errors import BadInput
 from emlin.eventlog.rulegame import Followed, StoredPlan, database_time, open_plan, opening_of, plans
 from emlin.eventlog.store import EventLog
-from emlin.files import read_text, write_private
+from emlin.files import read_text
 from emlin.patterns.layout import columns
 from emlin.rulegame.checking import Checked
 from emlin.rulegame.exports import PLAYERS_HEADER
@@ -102,10 +102,11 @@ async def export(options: argparse.Namespace, log: EventLog, _: Settings) -> int
     _require_no_other_export(options.output, plan)
     async for path, text in plan.export():
         try:
-            (options.output / path).parent.mkdir(parents=True, exist_ok=True)
+            options.output.mkdir(0o700, parents=True, exist_ok=True)  # It holds participants' data.
+            (options.output / path).parent.mkdir(exist_ok=True)
+            (options.output / path).write_bytes(text.encode())
         except OSError as error:
-            raise BadInput(f"cannot make {error.filename}: {error.strerror}") from None
-        write_private(options.output / path, text)
+            raise BadInput(f"cannot write {options.output / path}: {error.strerror}") from None
         files += 1
     players = len(plan.roster.registered)
     said = f"Wrote {files} files for {players} player{'s' * (players != 1)} in {options.output}."

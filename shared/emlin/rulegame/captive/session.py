@@ -105,7 +105,7 @@ class Session:
                 self._shown = b""
             if self._results:
                 self._results.note(episode, cell or episode.cell_of.get(piece, 0), bucket, code)
-        status = b"%d %d %d\n" % (code, episode.finish, episode.attempts)
+        status = self._status(code)
         return status if self._mode == "BRIEF" else status + (self._shown or self._display())
 
     def _command(self, line: bytes) -> bytes:
