@@ -4,24 +4,34 @@ import os
 import sys
 import tempfile
 import tomllib
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
 from emlin.errors import BadInput
 
 
-def read_text(name: str | Path, limit: int) -> str:
-    """A file, or for "-" standard input, of at most `limit` bytes of UTF-8."""
+def read_bytes(name: str | Path, limit: int) -> bytes:
+    """A file, or for "-" standard input, of at most `limit` bytes."""
     try:
         with Path(name).open("rb") if name != "-" else sys.stdin.buffer as file:
             content = file.read(limit + 1)
-        if len(content) > limit:
-            raise BadInput(f"{name} is larger than the limit of {limit} bytes")
-        return content.decode("utf-8-sig")
     except OSError as error:
         raise BadInput(f"cannot read {name}: {error.strerror}") from None
+    if len(content) > limit:
+        raise BadInput(f"{name} is larger than the limit of {limit} bytes")
+    return content
+
+
+def read_text(name: str | Path, limit: int) -> str:
+    """The same, as UTF-8."""
+    return as_text(read_bytes(name, limit), name)
+
+
+def as_text(content: bytes, name: str | Path) -> str:
+    try:
+        return content.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         raise BadInput(f"{name} is not UTF-8 (at byte {error.start}); save it as UTF-8") from None
 
@@ -57,3 +67,33 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
 def write_private(path: Path, text: str) -> None:
     with replacing(path) as file:
         file.write(text.encode())
+
+
+def require_new(*paths: Path) -> None:
+    """Lets a command refuse before its work, and not only when it comes to write."""
+    for path in paths:
+        if os.path.lexists(path):
+            raise BadInput(f"{path} exists already, and is never overwritten; remove it or choose another name")
+        if not os.path.isdir(path.parent):  # noqa: PTH112 - Path.is_dir can raise.
+            raise BadInput(f"cannot write {path}: there is no folder {path.parent}")
+
+
+def write_new(files: Mapping[Path, bytes]) -> None:
+    """Writes all of the files or none, each whole, with the usual permissions. It never overwrites one."""
+    require_new(*files)
+    with ExitStack() as drafts, ExitStack() as undo:
+        for path, content in files.items():
+            draft = path.with_name(f".emlin-{os.urandom(8).hex()}")
+            try:
+                with draft.open("xb") as file:
+                    drafts.callback(draft.unlink, missing_ok=True)
+                    file.write(content)
+                    file.flush()
+                    os.fsync(file.fileno())
+                # Claiming the name first works where hard links do not, and a rename alone would overwrite.
+                path.touch(exist_ok=False)
+                undo.callback(path.unlink)
+                draft.replace(path)
+            except OSError as error:
+                raise BadInput(f"cannot write {path}: {error.strerror}") from None
+        undo.pop_all()

@@ -1,0 +1,179 @@
+/* Which pairs an owner can have if it takes a given draw, by the first attempts alone. */
+#include <string.h>
+
+#include "loong/search.h"
+
+#define NODES_MAX 8000000
+#define CANDIDATES_MAX 3000000
+#define LAYOUT_WORK_MAX 600000000
+#define THRIFT_WITH_ONE_GAME 8 /* A lone game has most often just a wrong seed, and that should not take long. */
+
+/* The first countdowns that one game allows an owner. Each of them and a width fix lo, for the others to judge. */
+struct pivot {
+    int game, count;
+    int countdowns[LOONG_ROUNDS];
+};
+
+struct found {
+    struct candidate *candidates;
+    size_t count, room;
+};
+
+static int64_t budget(const struct search *search, int64_t usual)
+{
+    return search->question->game_count > 1 ? usual : usual / THRIFT_WITH_ONE_GAME;
+}
+
+/* A division would be most of the search's time. */
+static inline int residue(const struct search *search, uint64_t draw, int width)
+{
+    uint64_t rest = draw - (uint64_t)((unsigned __int128)draw * search->reciprocals[width] >> 64) * width;
+    return rest >= (uint64_t)width ? rest - width : rest;
+}
+
+bool loong_starts_well(struct search *search, const struct owner *owner, int draw, int lo, int width)
+{
+    if (lo + width - 1 < owner->hi_min || lo + width - 1 > search->question->max_gap)
+        return false;
+    for (int game = 0; game < search->question->game_count; game++) {
+        const struct sighting *sighting = sighting_at(search, owner, game);
+        int due = lo + residue(search, draw_at(search, game, draw), width) - 1;
+        if (!allows(sighting, search->question->games[game].rounds, next_round(&sighting->spawned, 0), due))
+            return false;
+    }
+    return true;
+}
+
+/* The game that allows the fewest, and of those the earliest: most widths then leave no room for lo. */
+static void choose_pivot(const struct search *search, const struct owner *owner, struct pivot *pivot)
+{
+    int least = INT32_MAX;
+    for (int game = 0; game < search->question->game_count; game++) {
+        const struct sighting *sighting = sighting_at(search, owner, game);
+        int spawn = next_round(&sighting->spawned, 0);
+        int cost = count_rounds(&sighting->possible, 0, spawn + 1) * NEVER + spawn;
+        if (spawn != NEVER && cost < least) {
+            least = cost;
+            pivot->game = game;
+        }
+    }
+    const struct sighting *sighting = sighting_at(search, owner, pivot->game);
+    pivot->count = 0;
+    for (int round = next_round(&sighting->spawned, 0); round >= 0; round--)
+        if (has_round(&sighting->possible, round))
+            pivot->countdowns[pivot->count++] = round + 1;
+}
+
+/* The prior weight of the pairs that survive. They are added to `found` if there is one. */
+static double scan(struct search *search, const struct owner *owner, const struct pivot *pivot, int draw,
+                   bool one_will_do, struct found *found)
+{
+    uint64_t drawn = draw_at(search, pivot->game, draw);
+    int latest = pivot->count ? pivot->countdowns[0] : 0, max_gap = search->question->max_gap, tried = 0;
+    int width = owner->hi_min > owner->lo_max ? owner->hi_min - owner->lo_max + 1 : 1;
+    double weight = 0;
+    for (; width <= max_gap; width++) {
+        int offset = residue(search, drawn, width);
+        if (offset >= latest)
+            continue;
+        for (int index = 0; index < pivot->count && pivot->countdowns[index] > offset; index++) {
+            int lo = pivot->countdowns[index] - offset;
+            tried++;
+            if (lo > owner->lo_max || !loong_starts_well(search, owner, draw, lo, width))
+                continue;
+            weight += base_prior(lo, width);
+            if (found) {
+                found->candidates =
+                    loong_reserve(search, found->candidates, &found->room, found->count + 1, sizeof(struct candidate));
+                found->candidates[found->count++] = (struct candidate){
+                    .lo = lo, .width = width, .draw = draw, .prior = base_prior(lo, width), .evidence = 1};
+            }
+        }
+        if (weight && one_will_do)
+            break;
+    }
+    spend(search, width + 8 * tried);
+    return weight;
+}
+
+/* Drops the nodes at either end of a row that are impossible, and all that are lighter than `cutoff`. */
+static void narrow(struct owner *owner, double cutoff)
+{
+    for (int draw = owner->first_draw; draw <= owner->last_draw; draw++)
+        if (node_at(owner, draw)->forward < cutoff)
+            node_at(owner, draw)->forward = 0;
+    for (; owner->first_draw <= owner->last_draw && !owner->nodes->forward; owner->first_draw++)
+        owner->nodes++;
+    while (owner->first_draw <= owner->last_draw && !node_at(owner, owner->last_draw)->forward)
+        owner->last_draw--;
+}
+
+/* Finds the nodes that some path reaches. Few owners fit a wrong draw, so the rows stay short. */
+enum listing loong_lay_out(struct search *search, double cutoff)
+{
+    int64_t nodes = 0, work_max = search->work + budget(search, LAYOUT_WORK_MAX);
+    struct pivot pivot;
+    search->owners->first_draw = search->owners->last_draw = 0;
+    search->owners->nodes = loong_allocate(search, 1, sizeof(struct node));
+    search->owners->nodes->forward = 1;
+    for (struct owner *owner = search->owners; owner < end_of(search); owner++) {
+        if (owner->seen_in)
+            choose_pivot(search, owner, &pivot);
+        owner->skip = owner->seen_in ? 0 : owner->off;
+        for (int draw = owner->first_draw; draw <= owner->last_draw; draw++) {
+            struct node *node = node_at(owner, draw);
+            if (node->forward)
+                node->take = owner->seen_in ? scan(search, owner, &pivot, draw, !cutoff, NULL) : owner->dormant;
+            if (search->work > work_max)
+                return TOO_MANY;
+        }
+        struct owner *next = owner + 1;
+        next->first_draw = owner->first_draw;
+        next->last_draw = owner->last_draw + 1;
+        int count = next->last_draw - next->first_draw + 1;
+        if ((nodes += count) > NODES_MAX)
+            return TOO_MANY;
+        spend(search, count);
+        next->nodes = loong_allocate(search, count, sizeof(struct node));
+        loong_step_forward(owner, false);
+        narrow(next, cutoff);
+        if (next->first_draw > next->last_draw)
+            return NONE_POSSIBLE;
+    }
+    return LISTED;
+}
+
+enum listing loong_list_candidates(struct search *search, double cutoff)
+{
+    struct owner *end = end_of(search);
+    for (int draw = end->first_draw; draw <= end->last_draw; draw++)
+        node_at(end, draw)->take = 1;
+    loong_weigh_backward(search);
+    struct found found = {0};
+    struct pivot pivot;
+    size_t total = 0, most = budget(search, CANDIDATES_MAX);
+    for (struct owner *owner = search->owners; owner <= end; owner++) {
+        double best = 0;
+        for (struct node *node = owner->nodes; node <= node_at(owner, owner->last_draw); node++) {
+            node->forward = floored((double)node->forward * node->backward);
+            best = node->forward > best ? node->forward : best;
+        }
+        narrow(owner, cutoff * best);
+        if (!owner->seen_in)
+            continue;
+        choose_pivot(search, owner, &pivot);
+        found.count = 0;
+        for (int draw = owner->first_draw; draw <= owner->last_draw && total + found.count <= most; draw++)
+            if (node_at(owner, draw)->forward)
+                scan(search, owner, &pivot, draw, false, &found);
+        if ((total += found.count) > most)
+            break;
+        loong_release(search, owner->candidates);
+        owner->candidates = loong_allocate(search, found.count, sizeof(struct candidate));
+        owner->candidate_count = found.count;
+        if (found.count)
+            memcpy(owner->candidates, found.candidates, found.count * sizeof(struct candidate));
+    }
+    loong_release(search, found.candidates);
+    return total > most ? TOO_MANY : LISTED;
+}

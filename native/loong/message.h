@@ -1,0 +1,53 @@
+/* A packed Cap'n Proto message from a stranger. After a fault, every read gives an empty value. */
+#pragma once
+#include "loong/api.h"
+
+#define SEGMENTS_MAX 512
+
+struct message {
+    const char *fault;
+    uint64_t *words;
+    uint32_t segment_count;
+    uint32_t starts[SEGMENTS_MAX + 1]; /* Each segment's first word, and the end of the last. */
+    int64_t allowance;                 /* Words that may still be visited: pointers can share their targets. */
+};
+
+struct record {
+    uint32_t segment, start; /* Its first word, in the whole message. */
+    uint32_t data_words, pointer_count;
+    bool is_null;
+};
+
+struct list {
+    struct record first;
+    uint32_t count;
+};
+
+enum element { BYTES = 2, TWO_BYTES = 3, RECORDS = 7 };
+
+static inline void refuse(struct message *message, const char *fault)
+{
+    if (!message->fault)
+        message->fault = fault;
+}
+
+void loong_unpack(struct message *message, const uint8_t *packed, size_t size);
+struct record loong_record_at(struct message *message, struct record parent, uint32_t slot);
+struct list loong_list_at(struct message *message, struct record parent, uint32_t slot, enum element element);
+
+static inline struct record root_of(struct message *message)
+{
+    return loong_record_at(message, (struct record){.start = message->starts[0], .pointer_count = 1}, 0);
+}
+
+static inline struct record element_of(struct list list, uint32_t index)
+{
+    list.first.start += index * (list.first.data_words + list.first.pointer_count);
+    return list.first;
+}
+
+/* Data beyond a record's stored size reads as zero. */
+static inline uint64_t data_at(const struct message *message, struct record record, uint32_t byte)
+{
+    return byte / 8 < record.data_words ? message->words[record.start + byte / 8] >> byte % 8 * 8 : 0;
+}

@@ -1,0 +1,83 @@
+/* Rules out each candidate, and each number of timers, that some game contradicts in every branch.
+ * No weight plays a part, and a walk that gets too wide just stops early. So the truth is never ruled out. */
+#include "loong/walk.h"
+
+#define PROOF_WIDTH 512
+#define PROOF_WORK_MAX 30000000
+
+static bool is_possible_count(const struct node *node)
+{
+    return node->forward && node->take;
+}
+
+/* Whether anything is left to rule out. */
+static bool is_open(const struct search *search)
+{
+    const struct owner *end = end_of(search);
+    int counts = 0;
+    for (int timers = end->first_draw; timers <= end->last_draw; timers++)
+        counts += is_possible_count(node_at(end, timers));
+    for (const struct owner *owner = search->owners; owner < end; owner++)
+        if (owner->candidate_count > 1)
+            return true;
+    return counts > 1;
+}
+
+/* Gives how many were removed. */
+static int remove_unsupported(struct search *search)
+{
+    int removed = 0;
+    for (struct owner *owner = search->owners; owner < end_of(search); owner++) {
+        int kept = 0;
+        for (int index = 0; index < owner->candidate_count; index++)
+            if (owner->candidates[index].support && owner->candidates[index].share)
+                owner->candidates[kept++] = owner->candidates[index];
+        removed += owner->candidate_count - kept;
+        owner->candidate_count = kept;
+    }
+    return removed;
+}
+
+/* Each number of timers has a walk of its own, so that the wrong ones do not crowd out the right one. */
+static int prove_by(struct search *search, int game, int64_t work_max, double *starts, bool *was_full)
+{
+    const struct owner *end = end_of(search);
+    int removed = 0, reached;
+    loong_begin_walks(search, game, (struct walk_rules){.width = PROOF_WIDTH, .is_a_proof = true});
+    for (int timers = end->first_draw; timers <= end->last_draw; timers++) {
+        if (!is_possible_count(node_at(end, timers)))
+            continue;
+        loong_add_start(search, timers, 1);
+        enum walk_end ending = search->work < work_max ? loong_walk(search, NEVER, &reached) : WALK_FULL;
+        loong_credit(search, false, starts);
+        *was_full |= ending == WALK_FULL;
+        if (ending == WALK_DIED) {
+            node_at(end, timers)->take = 0;
+            removed++;
+        }
+    }
+    loong_end_walks(search);
+    return removed + remove_unsupported(search);
+}
+
+bool loong_prove(struct search *search)
+{
+    const struct owner *end = end_of(search);
+    double *starts = loong_allocate(search, end->last_draw - end->first_draw + 1, sizeof *starts);
+    int64_t work_max = search->work + PROOF_WORK_MAX;
+    int games = search->question->game_count, idle = 0;
+    bool was_full = false;
+    if (!loong_align(search))
+        return false;
+    /* Every game is walked at least once, since it may show that the games share no table. */
+    for (int walks = 0; idle < games && search->work < work_max && (walks < games || is_open(search)); walks++) {
+        bool is_full = false;
+        bool has_ruled_out = prove_by(search, walks % games, work_max, starts, &is_full);
+        if (has_ruled_out && !loong_align(search))
+            return false;
+        idle = has_ruled_out ? 0 : idle + 1;
+        was_full = is_full || (was_full && !has_ruled_out);
+    }
+    search->answer->is_thorough = !is_open(search) || (idle == games && !was_full);
+    return true;
+}

@@ -1,0 +1,157 @@
+/* The search for one table that explains several games.
+ *
+ * Before round 0 the k-th enabled owner takes draw k, in every game. So a candidate for an owner is a pair of gaps
+ * with a k, and a table is a path through (owner, k) that takes a draw at each owner that was seen, and at any others.
+ *
+ *   first_draws.c  lists every candidate that the first attempts allow
+ *   alignment.c    weighs the paths, and finds the best
+ *   walk.c         follows one game's later draws, branching where candidates disagree about a hidden attempt
+ *   prove.c        rules candidates out by logic alone: only this decides what is called determined
+ *   classes.c      learns which pairs the map favours
+ *   unseen.c       offers pairs to the owners that never spawned
+ *   find.c         uses those weights to pick a table
+ */
+#pragma once
+#include <setjmp.h>
+
+#include "loong/sighting.h"
+#include "loong/twister.h"
+
+struct candidate {
+    uint16_t lo, width; /* A width of 0 is an unseen owner's idle candidate: disabled, or too slow ever to attempt. */
+    uint32_t draw, pair;
+    float prior, evidence;
+    float saved;   /* Its evidence before the search began to commit to guesses. */
+    float share;   /* Its probability within its owner, as of the last alignment. */
+    float support; /* From the last walk: how many times likelier that made it. */
+};
+
+/* For "`draw` draws have been taken before this owner". Weights are relative within a row, and 0 means impossible. */
+struct node {
+    float forward, backward, take;
+};
+
+struct owner {
+    int cell, mirror, seen_in;
+    int lo_max, hi_min; /* What its spawns and silences show, whichever draws it took. */
+    struct loong_gaps hint;
+    float off, dormant; /* For an unseen owner: the priors of being disabled, and of being too slow to show. */
+    float skip;
+    int first_draw, last_draw;
+    struct node *nodes; /* From the first draw on. */
+    struct candidate *candidates; /* In the order of their draws. */
+    int candidate_count;
+};
+
+struct pair {
+    uint16_t lo, width;
+    float base, members; /* Its prior if no other timer has it, and how many are expected to. */
+    bool is_hinted;
+    float own; /* Scratch: one owner's share of it. */
+};
+
+struct stream {
+    struct twister twister;
+    uint64_t *draws;
+    size_t count, room;
+};
+
+struct search {
+    const struct loong_question *question;
+    struct loong_answer *answer;
+    int owner_count, last_seen;
+    struct owner *owners; /* One more than the count: in the last row, a draw is the number of timers. */
+    struct sighting *sightings;
+    struct stream *streams;
+    uint64_t *reciprocals;
+
+    struct pair *pairs;
+    size_t pair_count, pair_room, slot_count;
+    uint32_t *pair_slots;
+    double novelty, members; /* The share of timers with a pair of their own, and how many timers were seen. */
+
+    struct walk *walk;
+    struct block *blocks;
+    int64_t work, next_look;
+    double deadline;
+    jmp_buf escape;
+};
+
+/* search.c. Memory is zeroed, and freed when the search ends. If it or the time runs out, these do not return. */
+void *loong_allocate(struct search *search, size_t count, size_t size);
+void *loong_reserve(struct search *search, void *items, size_t *room, size_t count, size_t size);
+void loong_release(struct search *search, void *items);
+void loong_look_at_clock(struct search *search);
+void loong_extend_stream(struct search *search, struct stream *stream, size_t index);
+
+static inline void spend(struct search *search, int64_t work)
+{
+    if ((search->work += work) >= search->next_look)
+        loong_look_at_clock(search);
+}
+
+static inline uint64_t draw_at(struct search *search, int game, size_t index)
+{
+    struct stream *stream = &search->streams[game];
+    if (index >= stream->count)
+        loong_extend_stream(search, stream, index);
+    return stream->draws[index];
+}
+
+static inline const struct sighting *sighting_at(const struct search *search, const struct owner *owner, int game)
+{
+    return &search->sightings[(size_t)(owner - search->owners) * search->question->game_count + game];
+}
+
+/* NULL outside the row. */
+static inline struct node *node_at(const struct owner *owner, int draw)
+{
+    return draw < owner->first_draw || draw > owner->last_draw ? NULL : &owner->nodes[draw - owner->first_draw];
+}
+
+/* Keeps a weight that is not zero from underflowing, so that unlikely never turns into impossible. */
+static inline float floored(double weight)
+{
+    return weight > 0 && weight < 1e-30 ? 1e-30f : weight;
+}
+
+/* The prior of a pair that no other timer has: each doubling of the width, or of lo, is about as likely as the next. */
+static inline float base_prior(int lo, int width)
+{
+    return (lo == 1 ? 0.4f : 0.1f / lo) * 0.11f / width;
+}
+
+static inline struct owner *end_of(const struct search *search)
+{
+    return &search->owners[search->owner_count];
+}
+
+/* first_draws.c */
+enum listing { LISTED, NONE_POSSIBLE, TOO_MANY };
+enum listing loong_lay_out(struct search *search, double cutoff);
+enum listing loong_list_candidates(struct search *search, double cutoff);
+bool loong_starts_well(struct search *search, const struct owner *owner, int draw, int lo, int width);
+
+/* alignment.c. The last row's `take` weighs each number of timers. */
+void loong_weigh_backward(struct search *search);
+void loong_step_forward(const struct owner *owner, bool best_only);
+bool loong_align(struct search *search);
+bool loong_may_take_a_draw(const struct owner *owner);
+bool loong_pick(struct search *search, struct loong_gaps *table);
+
+/* classes.c */
+uint32_t loong_pair_id(struct search *search, int lo, int width);
+void loong_learn_classes(struct search *search, int passes);
+double loong_prior_of(const struct search *search, const struct owner *owner, const struct pair *pair);
+
+/* unseen.c */
+void loong_list_unseen(struct search *search, int fast_gap_max, bool with_slow_pairs);
+
+/* prove.c; false if no table within the bounds can explain the games. */
+bool loong_prove(struct search *search);
+
+/* find.c */
+bool loong_find(struct search *search);
+
+/* stages.c */
+enum loong_outcome loong_run_stages(struct search *search);

@@ -1,0 +1,121 @@
+"""Loong's events and jobs. Each belongs to one team, or with no team to the operators, and nobody else may see it."""
+
+from typing import Literal
+
+from emlin.contracts.base import OPERATORS, Event, Model, only_for
+from emlin.contracts.loong.values import Bounds, CollectionName, FitReport, Label, Parts, Seed
+from emlin.contracts.values import BlobName, Slug
+
+
+def shelf_stream(team: str | None) -> str:
+    return f"shelf/{team or '~'}"
+
+
+def fits_stream(team: str | None) -> str:
+    return f"fits/{team or '~'}"
+
+
+class LoongEvent(Event):
+    team: Slug | None
+
+    @property
+    def audience(self) -> str:
+        return only_for(self.team) if self.team else OPERATORS
+
+
+class LoongShelfEvent(LoongEvent):
+    change: int  # Its number on the shelf. Of two that were decided on the same state, only one is recorded.
+
+    @property
+    def stream(self) -> str:
+        return shelf_stream(self.team)
+
+    @property
+    def key(self) -> str:
+        return f"{self.stream}/{self.change}"
+
+
+class LoongQuotaSet(LoongShelfEvent):
+    bytes: int
+
+
+class LoongPartStored(LoongShelfEvent):
+    part: BlobName
+    size: int
+
+    @property
+    def named_blobs(self) -> tuple[str, ...]:
+        return (self.part,)
+
+
+class LoongCollectionOpened(LoongShelfEvent):
+    collection: CollectionName
+    parts: Parts  # Of the published map.
+    map_name: str
+
+
+class LoongGameAdded(LoongShelfEvent):
+    collection: CollectionName
+    replay: Label
+    seed: Seed
+    parts: Parts
+
+
+class LoongGameRemoved(LoongShelfEvent):
+    collection: CollectionName
+    replay: Label
+
+
+class LoongFitRequested(LoongShelfEvent):
+    collection: CollectionName
+    fit: int
+    bounds: Bounds
+    refines: int | None  # The latest fit that had finished.
+
+
+class LoongFitEvent(LoongEvent):
+    collection: CollectionName
+    fit: int
+
+    @property
+    def stream(self) -> str:
+        return fits_stream(self.team)
+
+
+class LoongFitStepped(LoongFitEvent):
+    step: int
+    text: str
+
+    @property
+    def key(self) -> str:
+        return f"{self.stream}/{self.collection}/{self.fit}/step/{self.step}"
+
+
+class LoongFitFinished(LoongFitEvent):
+    report: FitReport
+
+    @property
+    def named_blobs(self) -> tuple[str, ...]:
+        return self.report.named_blobs
+
+
+class LoongFitFailed(LoongFitEvent):
+    detail: str
+
+
+class FitCollection(Model):
+    """The games are those that the collection held when this fit was asked for."""
+
+    kind: Literal["loong-fit"] = "loong-fit"
+    team: Slug | None
+    collection: CollectionName
+    fit: int
+
+
+class CollectionFitted(Model):
+    kind: Literal["loong-fitted"] = "loong-fitted"
+    report: FitReport
+
+    @property
+    def named_blobs(self) -> tuple[str, ...]:
+        return self.report.named_blobs

@@ -1,0 +1,109 @@
+"""Audits the fitter's events: the shelves' rules, and each finding against the stored replays.
+
+A search depends on the clock, so it is not run again. What it claimed is checked, and the proof is made afresh.
+"""
+
+import zlib
+from collections import Counter
+from collections.abc import Mapping
+from datetime import datetime
+from math import inf
+
+from emlin.auditing import Shadow, Wrong, compare
+from emlin.contracts.base import Event
+from emlin.contracts.bots import Refused
+from emlin.contracts.jobs import JobRequested
+from emlin.contracts.loong import events
+from emlin.contracts.loong.values import TableSummary
+from emlin.loong.checking import explains
+from emlin.loong.findings import STATUSES, tiles_from_json
+from emlin.loong.maps import Map
+from emlin.loong.replays import Game
+from emlin.loong.searching import Searcher
+from emlin.loong.serving import DISPATCHER, game_from, map_from, record_from
+from emlin.loong.shelf import Shelf
+
+
+class Audit:
+    def __init__(self, *, public: bool, blobs: Mapping[str, bytes]) -> None:
+        self.counts: Counter[str] = Counter()
+        self._blobs = blobs
+        self._shelves: dict[str | None, Shelf] = {}
+        self._dispatcher = Shadow(DISPATCHER, (events.LoongFitFinished, events.LoongFitFailed))
+        self._jobs: dict[str, Event] = {}
+
+    def check(self, event: Event, position: int, cause: int | None, at: datetime) -> None:
+        if isinstance(event, JobRequested):  # Apart from the shadow, since the host may ask again for a parked job.
+            compare(event.model_copy(update={"round": 1}), self._jobs.get(event.job))
+        elif not isinstance(event, events.LoongEvent) and getattr(event, "job", None) not in self._jobs:
+            raise Wrong("follows from nothing before it")
+        decided = self._dispatcher.see(event, position, cause, at)
+        self._jobs |= {each.job: each for each in decided if isinstance(each, JobRequested)}
+        if isinstance(event, events.LoongEvent):
+            shelf = self._shelves.setdefault(event.team, Shelf(event.team))
+            try:
+                if isinstance(event, events.LoongShelfEvent):
+                    self._check_change(shelf, event)
+                elif isinstance(event, events.LoongFitFinished):
+                    self._check_fit(shelf, event)
+                shelf.evolve(event)
+            except Refused as refused:
+                raise Wrong(f"should have been refused: {refused}") from None
+
+    def _blob(self, name: str) -> bytes:
+        if name not in self._blobs:
+            raise Wrong(f"needs the blob {name}, which is missing")
+        return self._blobs[name]
+
+    def _check_change(self, shelf: Shelf, event: events.LoongShelfEvent) -> None:
+        if event.change != shelf.changes + 1:
+            raise Wrong(f"is change {event.change} of its shelf, but it should be {shelf.changes + 1}")
+        match event:
+            case events.LoongPartStored() if len(self._blob(event.part)) != event.size:
+                raise Wrong(f"has size {event.size}, but the part has {len(self._blob(event.part))} bytes")
+            case events.LoongFitRequested() if event.fit != shelf.next_fit(event.collection, event.bounds).fit:
+                raise Wrong(f"should not be fit {event.fit}")
+        # A fit that ended while this was being decided may have used up the quota.
+        quota, shelf.quota = shelf.quota, shelf.quota if isinstance(event, events.LoongQuotaSet) else 2**63
+        is_news, shelf.quota = shelf.is_news(event), quota
+        if not is_news:
+            raise Wrong("changes nothing")
+
+    def _check_fit(self, shelf: Shelf, event: events.LoongFitFinished) -> None:
+        collection = shelf.collection(event.collection)
+        published = map_from(b"".join(map(self._blob, collection.opened.parts)))
+        games = {name: game_from(added, self._blob) for name, added in collection.fitting(event.fit).games.items()}
+        if [(each.replay, each.seed) for each in event.report.games] != [(n, str(g.seed)) for n, g in games.items()]:
+            raise Wrong("does not report on the games that the collection held")
+        tables = [self._check_table(summary, published, games) for summary in event.report.tables]
+        for outcome in event.report.games:
+            fitting = (
+                number for number, each in enumerate([published, *tables]) if explains(each, games[outcome.replay])
+            )
+            due = next(fitting, None)
+            if (outcome.table, outcome.status) != (due, "unresolved" if due is None else "explained"):
+                raise Wrong(
+                    f"calls {outcome.replay!r} {outcome.status} (table {outcome.table}), but its table is {due}"
+                )
+        self.counts["Loong fits"] += 1
+
+    def _check_table(self, summary: TableSummary, published: Map, games: dict[str, Game]) -> Map:
+        table = map_from(self._blob(summary.map))
+        try:
+            record = record_from(self._blob(summary.record))
+            tiles, evidence = tiles_from_json(record["tiles"]), [games[name] for name in record["evidence"]]
+        except (ValueError, TypeError, KeyError, OSError, EOFError, zlib.error):
+            raise Wrong("names a record that is not one") from None
+        counts = {status: sum(tile.status == status for tile in tiles) for status in STATUSES}
+        if tuple(tile.gaps for tile in tiles) != table.table or counts != summary.counts:
+            raise Wrong("has a table that differs from its record")
+        if not all(explains(table, game) for game in evidence) or not 1 <= summary.max_gap <= 65_535:
+            raise Wrong("rests a table on a game that it does not explain")
+        if counts["determined"]:
+            proved = (
+                Searcher(published, summary.max_gap, inf).prove(evidence).tiles(table, published) if evidence else ()
+            )
+            for cell, tile in enumerate(tiles):
+                if tile.status == "determined" and (not proved or proved[cell].status != "determined"):
+                    raise Wrong(f"calls tile {table.place(cell)} determined, but its games do not determine it")
+        return table
