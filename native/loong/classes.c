@@ -4,7 +4,7 @@
 #define HINTED_MEMBERS 0.1  /* What a pair of the hinted table counts for, even if no timer is known to have it. */
 #define KEPT_AS_HINTED 0.05 /* The prior that a timer has just the pair that the hint gives it. */
 #define UNLEARNT_SIZES 8    /* How many timers the fixed prior of sizes counts for. */
-#define OCTAVES 16
+#define NEGLIGIBLE_SHARE 1e-6f
 
 static uint32_t *slot_of(struct search *search, int lo, int width)
 {
@@ -47,18 +47,8 @@ static void name_pairs(struct search *search)
         for (int index = 0; index < owner->candidate_count; index++)
             owner->candidates[index].pair =
                 loong_pair_id(search, owner->candidates[index].lo, owner->candidates[index].width);
-        search->members += owner->seen_in > 0;
         spend(search, 8 * owner->candidate_count);
     }
-}
-
-/* `pair->own` is left out, or a timer would be its own witness. */
-double loong_prior_of(const struct search *search, const struct owner *owner, const struct pair *pair)
-{
-    double others = (pair->members > pair->own ? pair->members - pair->own : 0) + pair->is_hinted * HINTED_MEMBERS;
-    bool is_kept = pair->lo == owner->hint.lo && pair->lo + pair->width - 1u == owner->hint.hi;
-    double prior = (1 - search->novelty) * others / (search->members + 1) + search->novelty * pair->base;
-    return (prior + is_kept * KEPT_AS_HINTED) * (owner->seen_in ? 1 : 1 - owner->off);
 }
 
 static int octave(int value)
@@ -66,45 +56,89 @@ static int octave(int value)
     return 31 - __builtin_clz(value);
 }
 
-/* Even where every timer has a pair of its own, the pairs are of a few sizes. `sizes` counts them by octave. */
-static void learn_sizes(struct search *search, double sizes[OCTAVES][OCTAVES], double count)
+/* The octaves by which one value is above another, rounded, as an index. */
+static int shift(uint32_t value, uint32_t from)
 {
-    for (size_t id = 1; id <= search->pair_count; id++) {
-        struct pair *pair = &search->pairs[id];
-        int lo = octave(pair->lo), width = octave(pair->width);
-        double learnt = sizes[lo][width] / (1 << lo) / (1 << width);
-        pair->base = (learnt + UNLEARNT_SIZES * base_prior(pair->lo, pair->width)) / (count + UNLEARNT_SIZES);
+    float scaled = 1.414f * (1 << SHIFT_MAX) * value / from;
+    int index = octave((int)scaled | 1);
+    return index < 2 * SHIFT_MAX ? index : 2 * SHIFT_MAX;
+}
+
+static double *shift_count(struct sizes *sizes, const struct owner *owner, const struct pair *pair)
+{
+    return &sizes->shifts[shift(pair->lo, owner->hint.lo)][shift(pair->width, owner->hint.hi - owner->hint.lo + 1)];
+}
+
+/* Even where every timer has a pair of its own, the pairs are of a few sizes, and often near their hints. */
+static double novel_prior(struct search *search, const struct owner *owner, const struct pair *pair)
+{
+    struct sizes *sizes = &search->sizes;
+    double count = sizes->octaves[octave(pair->lo)][octave(pair->width)], total = sizes->octave_total;
+    if (owner->hint.hi) {
+        count += *shift_count(sizes, owner, pair);
+        total += sizes->shift_total;
     }
+    return (count / pair->lo / pair->width * 2 + UNLEARNT_SIZES * pair->base) / (total + UNLEARNT_SIZES);
+}
+
+/* `pair->own` is left out, or a timer would be its own witness. */
+double loong_prior_of(struct search *search, const struct owner *owner, const struct pair *pair)
+{
+    double others = (pair->members > pair->own ? pair->members - pair->own : 0) + pair->is_hinted * HINTED_MEMBERS;
+    bool is_kept = pair->lo == owner->hint.lo && pair->lo + pair->width - 1u == owner->hint.hi;
+    double prior = (1 - search->novelty) * others / (search->members + 1) + is_kept * KEPT_AS_HINTED;
+    return (prior + search->novelty * novel_prior(search, owner, pair)) * (owner->seen_in ? 1 : 1 - owner->off);
+}
+
+/* An unseen owner counts too: a pair that would have kept it silent is the likelier for that. */
+static void count_members(struct search *search)
+{
+    search->members = 0;
+    for (size_t id = 1; id <= search->pair_count; id++)
+        search->pairs[id].members = search->pairs[id].own = 0;
+    for (struct owner *owner = search->owners; owner < end_of(search); owner++) {
+        for (int index = !owner->seen_in; index < owner->candidate_count; index++) {
+            search->pairs[owner->candidates[index].pair].members += owner->candidates[index].share;
+            search->members += owner->candidates[index].share;
+        }
+    }
+}
+
+/* Gives an owner's candidates their new priors, and adds what it says of sizes. */
+static void learn_of(struct search *search, struct owner *owner, struct sizes *sizes)
+{
+    for (int index = !owner->seen_in; index < owner->candidate_count; index++)
+        search->pairs[owner->candidates[index].pair].own += owner->candidates[index].share;
+    for (int index = !owner->seen_in; index < owner->candidate_count; index++) {
+        struct candidate *candidate = &owner->candidates[index];
+        const struct pair *pair = &search->pairs[candidate->pair];
+        candidate->prior = loong_prior_of(search, owner, pair);
+        if (!owner->seen_in || candidate->share < NEGLIGIBLE_SHARE)
+            continue;
+        double as_novel = candidate->share * search->novelty * novel_prior(search, owner, pair) / candidate->prior;
+        sizes->octaves[octave(pair->lo)][octave(pair->width)] += as_novel;
+        sizes->octave_total += as_novel;
+        if (owner->hint.hi) {
+            *shift_count(sizes, owner, pair) += candidate->share;
+            sizes->shift_total += candidate->share;
+        }
+    }
+    for (int index = !owner->seen_in; index < owner->candidate_count; index++)
+        search->pairs[owner->candidates[index].pair].own = 0;
+    spend(search, 16 * owner->candidate_count);
 }
 
 static void learn_once(struct search *search)
 {
-    for (size_t id = 1; id <= search->pair_count; id++)
-        search->pairs[id].members = search->pairs[id].own = 0;
-    for (struct owner *owner = search->owners; owner < end_of(search); owner++)
-        for (int index = 0; owner->seen_in && index < owner->candidate_count; index++)
-            search->pairs[owner->candidates[index].pair].members += owner->candidates[index].share;
-    double novel = 0, sizes[OCTAVES][OCTAVES] = {{0}};
+    struct sizes sizes = {0};
+    int seen = 0;
+    count_members(search);
     for (struct owner *owner = search->owners; owner < end_of(search); owner++) {
-        struct candidate *first = owner->candidates + (!owner->seen_in && owner->candidate_count);
-        int count = owner->candidate_count - (first != owner->candidates);
-        for (int index = 0; owner->seen_in && index < count; index++)
-            search->pairs[first[index].pair].own += first[index].share;
-        for (int index = 0; index < count; index++) {
-            const struct pair *pair = &search->pairs[first[index].pair];
-            first[index].prior = loong_prior_of(search, owner, pair);
-            double as_novel = first[index].share * search->novelty * pair->base / first[index].prior;
-            if (owner->seen_in) {
-                novel += as_novel;
-                sizes[octave(pair->lo)][octave(pair->width)] += as_novel;
-            }
-        }
-        for (int index = 0; index < count; index++)
-            search->pairs[first[index].pair].own = 0;
-        spend(search, 8 * count);
+        learn_of(search, owner, &sizes);
+        seen += owner->seen_in > 0;
     }
-    search->novelty = (novel + 1) / (search->members + 2);
-    learn_sizes(search, sizes, novel);
+    search->sizes = sizes;
+    search->novelty = (sizes.octave_total + 1) / (seen + 2);
 }
 
 void loong_learn_classes(struct search *search, int passes)

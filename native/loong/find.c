@@ -167,6 +167,7 @@ static bool try_effort(struct finder *finder, const struct effort *effort)
 {
     forget_walks(finder);
     loong_list_unseen(finder->search, effort->fast_gap_max, effort->with_slow_pairs);
+    loong_learn_classes(finder->search, 2);
     return pick_and_check(finder) || weigh_games(finder, effort) || commit_games(finder, effort);
 }
 

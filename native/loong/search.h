@@ -45,9 +45,18 @@ struct owner {
 
 struct pair {
     uint16_t lo, width;
-    float base, members; /* Its prior if no other timer has it, and how many are expected to. */
+    float base, members; /* Its fixed prior, and how many timers are expected to have it. */
     bool is_hinted;
     float own; /* Scratch: one owner's share of it. */
+};
+
+#define OCTAVES 16
+#define SHIFT_MAX 6
+
+/* Counts of timers by the sizes of lo and of the width: in octaves, and in octaves from their hints. */
+struct sizes {
+    double octaves[OCTAVES][OCTAVES], shifts[2 * SHIFT_MAX + 1][2 * SHIFT_MAX + 1];
+    double octave_total, shift_total;
 };
 
 struct stream {
@@ -68,7 +77,8 @@ struct search {
     struct pair *pairs;
     size_t pair_count, pair_room, slot_count;
     uint32_t *pair_slots;
-    double novelty, members; /* The share of timers with a pair of their own, and how many timers were seen. */
+    double novelty, members; /* The share of timers with a pair of their own, and how many timers there are. */
+    struct sizes sizes;
 
     struct walk *walk;
     struct block *blocks;
@@ -142,7 +152,7 @@ bool loong_pick(struct search *search, struct loong_gaps *table);
 /* classes.c */
 uint32_t loong_pair_id(struct search *search, int lo, int width);
 void loong_learn_classes(struct search *search, int passes);
-double loong_prior_of(const struct search *search, const struct owner *owner, const struct pair *pair);
+double loong_prior_of(struct search *search, const struct owner *owner, const struct pair *pair);
 
 /* unseen.c */
 void loong_list_unseen(struct search *search, int fast_gap_max, bool with_slow_pairs);

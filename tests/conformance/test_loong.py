@@ -129,7 +129,7 @@ def test_another_build_or_other_points_fail_the_comparison(tmp_path):
     (tmp_path / "main.py").write_text((BOT / "main.py").read_text().replace("now < 25", "now < 2"))
     both = {"A": BOT, "B": BOT}
 
-    with pytest.raises(loong.Diverged, match="in round 2 .* but the rerun has dragon 1 answering with no action"):
+    with pytest.raises(loong.Diverged, match=r"in round 2 .* but the rerun has dragon 1 answering with no action"):
         loong.regenerate(LOCAL.read_bytes(), table, builds={"B": tmp_path})
     with pytest.raises(loong.Diverged, match="in round 1 dragon 0 was charged 5 points"):
         loong.regenerate(LOCAL.read_bytes(), table, builds=both, points=points | {(1, 0): 5})
