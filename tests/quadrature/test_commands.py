@@ -30,7 +30,7 @@ def typed(page, folder, more=""):
 
 
 def test_the_organiser_s_manual(tmp_path):
-    printed = typed(MANUAL, tmp_path, "emlin quadrature results --name quadrature-1 --output results/quadrature-1")
+    printed = typed(MANUAL, tmp_path)
 
     for expected in ("Mark Steere", "Round 1", "plies follow the rules", "Quadrature games", "Verdict: stronger"):
         assert expected in printed
@@ -39,7 +39,7 @@ def test_the_organiser_s_manual(tmp_path):
     results = tmp_path / "cup/results/quadrature-1"
     assert [len(json.loads((results / name).read_text())["orders"]) for name in ("results.json", "results.2.json")] == [
         0,
-        2,
+        1,
     ]
     log = (results / "logs/Greedy.1.log").read_text()
     assert re.match(r"emlin \d.*\n\n--- game 1-1-1, .*\n[-\d]+ [:,\d]+ \[main\] \(Greedy.py:\d+\) - playing", log)

@@ -8,7 +8,7 @@ import pytest
 
 from emlin.contracts.quadrature import events
 from emlin.contracts.quadrature.plan import Duel
-from emlin.quadrature.ratings import rate
+from emlin.quadrature.ratings import LLR_BOUND, PairScores, rate
 from emlin.quadrature.report import games_csv, standings_csv
 from tests.quadrature.helpers import Directed, fault_of, ranks, won_by
 
@@ -140,6 +140,19 @@ def test_a_duel_stops_at_its_verdict_whatever_the_order(share, verdict):
 
     assert first == second
     assert (first.verdict, first.pairs < 300) == (verdict, True)
+
+
+@pytest.mark.parametrize(("lead", "wrong_sign"), [(0, 1), (50, -1)])
+@pytest.mark.parametrize("draws", [0, 0.6])
+def test_a_duel_s_verdict_is_wrong_about_one_time_in_twenty(lead, wrong_sign, draws):
+    chance, score, wrong = random.Random(1), 1 / (1 + 10 ** (-lead / 400)), 0
+    for _ in range(500):
+        scores = PairScores()
+        while abs(ratio := scores.log_likelihood_ratio((0, 50))) < LLR_BOUND:
+            scores.add(sum(chance.choices([1, 0.5, 0], [score - draws / 2, draws, 1 - score - draws / 2], k=2)) / 2)
+        wrong += ratio * wrong_sign > 0
+
+    assert wrong <= 35
 
 
 def test_ratings_and_errors_are_those_of_the_binomial():

@@ -87,6 +87,16 @@ def test_an_entry_gets_its_own_files_and_no_others(tmp_path):
         find_entries([Listed("Bot"), Listed("Bot2")], home)
 
 
+def test_a_command_brings_the_files_that_it_names(tmp_path):
+    (tmp_path / "engine.py").write_text("")
+    (tmp_path / "other.py").write_text("")
+
+    (entry,) = find_entries([Listed("Deep", f"/bin/sh '{tmp_path}/engine.py' --depth 3")], tmp_path)
+
+    assert entry.bundle.command == ("/bin/sh", "./engine.py", "--depth", "3")
+    assert files_of(entry, tmp_path / "unpacked") == {"engine.py"}
+
+
 def test_a_name_that_is_used_twice_gets_its_number(tmp_path):
     entries = find_entries(list(map(Listed, ["RandomPlayer", "remote:ada", "randomplayer"])), tmp_path)
 
@@ -97,7 +107,7 @@ def test_a_name_that_is_used_twice_gets_its_number(tmp_path):
     ("names", "message"),
     [
         (["Absent"], r"no bot 'Absent'.* Absent\.java, Absent\.py.* in: .*/players"),
-        (["Built"], "Precompiled code is not taken"),
+        (["Built"], "precompiled code needs a Command key"),
         (["=cmd"], "cannot name a bot"),
         (["remote:Ada.x"], "must name a player's id"),
         (["remote:ada", "remote:ada"], "entered twice"),

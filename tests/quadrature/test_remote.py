@@ -3,19 +3,25 @@
 import asyncio
 import json
 import re
+import shutil
 import sys
 from contextlib import asynccontextmanager
+from itertools import count
 
 import pytest
 
 from emlin.bus.connection import connect
 from emlin.contracts.directory import DIRECTORY, PlayerAdded
+from emlin.eventlog.store import open_log
 from emlin.runtime import hosting
+from emlin.runtime.installation import open_installation
 from emlin.runtime.quadrature.remote import RemoteSeat
+from emlin.runtime.servers import free_port
 from tests.quadrature.helpers import EXAMPLES, ROOT, enter, finished
-from tests.referees import services
+from tests.referees import running, services
 from tests.servers import PASSWORD
 
+SERVICES = ("relay", "tournament-runner", "gateway")
 CALL = {"call": "doTurn"}
 
 
@@ -29,7 +35,7 @@ async def test_the_manual_s_bot_plays_a_match_far_above_the_rate_limit(context, 
         sys.executable, "-c", code, hosting.credential(settings, "ada", PASSWORD)
     )
     try:
-        async with services(strict, "relay", "tournament-runner", "gateway", "gateway"):
+        async with services(strict, *SERVICES, "gateway"):
             report = await finished(context.log)
     finally:
         bot.kill()
@@ -37,6 +43,32 @@ async def test_the_manual_s_bot_plays_a_match_far_above_the_rate_limit(context, 
 
     assert [game.outcome.faults for game in report.games] == [(), ()]
     assert (report.standings[1].name, report.standings[1].checks) == ("ada", "memory and threads not checked")
+
+
+async def test_nobody_forfeits_when_nats_is_killed_and_wiped(settings, tmp_path):
+    local = settings.model_copy(update={"data": tmp_path / "data", "nats_url": None, "nats_port": free_port()})
+    with open_installation(local) as installation:
+        installation.admit({"ada": PASSWORD})
+        async with open_log(settings.postgres_url) as log, services(installation.settings, *SERVICES):
+            await log.append(DIRECTORY, PlayerAdded(player="ada", name="Ada"))
+            await enter(log, tmp_path, ["remote:ada", "SearchPlayer"], games_per_match=1, timeout=1)
+            async with bot(installation.settings) as (hear, say):
+
+                async def play():
+                    for number in count():
+                        call = await hear()
+                        if number == 5:
+                            installation.nats.child.stop(patience=0)
+                            shutil.rmtree(installation.nats.store)
+                            await asyncio.sleep(1.5)
+                            installation.nats.start()
+                        else:
+                            await say(id=call["id"], move=call.get("legal", [None])[0])
+
+                async with running(play()):
+                    report = await finished(log)
+
+    assert [game.outcome.faults for game in report.games] == [(), ()]
 
 
 @asynccontextmanager

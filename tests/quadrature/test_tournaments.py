@@ -15,6 +15,8 @@ from emlin.eventlog.archive import ArchiveReader
 from emlin.eventlog.quadrature import bot_logs
 from emlin.eventlog.verify import verify_log
 from emlin.runtime import health
+from emlin.runtime.quadrature.organising import give_order
+from emlin.runtime.quadrature.runner import is_any_running
 from emlin.runtime.servers import free_port
 from tests.archives import forged, records_of, stored_log, with_data
 from tests.quadrature.helpers import EXAMPLES, enter, finished, processes_in, ranks, write_bot, write_ini
@@ -115,6 +117,20 @@ async def test_two_runners_share_a_bot_host_and_wait_while_it_is_away(context, s
         [0, 0],
     )
     assert len(await logged(context.log, CUP, events.QuadratureGameEnded)) == len(report.games) == 4
+
+
+async def test_an_order_wakes_a_tournament_that_a_runner_found_over(context, settings, tmp_path):
+    await enter(context.log, tmp_path, ["RandomPlayer", "SearchPlayer"], games_per_match=1)
+    async with services(settings, *RUNNING):
+        await finished(context.log)
+
+    async with services(settings, *RUNNING):
+        await eventually(lambda: is_any_running(context.nats))
+        await asyncio.sleep(0.2)
+        order = events.Order(action="rerun", bot="SearchPlayer", rival="RandomPlayer", reason="a test")
+        await give_order(context.log, "cup", order)
+
+        assert [game.game for game in (await finished(context.log)).games] == ["1-1-1", "1-2-1-2"]
 
 
 @pytest.mark.java

@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator, Mapping
 from importlib.metadata import version
 
-from emlin.contracts.base import PUBLIC
+from emlin.contracts.base import PUBLIC, Scope
 from emlin.contracts.directory import DIRECTORY
 from emlin.contracts.quadrature import events
 from emlin.contracts.quadrature.events import QuadratureListed, tournament_scope
@@ -63,6 +63,14 @@ async def is_settled(log: EventLog, name: str) -> bool:
         events.QuadratureOrderRuled.__name__,
     )
     return settled
+
+
+async def ordered_since(log: EventLog, position: int) -> tuple[list[str], int]:
+    """The tournaments that have been given an order after a position, and the position to go on from."""
+    head = await log.last_position()
+    query = "SELECT scope FROM events WHERE position > $1 AND position <= $2 AND type = $3"
+    rows = await log.database.fetch(query, position, head, events.QuadratureOrderGiven.__name__)
+    return [Scope.parse(row[0]).arena for row in rows], head
 
 
 async def replay_of(log: EventLog, name: str, state: Tournament, fixture: events.Fixture) -> Replay:

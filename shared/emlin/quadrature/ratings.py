@@ -71,7 +71,9 @@ class PairScores:
     @property
     def superiority(self) -> float:
         """How likely it is that the first bot is the stronger."""
-        return NormalDist().cdf((self._mean - 0.5) / math.sqrt(self._variance_of_mean))
+        # With the spread that equal bots would show. The sample's own is too small after a few one-sided pairs.
+        spread = math.sqrt(self._squares - self._total + (self.pairs + 1) / 4) / (self.pairs + 1)
+        return NormalDist().cdf((self._mean - 0.5) / spread)
 
     def log_likelihood_ratio(self, elo: tuple[float, float]) -> float:
         """Of the second difference against the first, by the normal approximation."""

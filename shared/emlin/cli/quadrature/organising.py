@@ -100,6 +100,7 @@ def add_to(group: Group) -> None:
     showing.add_argument("--csv", nargs="?", const="standings", choices=("standings", "games"), help="print CSV")
     add_tournament(showing)
     for parser in (running, duelling, withdrawing, rerunning, stopping, showing):
-        where = "default: results/NAME beside the file" if parser is running else "default: nowhere"
-        parser.add_argument("--output", type=Path, metavar="DIR", help=f"for results, logs and replays ({where})")
+        where = {running: "results/NAME beside the file", duelling: "none", showing: "none"}
+        default = where.get(parser, "results/NAME, if it exists")
+        parser.add_argument("--output", type=Path, metavar="DIR", help=f"for its files (default: {default})")
         add_json(parser)

@@ -2,8 +2,9 @@
 
 import argparse
 import asyncio
-import os
+import math
 import sys
+import time
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -32,6 +33,8 @@ from emlin.runtime.quadrature.lodging import with_runner, with_servers
 from emlin.runtime.quadrature.organising import build_all, give_order, open_or_resume, see_through
 from emlin.runtime.service import Context
 from emlin.runtime.settings import Settings, load_settings
+
+TROUBLE_SECONDS = 5  # Shorter ones pass unremarked.
 
 
 def run(options: argparse.Namespace) -> int:
@@ -69,7 +72,8 @@ def give(options: argparse.Namespace, fields: dict[str, object]) -> int:
             if not is_given:
                 is_given = True
                 await give_order(context.log, name, order)
-            return await _finish(context.log, name, options.output)
+            earlier = Path("results", name)
+            return await _finish(context.log, name, options.output or (earlier if earlier.is_dir() else None))
 
         return await with_runner(context, host, name, obeyed())
 
@@ -153,15 +157,19 @@ async def _finish(log: EventLog, name: str, output: Path | None) -> Report:
 
 @contextmanager
 def _progress() -> Iterator[Callable[[Tournament], None]]:
+    since: dict[str, float] = {}
+
     def draw(state: Tournament) -> None:
+        for cause in health.troubles().values():
+            if time.monotonic() - since.setdefault(cause, time.monotonic()) > TROUBLE_SECONDS:
+                since[cause] = math.inf
+                _say(f"\nWaiting: {cause}")
         if sys.stderr.isatty():
             found = state.survey(len(state.rounds))
             games = sum(len(match.games) for round in state.rounds for match in round.matches)
             done = found.length - len(found.unfinished)
             line = f"round {len(state.rounds)}: {done} of {found.length} matches; {games} games in all"
-            line += "".join(f"; waiting: {cause}" for cause in list(health.troubles().values())[:1])
-            width = os.get_terminal_size(sys.stderr.fileno()).columns or 80
-            print(f"\r{line[: width - 1]}\x1b[K", end="", file=sys.stderr, flush=True)
+            print(f"\r{line}\x1b[K", end="", file=sys.stderr, flush=True)
 
     try:
         yield draw

@@ -45,7 +45,7 @@ def play(name: str) -> None:
         try:
             said = answer()
         except BaseException as error:
-            traceback.print_exc()
+            _print_traceback(error)
             cause = "memory" if isinstance(error, MemoryError) else "exception"
             said = {"error": traceback.format_exception_only(error)[-1][:500], "cause": cause}
         if os.getpid() != pid:  # A forked child has come back this way.
@@ -68,6 +68,14 @@ def play(name: str) -> None:
     say(load)
     for line in calls:
         say(collect if line == b"\n" else lambda: _answer(bot, json.loads(line), logger))  # noqa: B023
+
+
+def _print_traceback(error: BaseException) -> None:
+    """From the bot's own first frame."""
+    frames = error.__traceback__
+    while frames and frames.tb_frame.f_code.co_filename == __file__:
+        frames = frames.tb_next
+    traceback.print_exception(type(error), error, frames)
 
 
 def _answer(bot: Any, call: dict[str, Any], logger: logging.Logger) -> dict[str, object]:

@@ -1,9 +1,10 @@
 """Finding the bots that an organiser names."""
 
+import os
 import re
 import shlex
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
@@ -13,12 +14,16 @@ from emlin.errors import BadInput
 from emlin.quadrature.ini import Listed
 from emlin.runtime.quadrature.adapter import BUILT_IN
 from emlin.runtime.quadrature.archives import files_under, pack
+from emlin.runtime.quadrature.sandbox import Sandbox
 
 SUBFOLDERS = ("", "players", "bots")
 
 _PRECOMPILED = (".class", ".jar", ".pyc", ".so", ".o", ".a", ".dll", ".exe")
 _PRIVATE = (".ini", ".log", ".toml", ".env")  # Among loose files: they may hold a rival's words or a password.
 _SHARED = ("Player", "Move", "Point")
+
+
+Start = tuple[HostedKind, tuple[str, ...]]
 
 
 class Entry(NamedTuple):
@@ -68,22 +73,49 @@ def _find(player: Listed, home: Path, path: Path, names: set[str], claims: dict[
     if built_in and not player.command:
         return Entry(Entrant(name=built_in, kind="python"), Bundle(kind="python", command=(built_in,)))
     places = [home / path.parent] if "/" in player.name.rstrip("/") else [home / each for each in SUBFOLDERS]
-    for place in filter(Path.is_dir, places):
-        files = files_under(place / name) if (place / name).is_dir() else _loose_files(place, name, names)
-        if not player.command:
-            files = {each: file for each, file in files.items() if not _is_precompiled(file)}
-        if start := _how_to_start(name, files, player.command, path.suffix):
-            if clash := next((file for file in files.values() if claims.setdefault(file, name) != name), None):
-                raise BadInput(f"{name} and {claims[clash]} both use {clash}; give each entry a folder of its own")
-            source, (kind, command) = pack(files), start
-            digest = sha256(source + repr(command).encode()).hexdigest()
-            return Entry(Entrant(name=name, kind=kind, digest=digest), Bundle(kind=kind, command=command), source)
+    candidates = filter(None, _candidates(places, name, names))
+    if player.command:
+        files = next(candidates, {})
+        return _entry(name, files, ("program", _read_command(name, player.command, home, files)), {})
+    for candidate in candidates:
+        files = {each: file for each, file in candidate.items() if not _is_precompiled(file)}
+        if start := _how_to_start(name, files, path.suffix):
+            return _entry(name, files, start, claims)
     raise BadInput(
         f"there is no bot {player.name[:80]!r}. It is not built in ({', '.join(BUILT_IN)}), and there is no"
         f" {name}.java, {name}.py, {name}.c, {name}.cpp, script {name} that begins with #!, or folder {name} with one"
         f" of those or a Makefile, in: {', '.join(str(place.absolute()) for place in places)}."
-        " Precompiled code is not taken"
+        " Links are not followed, and precompiled code needs a Command key"
     )
+
+
+def _entry(name: str, files: dict[str, Path], start: Start, claims: dict[Path, str]) -> Entry:
+    if clash := next((file for file in files.values() if claims.setdefault(file, name) != name), None):
+        raise BadInput(f"{name} and {claims[clash]} both use {clash}; give each entry a folder of its own")
+    source, (kind, command) = pack(files), start
+    digest = sha256(source + repr(command).encode()).hexdigest()
+    return Entry(Entrant(name=name, kind=kind, digest=digest), Bundle(kind=kind, command=command), source)
+
+
+def _candidates(places: list[Path], name: str, names: set[str]) -> Iterator[dict[str, Path]]:
+    """In each place, its folder; and then its loose files, with that folder as their data."""
+    for place in filter(Path.is_dir, places):
+        in_folder = files_under(place / name) if (place / name).is_dir() else {}
+        yield in_folder
+        yield _loose_files(place, name, names) | {f"{name}/{each}": file for each, file in in_folder.items()}
+
+
+def _read_command(name: str, command: str, home: Path, files: dict[str, Path]) -> tuple[str, ...]:
+    """Any other file that it names, unless it is the system's, joins the entry's."""
+    try:
+        words = shlex.split(command)
+    except ValueError as error:
+        raise BadInput(f"cannot read the command of {name}: {error}") from None
+    for at, word in enumerate(words):
+        file = home / word
+        if os.path.normpath(word) not in files and os.path.isfile(file) and not Sandbox().can_read(file):  # noqa: PTH113
+            files[file.name], words[at] = file, f"./{file.name}"
+    return tuple(words)
 
 
 def _loose_files(place: Path, name: str, names: set[str]) -> dict[str, Path]:
@@ -109,15 +141,8 @@ def _first_line(file: Path) -> bytes:
         return opened.readline(256).removeprefix(b"\xef\xbb\xbf")
 
 
-def _how_to_start(
-    name: str, files: dict[str, Path], command: str | None, suffix: str
-) -> tuple[HostedKind, tuple[str, ...]] | None:
-    if command and files:
-        try:
-            return "program", tuple(shlex.split(command))
-        except ValueError as error:
-            raise BadInput(f"cannot read the command of {name}: {error}") from None
-    ways: dict[str, tuple[HostedKind, tuple[str, ...]]] = {}
+def _how_to_start(name: str, files: dict[str, Path], suffix: str) -> Start | None:
+    ways: dict[str, Start] = {}
     for each, file in files.items():
         if each == f"{name}.java":
             ways[each] = "java", (name,)

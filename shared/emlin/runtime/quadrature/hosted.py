@@ -50,7 +50,7 @@ class BotHost:
         ours, theirs = socket.socketpair()
         with theirs:
             command = [sys.executable, "-P", "-m", "emlin.runtime.quadrature.host", json.dumps(self._sandbox)]
-            environment = {name: os.environ[name] for name in ("PATH", "TMPDIR") if name in os.environ}
+            environment = {name: os.environ[name] for name in ("PATH", "PYTHONPATH", "TMPDIR") if name in os.environ}
             process = subprocess.Popen(
                 command, stdin=theirs.fileno(), stdout=subprocess.DEVNULL, env=environment, start_new_session=True
             )

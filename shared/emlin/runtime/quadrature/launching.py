@@ -1,11 +1,12 @@
 """How each kind of entry is built and started."""
 
+import os
 import sys
 from pathlib import Path
 from typing import NamedTuple
 
 from emlin.errors import BadInput
-from emlin.runtime.quadrature.sandbox import Sandbox
+from emlin.runtime.quadrature.sandbox import PYTHON_PATH, Sandbox
 
 FILES = Path(__file__).with_name("files")
 JVM_BYTES = 384 * 2**20  # What a JVM may use beside its heap.
@@ -42,6 +43,7 @@ def environment_for(launch: Launch, folder: Path, sandbox: Sandbox) -> dict[str,
         "HOME": str(folder),
         "TMPDIR": str(folder),
         "LANG": "C.UTF-8",
+        "PYTHONPATH": os.pathsep.join(PYTHON_PATH),
         "PYTHONHASHSEED": "0",
         "OMP_NUM_THREADS": "1",  # Or a numeric library's own threads would disqualify the bot that imports it.
         "QUADRATURE_SEED": str(launch.seed),

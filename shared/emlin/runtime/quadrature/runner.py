@@ -1,31 +1,37 @@
 """Directing tournaments and playing their games."""
 
-from collections.abc import Coroutine
+import asyncio
+from collections import defaultdict
 from contextlib import closing
-from typing import Any, NoReturn
+from typing import NoReturn
 
 from nats.aio.client import Client
 
 from emlin.bus.connection import NATS_TROUBLE
 from emlin.contracts.quadrature.events import LISTING, QuadratureListed, tournament_scope
 from emlin.contracts.quadrature.jobs import SERVICE
+from emlin.eventlog.quadrature import is_settled, ordered_since
 from emlin.quadrature.director import DIRECTOR
+from emlin.runtime import health
 from emlin.runtime.quadrature.games import Games
 from emlin.runtime.quadrature.hosted import BotHost
 from emlin.runtime.runner import for_each_listed, react
-from emlin.runtime.service import Context, first_of
+from emlin.runtime.service import Context, first_of, persist
 from emlin.runtime.worker import work_async
 
+SETTLED_LOOK_SECONDS = 2
+ORDER_LOOK_SECONDS = 0.5
+
 _PRESENCE = "quadrature.runners"
+_EVERY_POSITION = 2**62
 
 
 async def run_all(context: Context) -> None:
-    def direct(listed: QuadratureListed) -> Coroutine[Any, Any, NoReturn]:
-        return react(context, SERVICE, tournament_scope(listed.tournament), DIRECTOR)
-
+    directors = _Directors(context)
     with closing(BotHost.of(context.settings)) as host:
         await first_of(
-            for_each_listed(context, LISTING, QuadratureListed, direct),
+            for_each_listed(context, LISTING, QuadratureListed, directors.attend),
+            persist("orders", directors.watch_orders),
             work_async(context, SERVICE, "batch", Games(context, host).perform, context.settings.tournament_games),
             _be_present(context.nats),
         )
@@ -51,3 +57,39 @@ async def is_any_running(nats: Client) -> bool:
 async def _be_present(nats: Client) -> None:
     async for message in (await nats.subscribe(_PRESENCE, queue=SERVICE)).messages:
         await message.respond(b"here")
+
+
+class _Directors:
+    """A tournament that is over has no reader on the bus, and costs nothing, until an order opens it again."""
+
+    def __init__(self, context: Context) -> None:
+        self._context, self._log = context, context.log
+        self._ordered: dict[str, asyncio.Event] = defaultdict(asyncio.Event)
+
+    async def attend(self, listed: QuadratureListed) -> NoReturn:
+        name, scope = listed.tournament, tournament_scope(listed.tournament)
+
+        async def until_settled() -> None:
+            while not await is_settled(self._log, name):
+                await asyncio.sleep(SETTLED_LOOK_SECONDS)
+
+        async def direct_or_rest() -> None:
+            self._ordered[name].clear()
+            if await is_settled(self._log, name):
+                health.clear(f"{SERVICE} {scope}")
+                health.note_progress(SERVICE, scope, _EVERY_POSITION)
+                await self._ordered[name].wait()
+            else:
+                await first_of(react(self._context, SERVICE, scope, DIRECTOR), until_settled())
+
+        await persist(f"tournament {name}", direct_or_rest)
+
+    async def watch_orders(self) -> NoReturn:
+        seen = await self._log.last_position()
+        for flag in self._ordered.values():  # Whatever came while nobody was watching.
+            flag.set()
+        while True:
+            await asyncio.sleep(ORDER_LOOK_SECONDS)
+            names, seen = await ordered_since(self._log, seen)
+            for name in names:
+                self._ordered[name].set()

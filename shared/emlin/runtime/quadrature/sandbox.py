@@ -17,6 +17,9 @@ _SYSTEM_FILES = (
     *("/etc/ld.so.cache", "/etc/localtime", "/etc/timezone", "/etc/ssl/openssl.cnf", "/dev/zero", "/dev/random"),
     *("/dev/urandom", "/proc/self", "/proc/cpuinfo", "/proc/meminfo", "/sys/devices/system/cpu"),
 )
+# Where emlin and cffi are, which may be a user's own site-packages.
+PYTHON_PATH = (str(Path(emlin.__file__).parents[1]), str(Path(sys.modules["_cffi_backend"].__file__ or "").parent))
+
 _OPT_OUT = "or, if you trust every entry, pass --no-sandbox (for a service, set EMLIN_BOT_SANDBOX=false)"
 
 
@@ -59,8 +62,10 @@ class Sandbox(NamedTuple):
     def find(self, program: str) -> str | None:
         """A program that a bot could run."""
         found = shutil.which(program, path=self.search_path)
-        is_allowed = found and (not self.is_on or any(map(Path(found).resolve().is_relative_to, _readable(self.paths))))
-        return found if is_allowed else None
+        return found if found and self.can_read(Path(found)) else None
+
+    def can_read(self, path: Path) -> bool:
+        return not self.is_on or any(map(path.resolve().is_relative_to, _readable(self.paths)))
 
 
 @cache
@@ -75,7 +80,7 @@ def _readable(paths: tuple[str, ...]) -> list[Path]:
     prefixes = ["/", "/usr", "/usr/local", sys.prefix, sys.base_prefix, *map(str, _java_home())]
     found = [Path(prefix, part) for prefix in prefixes for part in _PARTS_OF_A_PREFIX]
     found += [*Path("/etc").glob("java-*"), *(home / "conf" for home in _java_home())]
-    found += [Path(emlin.__file__).parents[1], *map(Path, paths)]
+    found += map(Path, (*PYTHON_PATH, *paths))
     return sorted({path.resolve() for path in found if path.exists()})
 
 

@@ -113,6 +113,8 @@ class Watched:
         self.wait_until(lambda: self.group.exit_status() is not None, self.clock(DYING_SECONDS))
         if (status := self.group.exit_status()) is None:
             return Breach("crash", "it closed its output")
+        if -status in (signal.SIGKILL, signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+            time.sleep(DYING_SECONDS)  # If every process is being stopped, our turn comes before the bot is blamed.
         return Breach("crash", f"it exited with {status}" if status >= 0 else f"it died: {signal.strsignal(-status)}")
 
     def _take_output(self, seconds: float) -> None:
