@@ -16,7 +16,8 @@ FROM nats:2.15.1-alpine AS nats
 FROM python:3.11-slim-bookworm
 # What Quadrature's Java and C entries are built and run with. Add other languages, or leave it empty for Python alone.
 ARG BOT_PACKAGES="default-jdk-headless liblog4j1.2-java g++ make"
-RUN apt-get update -q && apt-get install -qy --no-install-recommends $BOT_PACKAGES && rm -r /var/lib/apt/lists/*
+RUN mkdir -p /usr/share/man/man1 && apt-get update -q \
+    && apt-get install -qy --no-install-recommends $BOT_PACKAGES && rm -r /var/lib/apt/lists/*
 COPY --from=build /opt/emlin /opt/emlin
 # For Compose, which runs NATS in one container with the process that reloads it.
 COPY --from=nats /usr/local/bin/nats-server /opt/emlin/bin/

@@ -47,8 +47,8 @@ def perft_rate():
 
 
 def bare_round_trip(bundle, files):
-    """Seconds from writing a ready-made call to reading its answer, with no sandbox, clock, rules or log."""
-    times = []
+    """Seconds for a ready-made call to be answered, with no sandbox, clock, rules or log; and for the bot to start."""
+    times, starts = [], []
     with tempfile.TemporaryDirectory() as scratch:
         launch, folder = Launch("play", bundle.kind, list(bundle.command), 0), Path(scratch)
         if files:
@@ -56,6 +56,7 @@ def bare_round_trip(bundle, files):
         command, environment = play_command(launch, folder, Sandbox()), environment_for(launch, folder, Sandbox())
         for _ in range(10):
             pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+            launched = time.perf_counter()
             with subprocess.Popen(command, cwd=folder, env=environment, **pipes) as bot:
 
                 def ask(call, bot=bot):
@@ -68,12 +69,13 @@ def bare_round_trip(bundle, files):
 
                 while b"ready" not in bot.stdout.readline():
                     pass
+                starts.append(time.perf_counter() - launched)
                 ask({"call": "startGame", "player": 1, "time": 1})
                 table = QuadratureTable(Conditions())
                 while (legal := table.legal()) and not table.ending:
                     asked = table.mover == 1 and ask({"call": "doTurn", **table.view(), "legal": legal})
                     table.play(asked["move"] if asked else random.choice(legal))
-    return median(times)
+    return median(times), median(starts)
 
 
 async def batched_append(log, name):
@@ -108,11 +110,11 @@ async def seconds_in_play(log, report):
 async def cost_of_a_move(context, host, bot, games):
     entries = find_entries([Listed(bot)] * 2, EXAMPLES)
     built = await build_all(host, entries)
-    trip = bare_round_trip(entries[0].bundle, built.get(entries[0].entrant.digest))
+    trip, start = bare_round_trip(entries[0].bundle, built.get(entries[0].entrant.digest))
     append = await batched_append(context.log, bot)
     report, seconds = await duel(context, host, entries, built, games)
     moves = sum(game.outcome.plies for game in report.games)
-    cost = await seconds_in_play(context.log, report) / moves - trip
+    cost = (await seconds_in_play(context.log, report) - games * start) / moves - trip
     print(
         f"{bot}: {1e6 * cost:.0f} us a move for the runner; a bare round trip {1e6 * trip:.0f} us; an append of {BATCH}"
         f" moves {1e6 * append:.0f} us. That is {cost / (3 * trip + append):.2f} of three trips and one append, and"

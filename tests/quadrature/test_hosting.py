@@ -138,6 +138,8 @@ async def test_a_folder_is_built_by_its_makefile_and_a_command_is_obeyed(tmp_pat
     assert (await against_random(tmp_path, "Made", command="./engine --fast"))[0].faults == ()
     with pytest.raises(BadInput, match=r"Made: cannot find '\./Made'"):
         await against_random(tmp_path, "Made")
+    with pytest.raises(BadInput, match=r"Made: cannot start main\.c"):
+        await against_random(tmp_path, "Made", command="./main.c")
 
 
 @pytest.mark.parametrize(

@@ -20,7 +20,7 @@ SUBFOLDERS = ("", "players", "bots")
 
 _PRECOMPILED = (".class", ".jar", ".pyc", ".so", ".o", ".a", ".dll", ".exe")
 _PRIVATE = (".ini", ".log", ".toml", ".env")  # Among loose files: they may hold a rival's words or a password.
-_SHARED = ("Player", "Move", "Point")
+_SHARED = ("Player.java", "Move.java", "Point.java")
 
 
 Start = tuple[HostedKind, tuple[str, ...]]
@@ -121,7 +121,7 @@ def _read_command(name: str, command: str, home: Path, files: dict[str, Path]) -
 def _loose_files(place: Path, name: str, names: set[str]) -> dict[str, Path]:
     """Those that begin with its name, and the source files that those mention, as under an abbreviation."""
     beside = [path for path in place.iterdir() if path.is_file() and not path.is_symlink()]
-    beside = [path for path in beside if path.suffix.lower() not in _PRIVATE and path.stem not in _SHARED]
+    beside = [path for path in beside if path.suffix.lower() not in _PRIVATE and path.name not in _SHARED]
     owners = {path: max(filter(path.name.startswith, names), key=len, default=None) for path in beside}
     files = [path for path, owner in owners.items() if owner == name]
     for file in files:  # It grows meanwhile.

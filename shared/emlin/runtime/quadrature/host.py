@@ -8,8 +8,8 @@ import os
 import signal
 import socket
 import sys
+import tempfile
 from collections.abc import Iterator
-from pathlib import Path
 
 from emlin.runtime.quadrature.keeper import keep
 from emlin.runtime.quadrature.sandbox import Sandbox
@@ -40,8 +40,9 @@ def _handed_over(control: socket.socket) -> Iterator[socket.socket]:
 
 def _serve(door: socket.socket, connections: Iterator[socket.socket], sandbox: Sandbox) -> None:
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # Keepers are then reaped for us.
-    sandbox.entering(Path())  # It looks up its paths once, here, and not in each keeper.
+    # These remember what they look up, which each keeper would otherwise do again.
     sandbox.find("sh")
+    tempfile.gettempdir()
     for connection in connections:
         with connection:
             if os.fork() == 0:

@@ -169,8 +169,9 @@ def _build(launch: Launch, folder: Path, sandbox: Sandbox, connection: socket.so
                 failure = breach.detail
         if failure:
             raise BadInput(f"its build did not succeed: {failure}\n{build.log()[:3000]}".strip())
-    play_command(launch, folder, sandbox)
-    return pack(files_under(folder))
+    unpack(built := pack(files_under(folder)), folder)
+    with _started(play_command(launch, folder, sandbox), launch, folder, sandbox, connection):
+        return built  # A program that cannot even be started is found out now, and holds up no tournament.
 
 
 @contextmanager

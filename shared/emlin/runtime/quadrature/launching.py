@@ -60,7 +60,7 @@ def play_command(launch: Launch, folder: Path, sandbox: Sandbox) -> list[str]:
         return [*_PYTHON, "play", *launch.command]
     if launch.kind == "java":
         options = [f"-Xmx{launch.memory_limit}m", f"-Djava.io.tmpdir={folder}", f"-Dquadrature.seed={launch.seed}"]
-        path = f".:{_log4j(sandbox)}"
+        path = f"{_log4j(sandbox)}:."
         return [_find(sandbox, "java", _INSTALL_JAVA), *_JVM_OPTIONS, *options, "-cp", path, "Emlin", *launch.command]
     program, *arguments = launch.command
     if not Path(program).is_absolute() and (folder / program).is_file():

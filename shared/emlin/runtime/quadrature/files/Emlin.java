@@ -3,6 +3,9 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.PrintStream;
+import java.lang.Boolean; // An entry's own classes must not take the place of these three.
+import java.lang.String;
+import java.lang.System;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.InvocationTargetException;
 import java.util.Arrays;
@@ -35,7 +38,6 @@ public final class Emlin {
         BufferedReader calls = new BufferedReader(new InputStreamReader(System.in, "UTF-8"));
         System.setIn(new ByteArrayInputStream(new byte[0]));
         System.setOut(System.err);
-        logger = newLogger(arguments[0]);
         say(() -> "{}");
         say(() -> load(arguments[0]));
         for (String line = calls.readLine(); line != null; line = calls.readLine()) {
@@ -66,10 +68,19 @@ public final class Emlin {
     }
 
     private static String load(String name) throws ReflectiveOperationException {
+        logger = newLogger(name);
+        warmUp();
         Constructor<? extends Player> constructor = Class.forName(name).asSubclass(Player.class).getDeclaredConstructor();
         constructor.setAccessible(true);
         bot = constructor.newInstance();
         return collect();
+    }
+
+    /** The JVM loads our code when it is first run, which must not be on the entry's clock. */
+    private static void warmUp() {
+        boardOf(digitsOf("0".repeat(SIZE * SIZE)));
+        find(CALL, written(new Move(0, 0, 0, 0)));
+        leftoverThread();
     }
 
     @SuppressWarnings("removal")
@@ -88,8 +99,7 @@ public final class Emlin {
             bot.startGame(Integer.valueOf(given.group(1)), Math.max(1, Integer.parseInt(given.group(2))), logger);
         } else {
             int[] digits = digitsOf(call);
-            int[][] board = new int[SIZE][];
-            Arrays.setAll(board, x -> Arrays.copyOfRange(digits, SIZE * x, SIZE * (x + 1)));
+            int[][] board = boardOf(digits);
             int[] marker = Arrays.copyOfRange(digits, SIZE * SIZE, digits.length);
             if (name.equals("doTurn")) {
                 move = bot.doTurn(board, marker);
@@ -103,6 +113,10 @@ public final class Emlin {
         if (leftover != null) {
             return fault("thread", "it answered while its thread " + leftover.getName() + " was alive");
         }
+        return written(move);
+    }
+
+    private static String written(Move move) {
         if (move == null || move.from == null || move.to == null) {
             return "{}";
         }
@@ -112,6 +126,12 @@ public final class Emlin {
     /** A call's first digits are its board and then its markers. */
     private static int[] digitsOf(String call) {
         return call.chars().filter(Character::isDigit).limit(SIZE * SIZE + 2).map(digit -> digit - '0').toArray();
+    }
+
+    private static int[][] boardOf(int[] digits) {
+        int[][] board = new int[SIZE][];
+        Arrays.setAll(board, x -> Arrays.copyOfRange(digits, SIZE * x, SIZE * (x + 1)));
+        return board;
     }
 
     /** The JVM keeps its own threads in other groups, but for the idle workers of parallel streams. */
