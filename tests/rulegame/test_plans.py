@@ -106,7 +106,9 @@ def test_every_error_is_reported_once(check):
 def test_a_title_line_and_a_misspelt_column_are_errors_but_a_column_of_notes_is_not(check):
     assert "start a title with #" in check(plan_files() | {LIST: "My study\n" + trial_list()})[1][0]["message"]
     assert "is it x2_after?" in check(plan_files({"x2_afer": 3}))[1][0]["message"]
-    status, (finding,) = check(plan_files({"notes": "easy", "crowded": "FALSE", "f": 4, "chat": "TRUE"}))
+    status, (finding,) = check(
+        plan_files({"bottom_line": "easy", "B": 1.5, "crowded": "FALSE", "f": 4, "chat": "TRUE"})
+    )
     assert (status, finding["kind"]) == (0, "warning")
 
 
@@ -147,6 +149,10 @@ def test_listed_boards_come_in_their_order_and_repeat_even_once_the_plan_is_stor
     dealing = unpack(pack(checked.root, checked.plan)).lists["a"][0].boards.deal(None)
 
     assert [next(dealing)[0].cell for _ in cells] == cells
+
+
+def test_a_board_files_numbers_may_be_text_or_have_a_point():
+    assert parse_board('{"value": [{"id": "0", "color": "red", "shape": "Star", "x": 1.0, "y": 1}]}') == BOARDS[0]
 
 
 def test_a_path_on_the_researchers_own_server_is_found_in_the_data_root():
