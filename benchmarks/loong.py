@@ -3,7 +3,7 @@
 speed       CPU time to decode and fit a collection, beside pycapnp decoding the same files. It takes the six cases in
             REFERENCE_DATA/loong, or else six fresh variants. It fails unless five take less than pycapnp.
 quality     30 fresh variants of the toolkit's maps, held against their true tables. The games are played once, which
-            takes two minutes, and kept in the user's cache folder. It fails if a determined tile is wrong.
+            takes about three minutes, and kept in the user's cache folder. It fails if a determined tile is wrong.
 interfaces  the example through the command, the bus and the web site, and with ten times the games.
 """
 
@@ -97,7 +97,7 @@ def main():
     parts = {part.__name__: part for part in (speed, quality, interfaces)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("parts", nargs="*", metavar="PART", help="default: speed and quality")
-    parser.add_argument("--batch", default="held-out", help="any word; it seeds the variants and their games")
+    parser.add_argument("--batch", default="figure", help="any word; it seeds the variants and their games")
     parser.add_argument("--games", type=int, help="use only so many games of each variant")
     options = parser.parse_args()
     if unknown := set(options.parts) - parts.keys():

@@ -106,11 +106,12 @@ bool loong_align(struct search *search)
     if (!search->owners->nodes->backward)
         return false;
     for (struct owner *owner = search->owners; owner < end_of(search); owner++) {
-        double total = 0;
+        double total = 0, *weights = search->scratch =
+            loong_reserve(search, search->scratch, &search->scratch_room, owner->candidate_count, sizeof(double));
         for (int index = 0; index < owner->candidate_count; index++)
-            total += through(owner, &owner->candidates[index]);
+            total += weights[index] = through(owner, &owner->candidates[index]);
         for (int index = 0; index < owner->candidate_count; index++)
-            owner->candidates[index].share = total ? floored(through(owner, &owner->candidates[index]) / total) : 0;
+            owner->candidates[index].share = total ? floored(weights[index] / total) : 0;
     }
     return true;
 }

@@ -108,6 +108,7 @@ struct loong_finding {
     int seen_in;   /* Games in which the tile or its mirror spawned. */
     int survivors; /* Pairs that are not ruled out, for a tile that was seen. */
     bool is_disabled;
+    struct loong_gaps rival; /* If one pair survives: another beyond the bounds that may fit too, or zeros. */
 };
 
 struct loong_answer {

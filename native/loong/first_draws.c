@@ -6,11 +6,13 @@
 #define NODES_MAX 8000000
 #define CANDIDATES_MAX 3000000
 #define LAYOUT_WORK_MAX 600000000
+#define SPAWNS_BY_LUCK 4
 #define THRIFT_WITH_ONE_GAME 8 /* A lone game has most often just a wrong seed, and that should not take long. */
 
 /* The first countdowns that one game allows an owner. Each of them and a width fix lo, for the others to judge. */
 struct pivot {
     int game, count;
+    int judge; /* The game that allows the next fewest. It is asked first, and rejects nearly all. */
     int countdowns[LOONG_ROUNDS];
 };
 
@@ -31,35 +33,43 @@ static inline int residue(const struct search *search, uint64_t draw, int width)
     return rest >= (uint64_t)width ? rest - width : rest;
 }
 
-bool loong_starts_well(struct search *search, const struct owner *owner, int draw, int lo, int width)
+static bool fits_first_attempts(struct search *search, const struct owner *owner, int draw, int lo, int width)
 {
-    if (lo + width - 1 < owner->hi_min || lo + width - 1 > search->question->max_gap)
+    if (lo + width - 1 < owner->hi_min)
         return false;
     for (int game = 0; game < search->question->game_count; game++) {
         const struct sighting *sighting = sighting_at(search, owner, game);
         int due = lo + residue(search, draw_at(search, game, draw), width) - 1;
-        if (!allows(sighting, search->question->games[game].rounds, next_round(&sighting->spawned, 0), due))
+        if (!allows(sighting, search->question->games[game].rounds, sighting->first_spawn, due))
             return false;
     }
     return true;
 }
 
+bool loong_starts_well(struct search *search, const struct owner *owner, int draw, int lo, int width)
+{
+    return lo + width - 1 <= search->question->max_gap && fits_first_attempts(search, owner, draw, lo, width);
+}
+
 /* The game that allows the fewest, and of those the earliest: most widths then leave no room for lo. */
 static void choose_pivot(const struct search *search, const struct owner *owner, struct pivot *pivot)
 {
-    int least = INT32_MAX;
+    int least = INT32_MAX, next_least = INT32_MAX;
+    pivot->game = pivot->judge = 0;
     for (int game = 0; game < search->question->game_count; game++) {
         const struct sighting *sighting = sighting_at(search, owner, game);
-        int spawn = next_round(&sighting->spawned, 0);
+        int spawn = sighting->first_spawn;
         int cost = count_rounds(&sighting->possible, 0, spawn + 1) * NEVER + spawn;
         if (spawn != NEVER && cost < least) {
-            least = cost;
-            pivot->game = game;
+            next_least = least, pivot->judge = pivot->game;
+            least = cost, pivot->game = game;
+        } else if (spawn != NEVER && cost < next_least) {
+            next_least = cost, pivot->judge = game;
         }
     }
     const struct sighting *sighting = sighting_at(search, owner, pivot->game);
     pivot->count = 0;
-    for (int round = next_round(&sighting->spawned, 0); round >= 0; round--)
+    for (int round = sighting->first_spawn; round >= 0; round--)
         if (has_round(&sighting->possible, round))
             pivot->countdowns[pivot->count++] = round + 1;
 }
@@ -68,7 +78,9 @@ static void choose_pivot(const struct search *search, const struct owner *owner,
 static double scan(struct search *search, const struct owner *owner, const struct pivot *pivot, int draw,
                    bool one_will_do, struct found *found)
 {
-    uint64_t drawn = draw_at(search, pivot->game, draw);
+    uint64_t drawn = draw_at(search, pivot->game, draw), judge_drawn = draw_at(search, pivot->judge, draw);
+    const struct sighting *judge = sighting_at(search, owner, pivot->judge);
+    int judge_rounds = search->question->games[pivot->judge].rounds;
     int latest = pivot->count ? pivot->countdowns[0] : 0, max_gap = search->question->max_gap, tried = 0;
     int width = owner->hi_min > owner->lo_max ? owner->hi_min - owner->lo_max + 1 : 1;
     double weight = 0;
@@ -76,10 +88,12 @@ static double scan(struct search *search, const struct owner *owner, const struc
         int offset = residue(search, drawn, width);
         if (offset >= latest)
             continue;
+        int judge_offset = residue(search, judge_drawn, width);
         for (int index = 0; index < pivot->count && pivot->countdowns[index] > offset; index++) {
             int lo = pivot->countdowns[index] - offset;
             tried++;
-            if (lo > owner->lo_max || !loong_starts_well(search, owner, draw, lo, width))
+            if (lo > owner->lo_max || !allows(judge, judge_rounds, judge->first_spawn, lo + judge_offset - 1) ||
+                !loong_starts_well(search, owner, draw, lo, width))
                 continue;
             weight += base_prior(lo, width);
             if (found) {
@@ -94,6 +108,35 @@ static double scan(struct search *search, const struct owner *owner, const struc
     }
     spend(search, width + 8 * tried);
     return weight;
+}
+
+/* A tile that seldom spawns may be slower than the bounds allow, and then a divisor of its width often fits as well.
+ * So before its one survivor is believed, this looks for a rival beyond the bounds. Its `hi` is 0 if there is none. */
+struct loong_gaps loong_rival_beyond(struct search *search, const struct owner *owner)
+{
+    int max_gap = search->question->max_gap, spawns = 0, rounds = 0;
+    for (int game = 0; game < search->question->game_count; game++) {
+        spawns += count_rounds(&sighting_at(search, owner, game)->spawned, 0, NEVER);
+        rounds += search->question->games[game].rounds;
+    }
+    if (spawns > SPAWNS_BY_LUCK + 4 * rounds / max_gap)
+        return (struct loong_gaps){0};
+    struct pivot pivot;
+    choose_pivot(search, owner, &pivot);
+    for (int draw = owner->first_draw; draw <= owner->last_draw; draw++) {
+        uint64_t drawn = draw_at(search, pivot.game, draw);
+        spend(search, RIVAL_GAP_MAX);
+        for (int width = max_gap > NEVER ? max_gap - NEVER : 1; width <= RIVAL_GAP_MAX; width++) {
+            int offset = residue(search, drawn, width);
+            for (int index = 0; index < pivot.count && pivot.countdowns[index] > offset; index++) {
+                int lo = pivot.countdowns[index] - offset;
+                if (lo <= owner->lo_max && lo + width - 1 > max_gap &&
+                    fits_first_attempts(search, owner, draw, lo, width))
+                    return (struct loong_gaps){lo, lo + width - 1};
+            }
+        }
+    }
+    return (struct loong_gaps){0};
 }
 
 /* Drops the nodes at either end of a row that are impossible, and all that are lighter than `cutoff`. */

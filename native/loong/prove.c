@@ -1,9 +1,12 @@
 /* Rules out each candidate, and each number of timers, that some game contradicts in every branch.
- * No weight plays a part, and a walk that gets too wide just stops early. So the truth is never ruled out. */
+ * No weight plays a part, and a walk that gets too wide just stops early. So the truth is never ruled out.
+ * The audit proves stored findings again, so a change here must still determine whatever was determined before. */
 #include "loong/walk.h"
 
 #define PROOF_WIDTH 512
 #define PROOF_WORK_MAX 30000000
+#define CHEAP_WORK 5000000
+#define SLOW_WALKS 3
 
 static bool is_possible_count(const struct node *node)
 {
@@ -23,26 +26,30 @@ static bool is_open(const struct search *search)
     return counts > 1;
 }
 
-/* Gives how many were removed. */
-static int remove_unsupported(struct search *search)
+enum progress { NONE, SLIGHT, REAL };
+
+/* Thinning out a large set is slight: it is not worth more passes, unless they cost little. */
+static enum progress remove_unsupported(struct search *search)
 {
-    int removed = 0;
+    enum progress progress = NONE;
     for (struct owner *owner = search->owners; owner < end_of(search); owner++) {
         int kept = 0;
         for (int index = 0; index < owner->candidate_count; index++)
             if (owner->candidates[index].support && owner->candidates[index].share)
                 owner->candidates[kept++] = owner->candidates[index];
-        removed += owner->candidate_count - kept;
+        if (kept < owner->candidate_count && progress != REAL)
+            progress = kept <= 1 ? REAL : SLIGHT;
         owner->candidate_count = kept;
     }
-    return removed;
+    return progress;
 }
 
 /* Each number of timers has a walk of its own, so that the wrong ones do not crowd out the right one. */
-static int prove_by(struct search *search, int game, int64_t work_max, double *starts, bool *was_full)
+static enum progress prove_by(struct search *search, int game, int64_t work_max, double *starts, bool *was_full)
 {
     const struct owner *end = end_of(search);
-    int removed = 0, reached;
+    bool has_lost_a_count = false;
+    int reached;
     loong_begin_walks(search, game, (struct walk_rules){.width = PROOF_WIDTH, .is_a_proof = true});
     for (int timers = end->first_draw; timers <= end->last_draw; timers++) {
         if (!is_possible_count(node_at(end, timers)))
@@ -53,30 +60,34 @@ static int prove_by(struct search *search, int game, int64_t work_max, double *s
         *was_full |= ending == WALK_FULL;
         if (ending == WALK_DIED) {
             node_at(end, timers)->take = 0;
-            removed++;
+            has_lost_a_count = true;
         }
     }
     loong_end_walks(search);
-    return removed + remove_unsupported(search);
+    enum progress progress = remove_unsupported(search);
+    return has_lost_a_count ? REAL : progress;
 }
 
 bool loong_prove(struct search *search)
 {
     const struct owner *end = end_of(search);
     double *starts = loong_allocate(search, end->last_draw - end->first_draw + 1, sizeof *starts);
-    int64_t work_max = search->work + PROOF_WORK_MAX;
-    int games = search->question->game_count, idle = 0;
+    int64_t work_max = search->work + PROOF_WORK_MAX, cheap_until = search->work + CHEAP_WORK;
+    int games = search->question->game_count, idle = 0, slow = 0;
     bool was_full = false;
     if (!loong_align(search))
         return false;
-    /* Every game is walked at least once, since it may show that the games share no table. */
-    for (int walks = 0; idle < games && search->work < work_max && (walks < games || is_open(search)); walks++) {
+    for (int walks = 0; idle < games && search->work < work_max; walks++) {
+        /* Every game is walked once if work allows, since it may show that the games share no table. */
+        if (walks >= games && (!is_open(search) || (slow >= SLOW_WALKS && search->work > cheap_until)))
+            break;
         bool is_full = false;
-        bool has_ruled_out = prove_by(search, walks % games, work_max, starts, &is_full);
-        if (has_ruled_out && !loong_align(search))
+        enum progress progress = prove_by(search, walks % games, work_max, starts, &is_full);
+        if (progress && !loong_align(search))
             return false;
-        idle = has_ruled_out ? 0 : idle + 1;
-        was_full = is_full || (was_full && !has_ruled_out);
+        idle = progress ? 0 : idle + 1;
+        slow = progress == REAL ? 0 : slow + 1;
+        was_full = is_full || (was_full && !progress);
     }
     search->answer->is_thorough = !is_open(search) || (idle == games && !was_full);
     return true;

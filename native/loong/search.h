@@ -50,6 +50,7 @@ struct pair {
     float own; /* Scratch: one owner's share of it. */
 };
 
+#define RIVAL_GAP_MAX 32768
 #define OCTAVES 16
 #define SHIFT_MAX 6
 
@@ -81,6 +82,8 @@ struct search {
     struct sizes sizes;
 
     struct walk *walk;
+    double *scratch;
+    size_t scratch_room;
     struct block *blocks;
     int64_t work, next_look;
     double deadline;
@@ -140,6 +143,7 @@ static inline struct owner *end_of(const struct search *search)
 enum listing { LISTED, NONE_POSSIBLE, TOO_MANY };
 enum listing loong_lay_out(struct search *search, double cutoff);
 enum listing loong_list_candidates(struct search *search, double cutoff);
+struct loong_gaps loong_rival_beyond(struct search *search, const struct owner *owner);
 bool loong_starts_well(struct search *search, const struct owner *owner, int draw, int lo, int width);
 
 /* alignment.c. The last row's `take` weighs each number of timers. */

@@ -5,6 +5,7 @@
 struct sighting {
     struct loong_rounds spawned;  /* It attempted. */
     struct loong_rounds possible; /* It attempted, or it may have done so unseen. */
+    int first_spawn;
 };
 
 static inline struct sighting sighting_of(const struct loong_game *game, int cell, int mirror)
@@ -16,6 +17,7 @@ static inline struct sighting sighting_of(const struct loong_game *game, int cel
         sighting.spawned.words[word] = here | there;
         sighting.possible.words[word] = (here | one->occupied.words[word]) & (there | other->occupied.words[word]);
     }
+    sighting.first_spawn = next_round(&sighting.spawned, 0);
     return sighting;
 }
 

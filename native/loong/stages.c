@@ -6,7 +6,7 @@ static const double CUTOFFS[] = {0, 1e-12, 1e-5, 1e-2};
 
 static void note_game(struct owner *owner, const struct sighting *sighting, int rounds)
 {
-    int spawn = next_round(&sighting->spawned, 0);
+    int spawn = sighting->first_spawn;
     owner->seen_in += spawn != NEVER;
     for (int last = -1; spawn != NEVER; last = spawn, spawn = next_round(&sighting->spawned, spawn + 1))
         if (spawn - last < owner->lo_max)
@@ -49,8 +49,10 @@ static void list_owners(struct search *search)
     search->streams = loong_allocate(search, games, sizeof(struct stream));
     for (int game = 0; game < games; game++)
         seed_twister(&search->streams[game].twister, question->games[game].seed);
-    search->reciprocals = loong_allocate(search, question->max_gap + 1, sizeof(uint64_t));
-    for (int width = 1; width <= question->max_gap; width++)
+    bool seeks_rivals = question->goal != LOONG_COMPARE && question->max_gap < RIVAL_GAP_MAX;
+    int widest = seeks_rivals ? RIVAL_GAP_MAX : question->max_gap;
+    search->reciprocals = loong_allocate(search, widest + 1, sizeof(uint64_t));
+    for (int width = 1; width <= widest; width++)
         search->reciprocals[width] = UINT64_MAX / width;
 }
 
@@ -91,6 +93,8 @@ static void report(struct search *search, bool is_complete)
             finding->survivors = list_survivors(search, owner, shares);
         else
             finding->is_disabled = is_complete && !loong_may_take_a_draw(owner);
+        if (is_complete && finding->survivors == 1)
+            finding->rival = loong_rival_beyond(search, owner);
     }
     search->answer->is_complete = is_complete;
 }

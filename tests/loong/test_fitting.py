@@ -129,6 +129,18 @@ def test_gaps_beyond_the_bounds_leave_the_games_unresolved(rng):
     assert "not found within these bounds (gaps up to 100)" in found.games[0].why
 
 
+@pytest.mark.parametrize("max_gap", [None, 4096])
+@pytest.mark.parametrize("seed", range(6))
+def test_a_tile_slower_than_the_bounds_is_not_determined_to_be_a_faster_one(seed, max_gap):
+    rng = random.Random(seed)
+    truth = random_table(rng, [(1, 7000), (5, 30), (1, 200)], share=0.6)
+
+    found = loong.fit(blank(), toy_games(truth, rng, 10, rounds=500, eaten=0.03), max_gap=max_gap, seconds=2)
+
+    assert [wrong_tiles(table, truth) for table in found.tables if wrong_tiles(table, truth)] == []
+    assert max_gap or tables_of(found) == [1] * 10
+
+
 def test_a_search_that_runs_out_of_time_says_so_and_determines_nothing(rng):
     published, truth = random_table(rng, DENSE), random_table(rng, DENSE)
 

@@ -19,6 +19,7 @@ from emlin.sudoku.rater import Cancel
 
 DEFAULT_MAX_GAP = 4096
 MAX_GAP_LIMIT: int = lib.LOONG_GAP_MAX
+WIDENING = 4
 DEFAULT_SECONDS = 60.0
 LISTED_MAX = 100_000_000  # Survivors listed, over all tiles.
 
@@ -52,8 +53,11 @@ def fit(
     searcher = Searcher(published, bound, time.monotonic() + seconds, listed, cancel)
     known = [game for game in games if explains(published, game)]
     on_step(f"the published table explains {len(known)} of the {len(games)} games")
+    unknown = [game for game in games if game not in known and not published.layout_difference(game.map)]
+    if max_gap is None and len(unknown) > 1:
+        searcher = _widened_if_needed(searcher, unknown)
     sorter = Sorter(searcher, [table for table in earlier if not table.layout_difference(published)], on_step)
-    sorter.sort([game for game in games if game not in known and not published.layout_difference(game.map)])
+    sorter.sort(unknown)
 
     if len(known) == len(games):
         outcomes = tuple(Outcome(game.name, game.seed, "explained", 0) for game in games)
@@ -70,7 +74,13 @@ def fit(
         ]
     cut_short = sorter.cut_short or any(table.evidence and not table.is_complete for table in tables)
     gave_up = any(why != IMPOSSIBLE for why in sorter.reasons.values())
-    return Fit(tuple(tables), outcomes, bound, cut_short, gave_up)
+    return Fit(tuple(tables), outcomes, searcher.max_gap, cut_short, gave_up)
+
+
+def _widened_if_needed(searcher: Searcher, games: list[Game]) -> Searcher:
+    """A few very slow tiles would otherwise make one variant look like several."""
+    wider = replace(searcher, max_gap=min(WIDENING * searcher.max_gap, MAX_GAP_LIMIT))
+    return wider if searcher.compare(games).is_impossible and not wider.compare(games).is_impossible else searcher
 
 
 def _require_sound(published: Map, games: Sequence[Game], max_gap: int, seconds: float, listed: int) -> None:

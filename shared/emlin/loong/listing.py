@@ -14,6 +14,7 @@ LISTING_BYTES_MAX = 16_000_000
 CELLS_MAX = 4_200_000  # Of all the games that are held at once: 1,000 games of 64x64, in about 540 MB.
 
 _SEPARATORS = "\t;,| "
+COMMENT = re.compile(r'[ "]*#(?!N/A|[A-Z/0]+[!?]|#####)')  # Not a spreadsheet's error, in place of a number.
 
 
 class Listed(NamedTuple):
@@ -61,7 +62,7 @@ def read_listing(path: str | Path) -> list[Listed]:
     lines = [
         (number, line)
         for number, line in enumerate(read_text(path, LISTING_BYTES_MAX).splitlines(), 1)
-        if line.strip(_SEPARATORS + '"') and not line.lstrip(' "').startswith("#")
+        if line.strip(_SEPARATORS + '"') and not COMMENT.match(line)
     ]
     header = None
     listed: dict[tuple[str, int | None], Listed] = {}

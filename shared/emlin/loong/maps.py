@@ -1,5 +1,6 @@
 """Map files: reading them as the engine does, and putting another table into one."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -18,6 +19,7 @@ GAP_LIMIT = 2**31 - 1
 Gaps = tuple[int, int]
 DISABLED: Gaps = (0, 0)
 
+_OPEN_EDGE = re.compile(r"EDGE ([0-9]{1,6}) 0 -1")
 _FIELDS = {"MAP": "width height", "TILE": "x y lo hi", "EDGE": "index kind portal", "UNIT_LIMIT": "count"}
 _FIELDS |= dict.fromkeys(("TILE_COUNT", "EDGE_COUNT", "DRAGON_COUNT"), "count")
 _SIZES = {keyword: len(fields.split()) for keyword, fields in _FIELDS.items()}
@@ -76,6 +78,8 @@ class Map:
         lines, unlisted = self.text.splitlines(), {cell for cell, gaps in enumerate(table) if gaps[1]}
         listed = count_at = 0
         for index, line in enumerate(lines):
+            if line.startswith("EDGE"):  # Most lines are.
+                continue
             keyword, *fields = line.split() or [""]
             if keyword == "TILE":
                 cell = int(fields[1]) * self.width + int(fields[0])
@@ -94,7 +98,7 @@ class Map:
 
 class _Reader:
     def __init__(self) -> None:
-        self.width = self.height = 0
+        self.width = self.height = self.edge_end = 0
         self.symmetry: str | None = None
         self.name = ""
         self.gaps: dict[int, Gaps] = {}
@@ -118,6 +122,7 @@ class _Reader:
             self.width, self.height = _numbers(words)
             if self.width not in SIDES or self.height not in SIDES:
                 raise ValueError(f"each side must be from {SIDES[0]} to {SIDES[-1]}")
+            self.edge_end = (2 * self.height + 2) * (self.width + 1)
         elif keyword == "SYMMETRY":
             if words not in (["x"], ["y"], ["xy"]):
                 raise ValueError("the symmetry is x, y or xy; for none, leave the line out")
@@ -141,7 +146,7 @@ class _Reader:
 
     def _edge(self, index: int, kind: int, portal: int) -> None:
         row, x = divmod(index, self.width + 1)
-        if not 0 <= row <= 2 * self.height + 1 or kind not in (0, 1, 2):
+        if not 0 <= index < self.edge_end or kind not in (0, 1, 2):
             raise ValueError("an edge must be on the board, and of kind 0, 1 or 2")
         if x < self.width and row < 2 * self.height:
             self.edges[index] = kind, portal
@@ -175,7 +180,10 @@ def _parse(text: str) -> Map:
         raise ValueError(f"it is larger than the limit of {MAP_BYTES_MAX} bytes")
     reader, keywords = _Reader(), []
     for number, line in enumerate(text.splitlines(), 1):
-        if words := line.split():
+        if line.endswith(" 0 -1") and (found := _OPEN_EDGE.fullmatch(line)) and int(found[1]) < reader.edge_end:
+            keywords.append("EDGE")  # Most lines are such, and they change nothing.
+            reader.edges.pop(int(found[1]), None)
+        elif words := line.split():
             if words[0] == "END":
                 break
             keywords.append(words[0])

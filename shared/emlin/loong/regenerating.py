@@ -9,6 +9,7 @@ from emlin.errors import BadInput
 from emlin.files import read_text
 from emlin.loong.checking import check
 from emlin.loong.findings import Tile
+from emlin.loong.listing import COMMENT
 from emlin.loong.maps import Map
 from emlin.loong.replays import parse_replay
 from emlin.loong.script import Turn, first_difference, recorded_points, recorded_replies
@@ -46,12 +47,14 @@ def write_points(points: Mapping[Turn, int]) -> str:
 
 
 def read_points(path: str | Path) -> dict[Turn, int]:
-    points = {}
+    points, columns, size = {}, [0, 1, 2], 3
     for number, line in enumerate(read_text(path, POINTS_BYTES_MAX).splitlines(), 1):
         words = line.lower().replace(",", " ").replace(";", " ").replace('"', " ").split()
-        if words and words != POINTS_HEADER.split() and not words[0].startswith("#"):
+        if set(words) >= set(POINTS_HEADER.split()):
+            columns, size = list(map(words.index, POINTS_HEADER.split())), len(words)
+        elif words and not COMMENT.match(line):
             try:
-                now, dragon, spent = map(int, words)
+                now, dragon, spent = (int(words[column]) for column in columns if len(words) == size)
             except ValueError:
                 raise BadInput(f"{path}, line {number}: a turn is three numbers: round, dragon and points") from None
             points[now, dragon] = spent

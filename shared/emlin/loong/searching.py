@@ -52,6 +52,9 @@ class Answer:
         first = cell * self._listed_max
         listed = [(each.lo, each.hi) for each in self._listed[first : first + min(finding.survivors, self._listed_max)]]
         survivors = finding.survivors if self.native.is_complete else None
+        if survivors == 1 and finding.rival.hi:
+            why = "a guess, the only pair within the bounds: a slower one may fit too"
+            return "ambiguous", gaps, finding.seen_in, 2, ((finding.rival.lo, finding.rival.hi),), why
         if survivors == 1 and listed == [gaps]:
             return "determined", gaps, finding.seen_in, 1, (), "no other pair fits"
         others = tuple(each for each in listed if each != gaps)

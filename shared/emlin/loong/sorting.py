@@ -40,6 +40,7 @@ class Sorter:
         self._searcher, self._earlier, self._tell = searcher, earlier, tell
         self._pool: list[Game] = []
         self._refuted: set[frozenset[Game]] = set()
+        self._failed_pairs: set[frozenset[Game]] = set()  # No table was found, and none was ruled out.
 
     def sort(self, games: Sequence[Game]) -> None:
         self._pool = sorted(games, key=lambda game: -game.spawns)  # Short games agree with anything.
@@ -63,10 +64,13 @@ class Sorter:
             yield from islice(subsets, SUBSETS_MAX)
             self.cut_short |= next(subsets, None) is not None
 
+    def _is_open(self, games: list[Game]) -> bool:
+        return frozenset(games) not in self._refuted and frozenset(games) not in self._failed_pairs
+
     def _agree(self, games: list[Game], test: Callable[[list[Game]], Answer]) -> bool:
-        if frozenset(games) not in self._refuted and test(games).is_impossible:
+        if self._is_open(games) and test(games).is_impossible:
             self._refuted.add(frozenset(games))
-        return frozenset(games) not in self._refuted
+        return self._is_open(games)
 
     def _grown(self, start: list[Game], test: Callable[[list[Game]], Answer]) -> list[Game]:
         group = list(start)
@@ -76,24 +80,23 @@ class Sorter:
         return group
 
     def _settle(self, start: list[Game]) -> bool:
-        """Takes the games that go with these out of the pool. False if these cannot share a table."""
-        if not start or frozenset(start) in self._refuted or self._searcher.is_out_of_time:
+        """Takes the games that go with these out of the pool. False if that could not be done."""
+        if not start or not self._is_open(start) or self._searcher.is_out_of_time:
             return False
         # Two variants can agree in their first draws, and then only the slower test tells them apart.
         for test in (self._searcher.compare, self._searcher.prove):
             if len(start) < len(self._pool) and not self._agree(start, test):
                 return False
             group = self._grown(start, test)
-            if frozenset(group) in self._refuted:
+            if not self._is_open(group):
                 continue
             self._tell(f"searching for a table that explains {len(group)} of the games")
             if not (answer := self._searcher.find(group)).is_impossible:
-                self._conclude(group, answer)
-                return True
+                return self._conclude(group, answer)
             self._refuted.add(frozenset(group))
         return False
 
-    def _conclude(self, group: list[Game], answer: Answer) -> None:
+    def _conclude(self, group: list[Game], answer: Answer) -> bool:
         published, found = self._searcher.published, answer.table
         tables = [*([published.with_table(found)] if found else []), *self._earlier]
         claims = [(table, [game for game in group if explains(table, game)]) for table in tables]
@@ -104,11 +107,17 @@ class Sorter:
             self._tell(f"found a table that explains {len(explained)} of them")
             # Fitted by themselves, the rest could pass for another variant.
             why = f"{CUT_SHORT}; it may share a table with {explained[0].name}"
-            self._give_up([game for game in group if game not in explained], why)
-        else:
-            self._tell("found no table for them")
-            why = COINCIDENCE if len(explained) == len(group) else CUT_SHORT
-            self._give_up(group, why + ALONE * (len(group) == 1))
+            related = set(group).union(*(pair for pair in self._failed_pairs if set(explained) <= pair))
+            self._give_up([game for game in self._pool if game in related], why)
+            return True
+        self._tell("found no table for them")
+        if len(group) == 2:  # Two games agree so easily that either may belong with another.
+            self._failed_pairs.add(frozenset(group))
+            self.cut_short |= len(explained) < 2
+            return False
+        why = COINCIDENCE if len(explained) == len(group) else CUT_SHORT
+        self._give_up(group, why + ALONE * (len(group) == 1))
+        return True
 
     def _give_up(self, games: list[Game], why: str) -> None:
         self.reasons |= dict.fromkeys(games, why)

@@ -23,7 +23,7 @@ _IN_BASE64 = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
 
 class PutPart(Request):
     model_config = _IN_BASE64
-    weight = 0.1
+    weight = 0.05  # The quota already bounds what a team can store.
     is_recorded = True
     data: Annotated[bytes, Field(min_length=1, max_length=PART_BYTES_MAX)]
 
@@ -39,7 +39,6 @@ class OpenCollection(CollectionRequest):
 
 
 class AddGame(CollectionRequest):
-    weight = 5
     is_recorded = True
     replay: Label
     parts: Parts
