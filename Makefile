@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test test-browser conformance deploy-check chaos bench lint setup build lock
+.PHONY: run test test-browser conformance deploy-check install-check chaos fuzz bench lint setup build lock asyncapi
 
 run: setup
 	$(BIN)/emlin up --demo
@@ -42,6 +42,15 @@ build: .venv/built
 deploy-check: setup
 	$(BIN)/pytest tests/deploy/check_*.py
 
+install-check: setup
+	sh scripts/prerequisites.sh "$$(command -pv python3 || echo $(PYTHON))"
+	$(BIN)/pytest tests/packaging/check_installs.py
+
+# atheris is not in the lock, since it has wheels for few systems.
+fuzz: build
+	$(BIN)/pip install --quiet atheris
+	$(BIN)/python -m tests.fuzz
+
 chaos: setup
 	$(BIN)/python -m tests.chaos
 
@@ -56,3 +65,6 @@ bench: setup
 
 lock:
 	uv pip compile --quiet --universal --generate-hashes --no-header --python-version 3.11 --all-extras --group dev pyproject.toml -o requirements.lock
+
+asyncapi: build
+	$(BIN)/python -m emlin.contracts.asyncapi > docs/asyncapi.json

@@ -18,8 +18,12 @@ def stored_log(name="patterns-1"):
     return gzip.decompress((LOGS / f"{name}.jsonl.gz").read_bytes())
 
 
+def reader_of(content):
+    return ArchiveReader(io.BytesIO(content), "log")
+
+
 def records_of(content):
-    return list(ArchiveReader(io.BytesIO(content), "log"))
+    return list(reader_of(content))
 
 
 def with_data(record, change):

@@ -1,11 +1,12 @@
 """The project's own files agree with its code."""
 
+import json
 import re
 from pathlib import Path
 
 import pytest
 
-from emlin.cli import COMMANDS, main
+from emlin.contracts import asyncapi
 from emlin.contracts.base import EVENT_TYPES
 from emlin.contracts.rules import Rules
 from emlin.errors import BadInput
@@ -36,12 +37,8 @@ def test_links_between_pages_lead_somewhere(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
-@pytest.mark.parametrize("command", COMMANDS)
-def test_every_command_has_help_with_an_example(command, capsys):
-    with pytest.raises(SystemExit, match="0"):
-        main([command, "--help"])
-
-    assert "example" in capsys.readouterr().out
+def test_the_description_of_the_bus_protocol_is_current():
+    assert json.loads((ROOT / "docs/asyncapi.json").read_text()) == asyncapi.document(), "run `make asyncapi`"
 
 
 def test_every_event_has_a_schema():

@@ -7,9 +7,9 @@ from itertools import islice
 from typing import Literal
 
 from emlin import sudoku
-from emlin.cli.explain_text import effect, reasoning
 from emlin.contracts.base import Model
 from emlin.contracts.values import Tenths
+from emlin.sudoku.path_text import effect, reasoning
 from emlin_web.limits import Memo, Slots, Worker
 
 SOLVING_SECONDS_MAX = 30

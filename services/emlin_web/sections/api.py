@@ -1,11 +1,13 @@
 """The JSON API: the very data that the pages are drawn from. Each docstring is its entry in the description."""
 
+from functools import cache
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 from pydantic import Field
 from starlette.exceptions import HTTPException
 
+from emlin.contracts import asyncapi
 from emlin.contracts.base import Model
 from emlin.contracts.directory import Venue
 from emlin.contracts.rules import Rules
@@ -49,6 +51,8 @@ class PagedSearch(Search):
     after: str | None = Field(None, description="the `next` of the page before")
 
 
+_bus_protocol = cache(asyncapi.document)
+
 router = APIRouter(
     prefix="/api",
     generate_unique_id_function=lambda route: route.name,
@@ -62,6 +66,11 @@ router = APIRouter(
 @router.get("", include_in_schema=False)
 async def reference(request: Request) -> Response:
     return await page(request, "api.html", description=request.app.openapi())
+
+
+@router.get("/asyncapi.json", include_in_schema=False)
+async def bus_protocol(site: TheSite) -> asyncapi.Document:
+    return await site.worker(_bus_protocol)
 
 
 @router.get("/arenas")

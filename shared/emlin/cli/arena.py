@@ -7,7 +7,8 @@ from typing import cast, get_args
 from pydantic import JsonValue
 
 from emlin.cli.as_host import as_host
-from emlin.cli.subcommands import Group, add_data, add_json, add_rules, rule_changes
+from emlin.cli.command import Command
+from emlin.cli.subcommands import add_data, add_json, add_rules, report, rule_changes
 from emlin.contracts.directory import DEFAULT_ARENA, Venue
 from emlin.contracts.host import PlayOrdered, RulesOrdered
 from emlin.contracts.rules import PRACTICE
@@ -24,16 +25,14 @@ async def create(options: argparse.Namespace, log: EventLog, _: Settings) -> int
     changes = (PRACTICE if options.practice else {}) | rule_changes(options)
     if not await hosting.create_arena(log, options.arena, changes, options.venue):
         raise BadInput(f"the arena {options.arena!r} exists already; `emlin arena rules` changes its rules")
-    print(f"Created {options.arena}. Begin play with: emlin arena start {options.arena}")
-    return 0
+    return report(options, f"Created {options.arena}. Begin play with: emlin arena start {options.arena}")
 
 
 @as_host
 async def start(options: argparse.Namespace, log: EventLog, _: Settings) -> int:
     """Begin play. From then on each game starts the next."""
     await hosting.give_order(log, options.arena, PlayOrdered(number=options.number))
-    print(f"Play has begun in {options.arena}; `emlin game status` shows when it opens.")
-    return 0
+    return report(options, f"Play has begun in {options.arena}; `emlin game status` shows when it opens.")
 
 
 @as_host
@@ -54,16 +53,14 @@ async def rules(options: argparse.Namespace, log: EventLog, _: Settings) -> int:
 async def pause(options: argparse.Namespace, log: EventLog, _: Settings) -> int:
     """Stop the clock, and take and send no posts until it is resumed."""
     await hosting.pause(log, options.arena, options.reason)
-    print("Done.")
-    return 0
+    return report(options)
 
 
 @as_host
 async def resume(options: argparse.Namespace, log: EventLog, _: Settings) -> int:
     """Go on after a pause or an import."""
     await hosting.resume(log, options.arena, options.reason)
-    print("Done.")
-    return 0
+    return report(options)
 
 
 @as_host
@@ -79,12 +76,12 @@ def arena_table(rows: list[hosting.ArenaSummary]) -> list[str]:
     return columns("<<><<", [("arena", "venue", "game", "phase", ""), *lines])
 
 
-def main(arguments: list[str]) -> int:
-    group = Group("arena", __doc__, "emlin arena create main --set wait_open=1h")
+def command() -> Command:
+    group = Command("arena", __doc__, "emlin arena create main --set wait_open=1h")
     creating = group.add("create", create, "emlin arena create blitz --set wait_open=5m --set wait_round=0")
     starting = group.add("start", start, "emlin arena start main --number 461")
     ruling = group.add("rules", rules, "emlin arena rules main --set score_rare=100")
-    listing = group.add("list", list_arenas, "emlin arena list --json")
+    group.add("list", list_arenas, "emlin arena list --json")
     pausing = group.add("pause", pause, "emlin arena pause main --reason 'moving to a new server'")
     resuming = group.add("resume", resume, "emlin arena resume main --reason 'moved'")
     for parser in (pausing, resuming):
@@ -93,11 +90,10 @@ def main(arguments: list[str]) -> int:
         parser.add_argument("arena", nargs="?", default=DEFAULT_ARENA, help=f"default: {DEFAULT_ARENA}")
     for parser in (creating, ruling):
         add_rules(parser)
-    for parser in (ruling, listing):
+    for parser in group.subcommands.values():
         add_json(parser)
-    for parser in (creating, starting, ruling, listing, pausing, resuming):
         add_data(parser)
     creating.add_argument("--practice", action="store_true", help="begin from waits of seconds, not hours")
     creating.add_argument("--venue", choices=get_args(Venue), default="bus", help="where players post (default: bus)")
     starting.add_argument("--number", type=int, help="the first game's number (default: 1, or after any loaded)")
-    return group.run(arguments)
+    return group

@@ -8,17 +8,18 @@ from contextlib import nullcontext
 from functools import wraps
 from typing import TYPE_CHECKING, Literal
 
-from emlin.cli.subcommands import Run, validating
+from emlin.cli.command import Run
+from emlin.cli.subcommands import validating
 from emlin.errors import BadInput, Unreachable
 
 if TYPE_CHECKING:
     from emlin.eventlog.store import EventLog
     from emlin.runtime.settings import Settings
 
-Command = Callable[[argparse.Namespace, "EventLog", "Settings"], Awaitable[int]]
+HostCommand = Callable[[argparse.Namespace, "EventLog", "Settings"], Awaitable[int]]
 
 
-def as_host(command: Command, needs: Literal["running", "stored", "nothing"] = "running") -> Run:
+def as_host(command: HostCommand, needs: Literal["running", "stored", "nothing"] = "running") -> Run:
     """`needs` is the least that a local installation must be. Postgres is started, or even set up, for the rest."""
 
     @wraps(command)
@@ -50,5 +51,5 @@ def as_host(command: Command, needs: Literal["running", "stored", "nothing"] = "
     return run
 
 
-def on_stored(command: Command) -> Run:
+def on_stored(command: HostCommand) -> Run:
     return as_host(command, "stored")

@@ -3,17 +3,13 @@
 import asyncio
 import secrets
 from argparse import Namespace
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 
-from emlin.cli import BadInput
-from emlin.cli.puzzle_files import PuzzleStream, new_parser, positive
-from emlin.cli.subcommands import add_arena
-from emlin.client import Client, Refused, connect
+from emlin.cli.as_player import connected
+from emlin.cli.command import Command, positive
+from emlin.cli.puzzle_files import PuzzleStream, SudokuCommand
+from emlin.cli.subcommands import add_arena, add_credential
 from emlin.client.house_bot import Bot, Style
-from emlin.contracts.directory import DEFAULT_ARENA
 from emlin.contracts.game import EntryRuled
-from emlin.runtime.settings import load_settings
 from emlin.sudoku import Climb, Find
 
 PATIENCE_SECONDS = 3600
@@ -23,22 +19,10 @@ Play the Patterns Game: search the deal's pattern, submit what would score, send
 a deal. Prints the ruling on each entry. To make a bot of your own, copy emlin/client/house_bot.py."""
 
 EXAMPLES = """\
-example:
-  EMLIN_URL=nats://ada:PASSWORD@127.0.0.1:4222 emlin bot --arena practice --games 1"""
+EMLIN_URL=nats://ada:PASSWORD@127.0.0.1:4222 emlin bot --arena practice --games 1"""
 
 
-@asynccontextmanager
-async def connected(options: Namespace, patience: float) -> AsyncIterator[Client]:
-    if not (url := load_settings(url=options.url).url):
-        raise BadInput("playing needs a credential, in EMLIN_URL or --url; `emlin player add` prints one")
-    try:
-        async with connect(url, options.arena or DEFAULT_ARENA, patience=patience) as client:
-            yield client
-    except Refused as refused:
-        raise BadInput(str(refused)) from None
-
-
-async def _play(options: Namespace) -> None:
+async def _play(options: Namespace) -> int:
     stream = PuzzleStream("bot", [])
 
     def report(news: EntryRuled | Climb) -> None:
@@ -55,15 +39,15 @@ async def _play(options: Namespace) -> None:
     async with connected(options, PATIENCE_SECONDS) as client:
         await Bot(client, seed, style, report).play(options.games)
     stream.clear_progress()
+    return 0
 
 
-def main(arguments: list[str]) -> int:
-    parser = new_parser("bot", DESCRIPTION, EXAMPLES, reads_puzzles=False)
-    parser.add_argument("--url", help="your credential (default: EMLIN_URL, which other users cannot see)")
+def command() -> Command:
+    parser = SudokuCommand("bot", DESCRIPTION, EXAMPLES, lambda options: asyncio.run(_play(options)))
+    add_credential(parser)
     add_arena(parser)
     parser.add_argument("--games", type=positive, metavar="N", help="leave after N games (default: never)")
     parser.add_argument("--entries", type=positive, metavar="N", help="submit at most N puzzles in a game")
     parser.add_argument("--no-deals", action="store_true", help="offer no deals")
     parser.add_argument("--seed", type=int, metavar="N", help="default: a random one")
-    asyncio.run(_play(parser.parse_args(arguments)))
-    return 0
+    return parser

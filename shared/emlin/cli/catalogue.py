@@ -4,7 +4,8 @@ import argparse
 import sys
 
 from emlin.cli.as_host import as_host
-from emlin.cli.subcommands import add_data, add_json, new_parser
+from emlin.cli.command import Command, positive
+from emlin.cli.subcommands import add_data
 from emlin.eventlog.store import EventLog
 from emlin.files import read_text
 from emlin.projections import catch_up
@@ -35,18 +36,14 @@ async def search(options: argparse.Namespace, log: EventLog, _: object) -> int:
     return 0 if found else 1
 
 
-def main(arguments: list[str]) -> int:
-    parser = new_parser("catalogue", __doc__, "emlin catalogue --er-min 9.0 --only diamonds --csv > diamonds.csv")
+def command() -> Command:
+    parser = Command("catalogue", __doc__, "emlin catalogue --er-min 9.0 --only diamonds --csv > diamonds.csv", search)
     for name, field in Search.model_fields.items():
         reads = "; - is standard input" if name in ("pattern", "isomorph") else ""
         parser.add_argument(f"--{name.replace('_', '-')}", help=f"{field.description}{reads}")
-    parser.add_argument("--limit", type=int, metavar="N", help="print at most N puzzles")
-    parser.add_argument("--csv", action="store_true", help="print CSV")
-    add_json(parser)
+    parser.add_argument("--limit", type=positive, metavar="N", help="print at most N puzzles")
+    layouts = parser.add_mutually_exclusive_group()
+    layouts.add_argument("--csv", action="store_true", help="print CSV")
+    layouts.add_argument("--json", action="store_true", help="print a JSON object on a line for each puzzle")
     add_data(parser)
-    options = parser.parse_args(arguments)
-    if options.limit is not None and options.limit < 1:
-        parser.error("--limit must be 1 or more")
-    if options.csv and options.json:
-        parser.error("give --csv or --json, not both")
-    return search(options)
+    return parser

@@ -1,18 +1,19 @@
-"""emlin deal: composing deals, and judging them as the referee would."""
+"""Compose deals, and judge them as the referee would."""
 
 import json
 import re
 import secrets
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from collections.abc import Iterator
 from random import Random
 
-from emlin.cli import BadInput
-from emlin.cli.puzzle_files import PuzzleStream, new_parser, parse_options, positive
+from emlin.cli.command import Command, positive
+from emlin.cli.puzzle_files import PuzzlesCommand, PuzzleStream, SudokuCommand
 from emlin.cli.search_goals import known_ers
 from emlin.cli.subcommands import add_rules, rule_changes, validating
 from emlin.contracts.puzzles import Deal
 from emlin.contracts.rules import Rules
+from emlin.errors import BadInput
 from emlin.patterns.facts import deal_facts_of, deal_fault
 from emlin.sudoku import Find, canonical_pattern, compose_deal, rate
 from emlin.sudoku.deals import Richness, survey
@@ -20,33 +21,9 @@ from emlin.sudoku.pool import in_order
 from emlin.sudoku.rater import Cancel
 from emlin.sudoku.walk import FEWEST_CLUES, MOST_CLUES
 
-USAGE = """\
-usage: emlin deal COMMAND [--help] ...
-
-  new    compose a legal deal, on a pattern that is rich enough to play on
-  check  judge deals as the referee would, and estimate how rich their patterns are
-
-example: emlin deal new | emlin deal check
-"""
-
-NEW = """\
-Print a legal deal with its rating, ready to offer: valid, minimal, singles-only and of maximal symmetry, on a pattern
-where a short search finds 100 more puzzles. Exits with 1 if none turns up in about ten seconds."""
-
-CHECK = """\
-Put each deal to the referee's tests, and name the first that it fails. A rating written after it, as ED=2.0/1.2/1.2,
-is checked too. A second or two of search then shows how rich the pattern is. Exits with 1 if some deal is not legal."""
-
 REPEATS_IN_A_ROW = 20
 
 _CLAIM = re.compile(r"\bED *= *(\S+)", re.IGNORECASE)
-
-
-def _parser(command: str, description: str, example: str, *, reads_puzzles: bool) -> ArgumentParser:
-    parser = new_parser(f"deal {command}", description, f"example:\n  {example}", reads_puzzles=reads_puzzles)
-    parser.add_argument("--used", metavar="FILE", help="earlier deals, whose patterns may not come again")
-    add_rules(parser)
-    return parser
 
 
 def _rules(options: Namespace, **ranges: str | None) -> Rules:
@@ -90,13 +67,12 @@ def _new_deals(options: Namespace, rules: Rules) -> Iterator[str]:
             yield deal
 
 
-def new(arguments: list[str]) -> int:
-    parser = _parser("new", NEW, "emlin deal new --clues 22-24 --symmetry 4-8", reads_puzzles=False)
-    parser.add_argument("--clues", metavar="N[-M]", help="default: what the rules allow, 19-29")
-    parser.add_argument("--symmetry", metavar="N[-M]", help="the order: 1, 2, 4 or 8 (default: 2-8)")
-    parser.add_argument("--count", type=positive, default=1, metavar="N", help="N deals, each on another pattern")
-    parser.add_argument("--seed", type=int, metavar="N", help="the same seed gives the same deals")
-    options = parser.parse_args(arguments)
+def new(options: Namespace) -> int:
+    """Compose a legal deal, on a pattern that is rich enough to play on.
+
+    It is printed with its rating, ready to offer: valid, minimal, singles-only and of maximal symmetry, on a pattern
+    where a short search finds 100 more puzzles. Exits with 1 if none turns up in about ten seconds.
+    """
     stream = PuzzleStream("deal", [])
     for count, deal in enumerate(
         _new_deals(options, _rules(options, clues=options.clues, symmetry=options.symmetry)), 1
@@ -136,10 +112,12 @@ def _as_json(line: int, deal: Deal, fault: tuple[str, str] | None, richness: Ric
     return json.dumps({**fields, "reason": reason, "detail": detail, **deal.facts.model_dump(), "richness": found})
 
 
-def check(arguments: list[str]) -> int:
-    parser = _parser("check", CHECK, "emlin deal check --used earlier.txt offer.txt", reads_puzzles=True)
-    parser.add_argument("--quick", action="store_true", help="do not search the pattern")
-    options = parse_options(parser, arguments)
+def check(options: Namespace) -> int:
+    """Judge deals as the referee would, and estimate how rich their patterns are.
+
+    It names the first test that each fails. A rating written after a deal, as ED=2.0/1.2/1.2, is checked too. A second
+    or two of search then shows how rich the pattern is. Exits with 1 if some deal is not legal.
+    """
     rules, used, all_legal = _rules(options), _used_patterns(options), True
     stream = PuzzleStream("deal", options.operands)
     for number, cells, line in stream.one_by_one():
@@ -154,11 +132,16 @@ def check(arguments: list[str]) -> int:
     return stream.exit_status(negative=not all_legal)
 
 
-def main(arguments: list[str]) -> int:
-    name, *rest = arguments or ["--help"]
-    if name in ("-h", "--help"):
-        print(USAGE, end="")
-        raise SystemExit(0)
-    if name not in ("new", "check"):
-        raise BadInput(f"there is no command {name!r}; it is new or check")
-    return (new if name == "new" else check)(rest)
+def command() -> Command:
+    group = Command("deal", __doc__, "emlin deal new | emlin deal check")
+    composing = SudokuCommand("deal new", new.__doc__, "emlin deal new --clues 22-24 --symmetry 4-8", new)
+    composing.add_argument("--clues", metavar="N[-M]", help="default: what the rules allow, 19-29")
+    composing.add_argument("--symmetry", metavar="N[-M]", help="the order: 1, 2, 4 or 8 (default: 2-8)")
+    composing.add_argument("--count", type=positive, default=1, metavar="N", help="N deals, each on another pattern")
+    composing.add_argument("--seed", type=int, metavar="N", help="the same seed gives the same deals")
+    checking = PuzzlesCommand("deal check", check.__doc__, "emlin deal check --used earlier.txt offer.txt", check)
+    checking.add_argument("--quick", action="store_true", help="do not search the pattern")
+    for parser in (group.include("new", composing), group.include("check", checking)):
+        parser.add_argument("--used", metavar="FILE", help="earlier deals, whose patterns may not come again")
+        add_rules(parser)
+    return group

@@ -1,12 +1,13 @@
 """emlin explain: a puzzle's solving path, step by step."""
 
 import json
-from collections.abc import Iterator
+from argparse import Namespace
 from typing import Any
 
-from emlin.cli.explain_text import describe_path
-from emlin.cli.puzzle_files import PuzzleStream, new_parser, parse_options
-from emlin.sudoku.puzzle import CELL_COUNT, cell_name
+from emlin.cli.command import Command
+from emlin.cli.puzzle_files import PuzzlesCommand, PuzzleStream
+from emlin.sudoku.path_text import describe_path
+from emlin.sudoku.puzzle import cell_name
 from emlin.sudoku.rater import RATER_VERSION, explain, rate
 from emlin.sudoku.steps import Implication, Step
 
@@ -16,9 +17,8 @@ r3c5=7 means that row 3, column 5 holds a 7, and r3c5<>7 that it does not.
 Exits with 1 if some puzzle does not have exactly one solution, and with 2 if some line could not be read."""
 
 EXAMPLES = """\
-examples:
-  emlin explain 8..9..5..........7..9.4..3.4..1.5.....3.9.......4.81..5....68....8....7..4......3
-  emlin explain --brief puzzles.txt"""
+emlin explain 8..9..5..........7..9.4..3.4..1.5.....3.9.......4.81..5....68....8....7..4......3
+emlin explain --brief puzzles.txt"""
 
 
 def step_as_json(step: Step) -> dict[str, Any]:
@@ -44,18 +44,15 @@ def implication_as_json(implication: Implication) -> dict[str, Any]:
     }
 
 
-def each_puzzle(stream: PuzzleStream) -> Iterator[tuple[int, str]]:
-    for chunk in stream.chunks():
-        puzzles = stream.take(len(chunk) // CELL_COUNT)
-        yield from zip(puzzles.line_numbers, puzzles.dotted(), strict=True)
-
-
-def main(arguments: list[str]) -> int:
-    parser = new_parser("explain", DESCRIPTION, EXAMPLES)
+def command() -> Command:
+    parser = PuzzlesCommand("explain", DESCRIPTION, EXAMPLES, run)
     parser.add_argument("--brief", action="store_true", help="print one line for each step, without the reasoning")
-    options = parse_options(parser, arguments)
+    return parser
+
+
+def run(options: Namespace) -> int:
     stream, all_valid = PuzzleStream("explain", options.operands), True
-    for line, puzzle in each_puzzle(stream):
+    for line, puzzle, _ in stream.one_by_one():
         rating, _, status = rate(puzzle, threads=options.threads)
         is_valid = status in ("rated", "unsolved")
         steps = explain(puzzle, threads=options.threads) if is_valid else []

@@ -14,7 +14,8 @@ from typing import TypeVar, get_args
 
 from emlin import groups
 from emlin.cli import groups_text
-from emlin.cli.subcommands import Group, add_json
+from emlin.cli.command import Command
+from emlin.cli.subcommands import add_json
 from emlin.contracts.groups import DEFAULT_LEVEL, GroupPuzzle, Level, Report, TextFormat, Variant
 from emlin.errors import BadInput
 from emlin.files import read_text
@@ -174,8 +175,8 @@ def _add_solving(parser: argparse.ArgumentParser) -> argparse.ArgumentParser:
     return parser
 
 
-def main(arguments: list[str]) -> int:
-    group = Group("groups", __doc__, "emlin groups check .....1.2.....43.")
+def command() -> Command:
+    group = Command("groups", __doc__, "emlin groups check .....1.2.....43.")
     parser = _add_solving(group.add("check", check, "emlin groups check puzzle.sdk --variant x --removable"))
     parser.add_argument("--removable", action="store_true", help="also list the givens that could go, each alone")
     _add_solving(group.add("hint", hint, "emlin groups hint jigsaw.txt"))
@@ -185,4 +186,4 @@ def main(arguments: list[str]) -> int:
     parser.add_argument("--by-logic", action="store_true", help="keep it solvable without guessing, as --up-to does")
     parser.add_argument("--seed", type=int, help="try the givens in an order shuffled by this number")
     _add_reading(group.add("convert", convert, "emlin groups convert game.ksudoku > puzzle.json"))
-    return group.run(arguments)
+    return group

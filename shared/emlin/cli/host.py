@@ -6,7 +6,8 @@ import json
 from pydantic import TypeAdapter
 
 from emlin.cli.as_host import as_host
-from emlin.cli.subcommands import Group, add_data, add_json
+from emlin.cli.command import Command
+from emlin.cli.subcommands import add_data, add_json
 from emlin.contracts.values import Slug
 from emlin.errors import BadInput
 from emlin.eventlog.hosts import add_host, hosts, remove_host, rotate_host
@@ -55,12 +56,12 @@ def _print_credential(options: argparse.Namespace, credential: str) -> int:
     return 0
 
 
-def main(arguments: list[str]) -> int:
-    group = Group("host", __doc__, "emlin host add grace")
+def command() -> Command:
+    group = Command("host", __doc__, "emlin host add grace")
     naming = [group.add(run.__name__, run, f"emlin host {run.__name__} grace") for run in (add, rotate, remove)]
     for parser in naming:
         parser.add_argument("host", help="an id of a-z, 0-9, _ and -")
     for parser in (*naming, group.add("list", list_hosts, "emlin host list --json")):
         add_json(parser)
         add_data(parser)
-    return group.run(arguments)
+    return group

@@ -10,7 +10,8 @@ from urllib.parse import unquote, urlsplit
 
 from emlin.bus.accounts import accounts_block
 from emlin.cli.as_host import as_host
-from emlin.cli.subcommands import Group, add_data, add_json
+from emlin.cli.command import Command
+from emlin.cli.subcommands import add_data, add_json, report
 from emlin.contracts.directory import CredentialRevoked, PlayerAdded
 from emlin.contracts.rules import Rules
 from emlin.errors import BadInput
@@ -55,8 +56,7 @@ async def revoke(options: argparse.Namespace, log: EventLog, _: Settings) -> int
     """Shut a player out at once. Their entries stay, and `rotate` lets them in again."""
     await _require_player(log, options.player)
     await revoke_password(log, CredentialRevoked(player=options.player, reason=options.reason))
-    print("Done.")
-    return 0
+    return report(options)
 
 
 @as_host
@@ -119,8 +119,8 @@ async def _print_credential(options: argparse.Namespace, settings: Settings, pas
     return 0
 
 
-def main(arguments: list[str]) -> int:
-    group = Group("player", __doc__, "export EMLIN_URL=$(emlin player add ada)")
+def command() -> Command:
+    group = Command("player", __doc__, "export EMLIN_URL=$(emlin player add ada)")
     adding = group.add("add", add, "emlin player add ada --name 'Ada L.'")
     rotating = group.add("rotate", rotate, "emlin player rotate ada")
     revoking = group.add("revoke", revoke, "emlin player revoke ada --reason 'the credential was published'")
@@ -132,8 +132,8 @@ def main(arguments: list[str]) -> int:
     configuring.add_argument("--output", type=Path, metavar="FILE", help="default: standard output")
     configuring.add_argument("--reload", type=Path, metavar="PID_FILE", help="the server's pid_file")
     adding.add_argument("--name", help="the name shown in posts (default: the id)")
-    for parser in (adding, rotating, listing):
+    for parser in (adding, rotating, revoking, listing):
         add_json(parser)
     for parser in (adding, rotating, revoking, listing, configuring):
         add_data(parser)
-    return group.run(arguments)
+    return group

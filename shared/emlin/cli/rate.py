@@ -1,7 +1,8 @@
 """emlin rate: a drop-in for Sudoku Explainer's serate."""
 
+import os
 import sys
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentTypeError, Namespace
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
@@ -11,9 +12,10 @@ from operator import attrgetter
 from pathlib import Path
 from typing import TextIO
 
-from emlin.cli import BadInput
-from emlin.cli.puzzle_files import PuzzleStream, new_parser, parse_options
+from emlin.cli.command import Command
+from emlin.cli.puzzle_files import PuzzlesCommand, PuzzleStream, names_a_file
 from emlin.cli.rate_formats import json_format, serate_format
+from emlin.errors import BadInput
 from emlin.sudoku.rater import NO_LIMITS, RATER_VERSION
 from emlin.sudoku.rating import Rating, parse_tenths
 from emlin.sudoku.rating_batch import Criteria, RatedChunk, rate_chunks
@@ -28,17 +30,16 @@ ready. An empty chunk going out redraws the progress line. `split_puzzles` turns
 DESCRIPTION = """\
 Print each puzzle's ER/EP/ED, exactly as Sudoku Explainer 1.2.1.3 rates it. serate's options work here too.
 A puzzle with no solution gives 0.0/0.0/0.0, and one with several gives 20.0/0.0/0.0.
-Exits with 2 if some line could not be read; the other lines are still rated."""
+Exits with 2 if some line could not be read; the other lines are still rated.
+
+Conversions of --format:
+  %r %p %d   ER, EP, ED             %g   the input line
+  %n         the puzzle's ordinal   %e   the time that it took"""
 
 EXAMPLES = """\
-conversions of --format:
-  %r %p %d   ER, EP, ED             %g   the input line
-  %n         the puzzle's ordinal   %e   the time that it took
-
-examples:
-  emlin rate 8..9..5..........7..9.4..3.4..1.5.....3.9.......4.81..5....68....8....7..4......3
-  emlin rate --format='%g ED=%r/%p/%d' --input=puzzles.txt
-  emlin rate --min-ed=9.0 --max-er=10.0 puzzles.txt"""
+emlin rate 8..9..5..........7..9.4..3.4..1.5.....3.9.......4.81..5....68....8....7..4......3
+emlin rate --format='%g ED=%r/%p/%d' --input=puzzles.txt
+emlin rate --min-ed=9.0 --max-er=10.0 puzzles.txt"""
 
 INVALID_RATINGS = {"no solution": "0.0/0.0/0.0", "several solutions": "20.0/0.0/0.0"}
 
@@ -53,8 +54,8 @@ def _limit(text: str) -> int:
     return tenths
 
 
-def new_rate_parser() -> ArgumentParser:
-    parser = new_parser("rate", DESCRIPTION, EXAMPLES)
+def command() -> Command:
+    parser = PuzzlesCommand("rate", DESCRIPTION, EXAMPLES, run)
     add = parser.add_argument
     add("-f", "--format", help="what to print for each puzzle (default: %%r/%%p/%%d)")
     add("-i", "--input", "--in", metavar="FILE", help="read this file, and not the operands")
@@ -105,19 +106,21 @@ def _open_output(path: str, operands: list[str]) -> AbstractContextManager[TextI
             sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
         return nullcontext(sys.stdout)
     output = Path(path)
+    for operand in operands:  # A slip here must not cost the results that the output holds now.
+        if operand != "-" and names_a_file(operand):
+            if not os.access(operand, os.R_OK) or Path(operand).is_dir():
+                raise BadInput(f"cannot read {operand}; {path} is left as it was")
+            if output.is_file() and output.samefile(operand):
+                raise BadInput(f"{path} is both the input and the output; write to another file")
     try:
-        if output.is_file() and any(Path(operand).is_file() and output.samefile(operand) for operand in operands):
-            raise BadInput(f"{path} is both the input and the output; write to another file")
         return output.open("w", encoding="utf-8", errors="surrogateescape")
     except OSError as fault:
         raise BadInput(f"cannot write {path}: {fault.strerror}") from None
 
 
-def main(arguments: list[str]) -> int:
-    parser = new_rate_parser()
-    options = parse_options(parser, arguments)
+def run(options: Namespace) -> int:
     if options.man:
-        parser.print_help(sys.stderr)
+        command().print_help(sys.stderr)
         return 2
     if options.json and options.format is not None:
         raise BadInput("give either --json or --format, not both")

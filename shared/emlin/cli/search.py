@@ -1,11 +1,12 @@
 """emlin search: the neighbours of puzzles, or a climb toward wanted ratings on a pattern."""
 
 import json
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from pathlib import Path
 
-from emlin.cli import BadInput
-from emlin.cli.puzzle_files import PuzzleStream, new_parser, parse_options, positive
+from emlin.cli.command import Command, positive
+from emlin.cli.puzzle_files import PuzzlesCommand, PuzzleStream
+from emlin.errors import BadInput
 from emlin.sudoku.neighbours import MOST_CHANGES, relabel_lots
 
 DESCRIPTION = """\
@@ -18,11 +19,10 @@ operands are then further puzzles to start from. The default goal is every ER, s
 Exits with 1 if nothing was found, or if some ER of --er was not."""
 
 EXAMPLES = """\
-examples:
-  emlin search --relabel 2 seeds.txt
-  emlin search --pattern deal.txt --time 5m --state deal.search
-  emlin search --pattern deal.txt --diamond --er 8.3-9.0
-  emlin search --open --arena practice"""
+emlin search --relabel 2 seeds.txt
+emlin search --pattern deal.txt --time 5m --state deal.search
+emlin search --pattern deal.txt --diamond --er 8.3-9.0
+emlin search --open --arena practice"""
 
 CLIMBING_OPTIONS = (
     *("er", "highest", "open", "pearl", "diamond", "all", "seed", "time", "state"),
@@ -30,8 +30,8 @@ CLIMBING_OPTIONS = (
 )
 
 
-def new_search_parser() -> ArgumentParser:
-    parser = new_parser("search", DESCRIPTION, EXAMPLES)
+def command() -> Command:
+    parser = PuzzlesCommand("search", DESCRIPTION, EXAMPLES, run)
     add = parser.add_mutually_exclusive_group().add_argument
     add("--relabel", type=int, choices=range(MOST_CHANGES + 1), metavar="N", help=f"from 0 to {MOST_CHANGES}")
     add("--pattern", metavar="P", help="a deal, or a pattern with 1 or x for each clue: 81 cells, a file, or -")
@@ -42,8 +42,8 @@ def new_search_parser() -> ArgumentParser:
     add("--highest", action="store_true", help="print only each new highest rating")
     add("--open", action="store_true", help="what would score in the running game, whose deal is the default pattern")
     add = goals.add_mutually_exclusive_group().add_argument
-    add("--pearl", action="store_true", help="only puzzles whose EP is their ER")
-    add("--diamond", action="store_true", help="only puzzles whose ED is their ER")
+    add("-p", "--pearl", action="store_true", help="only puzzles whose EP is their ER")
+    add("-d", "--diamond", action="store_true", help="only puzzles whose ED is their ER")
     goals.add_argument("--all", action="store_true", help="print every puzzle that fits, and go on finding more")
 
     add = parser.add_argument_group("running").add_argument
@@ -75,8 +75,7 @@ def _relabel(options: Namespace) -> int:
     return stream.exit_status(negative=not printed)
 
 
-def main(arguments: list[str]) -> int:
-    options = parse_options(new_search_parser(), arguments)
+def run(options: Namespace) -> int:
     if options.relabel is not None:
         return _relabel(options)
     if options.pattern is None and not options.open:

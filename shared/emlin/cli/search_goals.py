@@ -6,12 +6,11 @@ from collections.abc import Iterable
 
 from pydantic import TypeAdapter, ValidationError
 
-from emlin.cli import BadInput
+from emlin.cli.as_player import connected
 from emlin.contracts.bots import Status
 from emlin.contracts.rules import ListP, Rules, show_runs
+from emlin.errors import BadInput
 from emlin.sudoku.goals import OUT_OF_REACH, Goal
-
-PATIENCE_SECONDS = 20
 
 
 def known_ers() -> frozenset[int]:
@@ -51,10 +50,9 @@ class RunningGame:
 
     def refresh(self) -> bool:
         """False once the game is over."""
-        from emlin.cli.bot import connected
 
         async def look() -> Status | None:
-            async with connected(self._options, PATIENCE_SECONDS) as client:
+            async with connected(self._options) as client:
                 return await self.watcher.look(client)
 
         return asyncio.run(look()) is not None

@@ -9,11 +9,11 @@ from contextlib import closing, contextmanager, suppress
 from threading import Timer
 from time import monotonic
 
-from emlin.cli import BadInput
 from emlin.cli.puzzle_files import PuzzleStream
 from emlin.cli.search_goals import RunningGame, goal_of, show_ers
 from emlin.cli.search_state import load_climb, save_climb
 from emlin.contracts.values import parse_duration
+from emlin.errors import BadInput
 from emlin.sudoku.climb import Climb
 from emlin.sudoku.goals import Find
 from emlin.sudoku.puzzle import CELL_COUNT, pattern_of

@@ -5,7 +5,7 @@ import zlib
 from pathlib import Path
 from typing import Any
 
-from emlin.cli import BadInput
+from emlin.errors import BadInput
 from emlin.files import replacing
 from emlin.sudoku.climb import Climb
 from emlin.sudoku.goals import Find

@@ -1,14 +1,22 @@
 """Install Postgres and NATS into emlin's own folder, unless they are configured or can be found. It needs no root."""
 
-from emlin.cli.subcommands import new_parser
+from argparse import Namespace
+
+from emlin.cli.command import Command
+from emlin.cli.subcommands import add_json, report
 from emlin.runtime.binaries import find_nats, find_postgres, install_missing
 from emlin.runtime.settings import load_settings
 
 
-def main(arguments: list[str]) -> int:
-    new_parser("setup", __doc__, "emlin setup").parse_args(arguments)
+def command() -> Command:
+    parser = Command("setup", __doc__, "emlin setup", run)
+    add_json(parser)
+    return parser
+
+
+def run(options: Namespace) -> int:
     settings = load_settings()
     install_missing(settings)
-    print(f"Postgres: {'as configured' if settings.postgres_url else find_postgres(settings)}")
-    print(f"NATS: {'as configured' if settings.nats_url else find_nats(settings)}")
-    return 0
+    postgres = "as configured" if settings.postgres_url else str(find_postgres(settings))
+    nats = "as configured" if settings.nats_url else str(find_nats(settings))
+    return report(options, f"Postgres: {postgres}\nNATS: {nats}", postgres=postgres, nats=nats)

@@ -7,7 +7,8 @@ from emlin.bus.connection import connect
 from emlin.bus.relay import relay_lag
 from emlin.cli.arena import arena_table
 from emlin.cli.as_host import as_host
-from emlin.cli.subcommands import add_data, add_json, new_parser
+from emlin.cli.command import Command
+from emlin.cli.subcommands import add_data, add_json
 from emlin.errors import BadInput
 from emlin.eventlog.jobs import parked_jobs, queue_depths
 from emlin.eventlog.store import EventLog
@@ -46,8 +47,8 @@ async def status(options: argparse.Namespace, log: EventLog, settings: Settings)
     return 1 if problems else 0
 
 
-def main(arguments: list[str]) -> int:
-    parser = new_parser("status", __doc__, "emlin status --json")
+def command() -> Command:
+    parser = Command("status", __doc__, "emlin status --json", status)
     add_data(parser)
     add_json(parser)
-    return status(parser.parse_args(arguments))
+    return parser

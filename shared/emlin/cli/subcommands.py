@@ -1,37 +1,21 @@
 """What commands share: the form of their help, and options that mean the same in each. It is quick to import."""
 
 import argparse
-from collections.abc import Callable, Iterator
+import json
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from emlin.cli.command import Command
+from emlin.cli.command import Run as Run
 from emlin.errors import BadInput
 from emlin.files import read_settings
 
-Run = Callable[[argparse.Namespace], int]
+Group = Command
 
 
-def new_parser(command: str, description: str | None, example: str) -> argparse.ArgumentParser:
-    return argparse.ArgumentParser(prog=f"emlin {command}", description=description, epilog=f"example: {example}")
-
-
-class Group:
-    """A command with subcommands. Each function's docstring is its help."""
-
-    def __init__(self, command: str, description: str | None, example: str) -> None:
-        self._parser = new_parser(command, description, example)
-        self._subparsers = self._parser.add_subparsers(required=True, metavar="COMMAND")
-
-    def add(self, name: str, run: Run, example: str) -> argparse.ArgumentParser:
-        summary = (run.__doc__ or "").partition("\n")[0]
-        parser = self._subparsers.add_parser(name, help=summary, description=run.__doc__, epilog=f"example: {example}")
-        parser.set_defaults(run=run)
-        return parser
-
-    def run(self, arguments: list[str]) -> int:
-        options = self._parser.parse_args(arguments or ["--help"])
-        run: Run = options.run
-        return run(options)
+def new_parser(command: str, description: str | None, example: str) -> Command:
+    return Command(command, description, example)
 
 
 def add_data(parser: argparse.ArgumentParser) -> None:
@@ -46,6 +30,16 @@ def add_arena(parser: argparse.ArgumentParser) -> None:
 
 def add_json(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON")
+
+
+def report(options: argparse.Namespace, text: str = "Done.", **fields: object) -> int:
+    """What a command says once it has changed something."""
+    print(json.dumps({"ok": True, **fields}) if options.json else text)
+    return 0
+
+
+def add_credential(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--url", help="your credential (default: EMLIN_URL, which other users cannot see)")
 
 
 def add_rules(parser: argparse.ArgumentParser) -> None:

@@ -6,7 +6,8 @@ import shlex
 
 from emlin.addresses import without_password
 from emlin.bus.follow import follow
-from emlin.cli.subcommands import add_data, new_parser
+from emlin.cli.command import Command, positive
+from emlin.cli.subcommands import add_data
 from emlin.cli.terminal import Terminal
 from emlin.contracts.directory import ArenaCreated, arena_scope
 from emlin.contracts.game import Announced, EntryRuled
@@ -31,14 +32,15 @@ No game is being played yet. In another terminal:
 """
 
 
-def main(arguments: list[str]) -> int:
-    parser = new_parser("up", __doc__, "emlin up --demo --games 1 --data /tmp/emlin")
+def command() -> Command:
+    parser = Command("up", __doc__, "emlin up --demo --games 1 --data /tmp/emlin", up)
     add_data(parser)
     parser.add_argument("--demo", action="store_true", help="add a practice arena, played by house bots in seconds")
-    parser.add_argument("--games", type=int, metavar="N", help="stop after N finals")
-    options = parser.parse_args(arguments)
-    if options.games is not None and options.games < 1:
-        parser.error("--games must be 1 or more")
+    parser.add_argument("--games", type=positive, metavar="N", help="stop after N finals")
+    return parser
+
+
+def up(options: argparse.Namespace) -> int:
     settings = load_settings(data=options.data)
     configure_logging(settings.model_copy(update={"log_level": "error"}), "up")
     with open_installation(settings) as installation:

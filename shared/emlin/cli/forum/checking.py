@@ -9,7 +9,8 @@ from datetime import UTC, datetime
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from emlin.cli.subcommands import Group, add_arena, add_json
+from emlin.cli.command import Command
+from emlin.cli.subcommands import add_arena, add_json
 from emlin.errors import BadInput, Unreachable
 from emlin.forum.trouble import UnreadableTime
 from emlin.patterns.layout import columns, counted, plain
@@ -99,7 +100,7 @@ async def _inbox(board: "Board") -> str:
     return found if board.settings.shadow else f"{found}; the referee deletes every message that it has seen"
 
 
-def add_commands(group: Group) -> None:
+def add_commands(group: Command) -> None:
     checking = group.add("check", check, "emlin forum check --arena main")
     add_arena(checking)
     add_json(checking)

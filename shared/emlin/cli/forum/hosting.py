@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 from emlin import sudoku
 from emlin.cli.as_host import as_host
-from emlin.cli.subcommands import Group, add_arena, add_data, add_json, validating
+from emlin.cli.command import Command
+from emlin.cli.subcommands import add_arena, add_data, add_json, report, validating
 from emlin.contracts.directory import arena_scope
 from emlin.contracts.forum import LOGIN_STREAM, LoginAllowed, LoginRefused
 from emlin.contracts.game import PastGameListed
@@ -58,11 +59,9 @@ async def retry(options: argparse.Namespace, log: "EventLog", _: object) -> int:
     scope = arena_scope(options.arena)
     last = await log.last_in(scope, LOGIN_STREAM)
     if not (last and last.is_a(LoginRefused)):
-        print("No login has been refused, so there is nothing to do.")
-        return 0
+        return report(options, "No login has been refused, so there is nothing to do.", retried=False)
     await log.append(scope, LoginAllowed())
-    print("The referee will try its password once more.")
-    return 0
+    return report(options, "The referee will try its password once more.", retried=True)
 
 
 def _order(number: int, game: PastGame) -> PastGameOrdered:
@@ -107,12 +106,12 @@ async def _require_same_listing(log: "EventLog", arena: str, order: PastGameOrde
         raise BadInput(f"game {order.game} is in the series already, and its listing cannot be changed")
 
 
-def add_commands(group: Group) -> None:
+def add_commands(group: Command) -> None:
     loading = group.add("load", load, "emlin forum load patterns.txt results/*.txt")
     loading.add_argument("files", nargs="+", metavar="FILE", help="text, or - for standard input")
     loading.add_argument("--game", type=int, metavar="N", help="the game of a listing that has no heading")
     loading.add_argument("--dry-run", action="store_true", help="only read the files; this needs no server")
-    add_json(loading)
     for parser in (loading, group.add("retry", retry, "emlin forum retry --arena main")):
         add_arena(parser)
+        add_json(parser)
         add_data(parser)

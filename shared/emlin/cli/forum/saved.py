@@ -10,7 +10,8 @@ from zoneinfo import ZoneInfo
 
 from selectolax.lexbor import LexborHTMLParser
 
-from emlin.cli.subcommands import Group, add_json
+from emlin.cli.command import Command
+from emlin.cli.subcommands import add_json
 from emlin.errors import BadInput
 from emlin.files import read_text
 from emlin.forum.authors import name_of, player_of, text_of
@@ -103,7 +104,7 @@ def _as_deal(post: Post) -> Post:
     return post
 
 
-def add_commands(group: Group) -> None:
+def add_commands(group: Command) -> None:
     reading = group.add("read", read, "emlin forum read page*.html --from 5120 | emlin game tally - --number 460")
     reading.add_argument("files", nargs="+", metavar="PAGE.html", help="a saved page, or - for standard input")
     reading.add_argument("--from", dest="first", type=int, metavar="POST", help="the id of the first post to print")

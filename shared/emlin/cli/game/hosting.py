@@ -10,7 +10,8 @@ from pydantic import JsonValue
 
 from emlin.cli.as_host import as_host
 from emlin.cli.claims import rate_all
-from emlin.cli.subcommands import Group, Run, add_arena, add_data, add_json, add_rules, rule_changes
+from emlin.cli.command import Command, Run
+from emlin.cli.subcommands import add_arena, add_data, add_json, add_rules, report, rule_changes
 from emlin.contracts.host import (
     AdjustmentOrdered,
     ClosingOrdered,
@@ -35,8 +36,7 @@ def _ordering(make: Callable[[argparse.Namespace], Order]) -> Run:
         from emlin.runtime.hosting import give_order
 
         await give_order(log, options.arena, make(options))
-        print("Done.")
-        return 0
+        return report(options)
 
     return as_host(give)
 
@@ -97,7 +97,7 @@ async def rejudge(options: argparse.Namespace, log: "EventLog", _: object) -> in
     return 0
 
 
-def add_commands(group: Group) -> None:
+def add_commands(group: Command) -> None:
     adjusting = group.add("adjust", adjust, "emlin game adjust ada -20 --reason 'shared a search'")
     pardoning = group.add("pardon", pardon, "emlin game pardon 14 --reason 'posted twice by the forum'")
     supplying = group.add("supply-rating", supply_rating, "emlin game supply-rating 14 9.2/9.2/3.4 --reason 'serate'")
@@ -111,8 +111,8 @@ def add_commands(group: Group) -> None:
     rejudging.add_argument("step", choices=("preview", "apply", "cancel"))
     rejudging.add_argument("--rerate", action="store_true", help="rate every puzzle again, on this machine")
     add_rules(rejudging)
-    add_json(rejudging)
     for parser in (adjusting, pardoning, supplying, closing, rejudging):
         parser.add_argument("--reason", required=True, help="shown to the players")
         add_arena(parser)
+        add_json(parser)
         add_data(parser)

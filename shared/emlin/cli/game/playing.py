@@ -1,15 +1,14 @@
-"""A player's commands, which go through the gateway just as a bot's requests do."""
+"""A player's commands."""
 
 import argparse
-import asyncio
-from collections.abc import Awaitable, Callable
 from datetime import UTC, datetime
-from functools import wraps
 from typing import TYPE_CHECKING
 
 from emlin.cli.as_host import as_host
-from emlin.cli.subcommands import Group, Run, add_arena, add_data, add_json
-from emlin.contracts.bots import Receipt, Refused, Status
+from emlin.cli.as_player import as_player, credential_of
+from emlin.cli.command import Command
+from emlin.cli.subcommands import add_arena, add_credential, add_data, add_json
+from emlin.contracts.bots import Receipt, Status
 from emlin.contracts.dealing import OfferAnswered
 from emlin.contracts.game import EntryRuled
 from emlin.contracts.values import POST_BYTES_MAX
@@ -22,41 +21,13 @@ if TYPE_CHECKING:
     from emlin.client import Client
     from emlin.eventlog.store import EventLog
 
-PATIENCE_SECONDS = 20
-
-
-def _credential(options: argparse.Namespace) -> str | None:
-    from emlin.runtime.settings import load_settings
-
-    return load_settings(url=options.url).url
-
-
-def _as_player(command: Callable[[argparse.Namespace, "Client"], Awaitable[int]]) -> Run:
-    @wraps(command)
-    def run(options: argparse.Namespace) -> int:
-        from emlin.client import connect
-
-        if not (url := _credential(options)):
-            raise BadInput("give your credential in EMLIN_URL or with --url; the host gets it from `emlin player add`")
-
-        async def connected() -> int:
-            async with connect(url, options.arena, patience=PATIENCE_SECONDS) as client:
-                return await command(options, client)
-
-        try:
-            return asyncio.run(connected())
-        except Refused as refused:
-            raise BadInput(str(refused)) from None
-
-    return run
-
 
 def status(options: argparse.Namespace) -> int:
     """Show the present game. It needs a credential, or else access to the installation."""
-    return (_status_as_player if _credential(options) and not options.data else _status_as_host)(options)
+    return (_status_as_player if credential_of(options) and not options.data else _status_as_host)(options)
 
 
-@_as_player
+@as_player
 async def _status_as_player(options: argparse.Namespace, client: "Client") -> int:
     return _print_status(options, await client.status())
 
@@ -74,21 +45,21 @@ async def _status_as_host(options: argparse.Namespace, log: "EventLog", _: objec
     return _print_status(options, status_of(series, None, datetime.now(UTC), cursor, paused))
 
 
-@_as_player
+@as_player
 async def submit(options: argparse.Namespace, client: "Client") -> int:
     """Submit a puzzle and wait for the ruling. Exits with 1 unless it is accepted."""
     rating = options.rating or await _rating(client, options.grid)
     return await _print_outcome(options, client, await client.submit(options.grid, rating))
 
 
-@_as_player
+@as_player
 async def offer(options: argparse.Namespace, client: "Client") -> int:
     """Offer a deal in private. Exits with 1 unless it is queued."""
     rating = options.rating or await _rating(client, options.grid)
     return await _print_outcome(options, client, await client.offer(options.grid, rating))
 
 
-@_as_player
+@as_player
 async def post(options: argparse.Namespace, client: "Client") -> int:
     """Post BBCode, as on a forum. If it is a submission, wait for the ruling."""
     body = read_text(options.file, POST_BYTES_MAX)
@@ -99,19 +70,19 @@ async def post(options: argparse.Namespace, client: "Client") -> int:
     return _print_receipt(options, receipt, f"Posted, as {'a ' * (kind != 'chat')}{kind}{' batch' * (kind == 'more')}.")
 
 
-@_as_player
+@as_player
 async def resign(options: argparse.Namespace, client: "Client") -> int:
     """Give up the present game."""
     return _print_receipt(options, await client.resign(), "Posted your resignation.")
 
 
-@_as_player
+@as_player
 async def re_sign(options: argparse.Namespace, client: "Client") -> int:
     """Come back after resigning."""
     return _print_receipt(options, await client.re_sign(), "Posted your return.")
 
 
-@_as_player
+@as_player
 async def follow(options: argparse.Namespace, client: "Client") -> int:
     """Show the referee's posts as they happen; with --json, every event that you may see."""
     from emlin.cli.terminal import Terminal
@@ -165,7 +136,7 @@ async def _print_outcome(options: argparse.Namespace, client: "Client", receipt:
     return 0 if is_good else 1
 
 
-def add_commands(group: Group) -> None:
+def add_commands(group: Command) -> None:
     showing = group.add("status", status, "emlin game status --arena practice")
     submitting = group.add("submit", submit, "emlin game submit $PUZZLE 4.5/4.5/3.6")
     posting = group.add("post", post, "echo '::: status :::' | emlin game post -")
@@ -180,6 +151,6 @@ def add_commands(group: Group) -> None:
     following.add_argument("--after", metavar="CURSOR", help="catch up from here; 0 is the beginning (default: now)")
     add_data(showing)
     for parser in (showing, submitting, posting, offering, resigning, returning, following):
-        parser.add_argument("--url", help="your credential (default: EMLIN_URL, which other users cannot see)")
+        add_credential(parser)
         add_arena(parser)
         add_json(parser)

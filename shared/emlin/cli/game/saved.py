@@ -5,8 +5,9 @@ import json
 import sys
 
 from emlin.cli.claims import rate_all
+from emlin.cli.command import Command, positive
 from emlin.cli.game.thread_file import SavedPost, ThreadPost, read_posts, read_thread
-from emlin.cli.subcommands import Group, add_json, add_rules, rule_changes, validating
+from emlin.cli.subcommands import add_json, add_rules, rule_changes, validating
 from emlin.contracts.game import Announced
 from emlin.contracts.puzzles import Claim, Deal
 from emlin.contracts.rules import Rules
@@ -45,8 +46,6 @@ def tally(options: argparse.Namespace) -> int:
     "edited": true. The first post is the deal.
     """
     rules = _rules(options)
-    if options.number < 1:
-        raise BadInput("--number must be 1 or more")
     first, *rest = read_thread(options.file)
     deal = _deal(_read(first, rules), rules)
     played = [post for post in rest if post.author != rules.daemon]
@@ -101,12 +100,14 @@ def _deal(first: PostRead, rules: Rules) -> Deal:
     return deal
 
 
-def add_commands(group: Group) -> None:
+def add_commands(group: Command) -> None:
     parsing = group.add("parse", parse, "emlin game parse posts.jsonl")
     tallying = group.add("tally", tally, "emlin game tally thread.jsonl --number 460 --json")
     for parser in (parsing, tallying):
         parser.add_argument("file", metavar="FILE", help="JSON Lines, or - for standard input")
         add_rules(parser)
         add_json(parser)
-    tallying.add_argument("--number", type=int, required=True, help="the game's number; even games are lightning games")
+    tallying.add_argument(
+        "--number", type=positive, required=True, help="the game's number; even games are lightning games"
+    )
     tallying.add_argument("--posts", action="store_true", help="print every post that the referee would have made")

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
 from emlin.cli.as_host import as_host, on_stored
-from emlin.cli.subcommands import Group, add_data
+from emlin.cli.command import Command
+from emlin.cli.subcommands import add_data, add_json, report
 from emlin.errors import BadInput, Disagreement
 from emlin.eventlog.archive import ArchiveReader
 from emlin.files import replacing
@@ -54,9 +55,9 @@ def import_(options: argparse.Namespace) -> int:
     async def load(_: argparse.Namespace, log: "EventLog", __: object) -> int:
         from emlin.eventlog.transfer import import_log
 
-        print(f"Imported {await import_log(log, archive)} events. Every arena is paused.")
-        print("Give players new credentials with `emlin player rotate`, and go on with `emlin arena resume`.")
-        return 0
+        count = await import_log(log, archive)
+        advice = "Give players new credentials with `emlin player rotate`, and go on with `emlin arena resume`."
+        return report(options, f"Imported {count} events. Every arena is paused.\n{advice}", events=count)
 
     try:
         with open_archive(options.file) as archive:
@@ -65,11 +66,12 @@ def import_(options: argparse.Namespace) -> int:
         raise BadInput(f"{options.file}: {disagreement}; nothing was imported") from None
 
 
-def add_commands(group: Group) -> None:
+def add_commands(group: Command) -> None:
     exporting = group.add("export", export, "emlin log export --public --output games.jsonl")
     exporting.add_argument("-o", "--output", default="-", metavar="FILE", help="default: standard output")
     exporting.add_argument("--public", action="store_true", help="only what players may see")
     importing = group.add("import", import_, "emlin log import backup.jsonl --data new")
     importing.add_argument("file", metavar="FILE", help="or - for standard input")
+    add_json(importing)
     for parser in (exporting, importing):
         add_data(parser)

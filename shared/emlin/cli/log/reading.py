@@ -7,7 +7,8 @@ from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
 from emlin.cli.as_host import on_stored
-from emlin.cli.subcommands import Group, add_data, add_json
+from emlin.cli.command import Command
+from emlin.cli.subcommands import add_data, add_json
 from emlin.contracts.base import EVENT_TYPES, PUBLIC
 from emlin.errors import BadInput
 from emlin.eventlog.archive import record_line
@@ -76,7 +77,7 @@ def _print_line(record: Record, options: argparse.Namespace) -> None:
         print(f"{record.position:>7} {record.at:%Y-%m-%d %H:%M:%S} {record.scope} {record.type} {data}", flush=True)
 
 
-def add_commands(group: Group) -> None:
+def add_commands(group: Command) -> None:
     tailing = group.add("tail", tail, "emlin log tail --arena main --type EntryRuled --follow")
     tailing.add_argument("-n", "--lines", type=int, default=20, help="how many (default: 20)")
     tailing.add_argument("-f", "--follow", action="store_true", help="go on printing new ones")

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING
 
 from emlin.cli.as_host import on_stored
 from emlin.cli.claims import rate_all
+from emlin.cli.command import Command
 from emlin.cli.log.moving import open_archive
 from emlin.cli.log.reading import moment
-from emlin.cli.subcommands import Group, add_data, add_json, add_rules, rule_changes, validating
+from emlin.cli.subcommands import add_data, add_json, add_rules, rule_changes, validating
 from emlin.contracts.base import PUBLIC
 from emlin.contracts.directory import arena_of
 from emlin.errors import BadInput, Disagreement
@@ -138,7 +139,7 @@ def verify(options: argparse.Namespace) -> int:
     return 0
 
 
-def add_commands(group: Group) -> None:
+def add_commands(group: Command) -> None:
     replaying = group.add("replay", replay, "emlin log replay games.jsonl --set score_rare=100")
     replaying.add_argument("file", nargs="?", metavar="FILE", help="an export, or - (default: the installation)")
     replaying.add_argument(

@@ -5,7 +5,8 @@ import json
 from typing import TYPE_CHECKING
 
 from emlin.cli.as_host import on_stored
-from emlin.cli.subcommands import Group, add_data, add_json
+from emlin.cli.command import Command
+from emlin.cli.subcommands import add_data, add_json, report
 from emlin.errors import BadInput
 from emlin.patterns.layout import columns, plain
 
@@ -15,20 +16,19 @@ if TYPE_CHECKING:
 
 
 @on_stored
-async def migrate(_: argparse.Namespace, log: "EventLog", __: object) -> int:
+async def migrate(options: argparse.Namespace, log: "EventLog", _: object) -> int:
     """Bring the database up to date. Every service does so too when it starts."""
-    print(f"The database is at migration {await log.database.fetchval('SELECT max(number) FROM migrations')}.")
-    return 0
+    number = await log.database.fetchval("SELECT max(number) FROM migrations")
+    return report(options, f"The database is at migration {number}.", migration=number)
 
 
 @on_stored
-async def rebuild(_: argparse.Namespace, log: "EventLog", __: object) -> int:
+async def rebuild(options: argparse.Namespace, log: "EventLog", _: object) -> int:
     """Make the tables behind the pages and the catalogue again from the log. The system may be running."""
     from emlin import projections
 
     await projections.rebuild(log)
-    print("Done.")
-    return 0
+    return report(options)
 
 
 @on_stored
@@ -47,9 +47,9 @@ async def parked(options: argparse.Namespace, log: "EventLog", settings: "Settin
     ]
     if settings.nats_url:
         async with connect(settings.nats_url) as nats:
-            for report in await call_roll(nats):
-                for task, position in report.stuck.items():
-                    rows.append({"position": position, "where": task, "error": report.troubles.get(task, "")})
+            for service in await call_roll(nats):
+                for task, position in service.stuck.items():
+                    rows.append({"position": position, "where": task, "error": service.troubles.get(task, "")})
     table = [("position", "where", "error"), *((row["position"], row["where"], plain(row["error"])) for row in rows)]
     print(json.dumps(rows) if options.json else "\n".join(columns("><<", table)) if rows else "Nothing is parked.")
     return 0
@@ -65,16 +65,15 @@ async def retry(options: argparse.Namespace, log: "EventLog", _: object) -> int:
         raise BadInput(f"event {unknown[0]} is not a parked job; an event that a service is stuck on needs no retry")
     for position in options.position:
         await request_again(log, waiting[position])
-    print("Done.")
-    return 0
+    return report(options)
 
 
-def add_commands(group: Group) -> None:
+def add_commands(group: Command) -> None:
     migrating = group.add("migrate", migrate, "emlin log migrate")
     rebuilding = group.add("rebuild", rebuild, "emlin log rebuild")
     listing = group.add("parked", parked, "emlin log parked --json")
     retrying = group.add("retry", retry, "emlin log retry 1042")
     retrying.add_argument("position", type=int, nargs="+", help="as `emlin log parked` gives it")
-    add_json(listing)
     for parser in (migrating, rebuilding, listing, retrying):
+        add_json(parser)
         add_data(parser)

@@ -1,0 +1,44 @@
+"""Running a player's command, which goes through the gateway just as a bot's requests do."""
+
+import asyncio
+from argparse import Namespace
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from functools import wraps
+from typing import TYPE_CHECKING
+
+from emlin.cli.command import Run
+from emlin.errors import BadInput
+
+if TYPE_CHECKING:
+    from emlin.client import Client
+
+PATIENCE_SECONDS = 20
+
+
+def credential_of(options: Namespace) -> str | None:
+    from emlin.runtime.settings import load_settings
+
+    return load_settings(url=options.url).url
+
+
+@asynccontextmanager
+async def connected(options: Namespace, patience: float = PATIENCE_SECONDS) -> AsyncIterator["Client"]:
+    from emlin.client import Refused, connect
+    from emlin.contracts.directory import DEFAULT_ARENA
+
+    if not (url := credential_of(options)):
+        raise BadInput("give your credential in EMLIN_URL or with --url; the host gets it from `emlin player add`")
+    try:
+        async with connect(url, getattr(options, "arena", None) or DEFAULT_ARENA, patience=patience) as client:
+            yield client
+    except Refused as refused:
+        raise BadInput(str(refused)) from None
+
+
+def as_player(command: Callable[[Namespace, "Client"], Awaitable[int]]) -> Run:
+    async def play(options: Namespace) -> int:
+        async with connected(options) as client:
+            return await command(options, client)
+
+    return wraps(command)(lambda options: asyncio.run(play(options)))
