@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test test-browser conformance deploy-check install-check chaos fuzz bench lint setup build lock asyncapi
+.PHONY: run test test-browser test-docs conformance deploy-check install-check chaos fuzz bench lint setup build lock asyncapi
 
 run: setup
 	$(BIN)/emlin up --demo
@@ -14,6 +14,10 @@ test: setup
 test-browser: setup
 	sh scripts/browser.sh
 	$(BIN)/pytest --ignore tests/conformance -m browser
+
+# Every command and program in the manual, as it is written there.
+test-docs: setup
+	$(BIN)/pytest -n 2 tests/docs/check_pages.py
 
 conformance: setup
 	$(BIN)/pytest -n 2 --dist worksteal tests/conformance

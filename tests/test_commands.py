@@ -99,3 +99,14 @@ def test_bash_completes_commands_options_choices_and_files(typed, offered, tmp_p
     done = subprocess.run(["bash", "-c", script, "", typed], env=WITH_THE_PATH, cwd=tmp_path, capture_output=True)
 
     assert sorted(done.stdout.decode().split()) == offered
+
+
+def test_output_is_utf_8_whatever_the_locale():
+    environment = WITH_THE_PATH | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    line = f"{DEAL.grid} # 0001 24 2 Zo\u00eb".encode()
+
+    done = subprocess.run(
+        ["emlin", "forum", "load", "--dry-run", "-"], input=line, env=environment, capture_output=True
+    )
+
+    assert done.stdout.count("Zo\u00eb".encode()) == 1

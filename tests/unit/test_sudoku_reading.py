@@ -137,3 +137,10 @@ def test_any_text_gives_only_whole_puzzles():
 
     assert puzzles
     assert all(len(cells) == 81 and set(cells) <= set("123456789.") for _, cells in puzzles)
+
+
+@pytest.mark.parametrize("title", ["My hardest of 2031", "puzzle,rating", '"Quizzes";"Solutions"'])
+@pytest.mark.parametrize("puzzle", [FIRST, f'"{FIRST}",9.2', "\n".join(rows(FIRST))])
+def test_words_are_a_title_only_above_the_first_puzzle(title, puzzle):
+    assert read(f"# list\n{title}\n\n{puzzle}") == ([(4, FIRST)], [])
+    assert [len(read(text)[1]) for text in (title, f"{puzzle}\n{title}", f"{title}\n{title}\n{puzzle}")] == [1, 1, 2]

@@ -3,6 +3,7 @@
 import os
 import sys
 from importlib import import_module
+from io import TextIOWrapper
 
 from emlin.cli.command import Command
 from emlin.errors import BadInput as BadInput
@@ -61,6 +62,8 @@ def usage() -> str:
 def main(arguments: list[str] | None = None) -> int:
     if "_ARGCOMPLETE" in os.environ:
         import_module("emlin.cli.completion").complete()
+    if isinstance(sys.stdout, TextIOWrapper):  # Whatever the locale, as with the files that are read.
+        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
     name, *rest = (sys.argv[1:] if arguments is None else arguments) or ["--help"]
     try:
         status = load(name).run(rest) if name in COMMANDS else _answer_alone(name)

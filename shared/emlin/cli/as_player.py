@@ -28,7 +28,7 @@ async def connected(options: Namespace, patience: float = PATIENCE_SECONDS) -> A
     from emlin.contracts.directory import DEFAULT_ARENA
 
     if not (url := credential_of(options)):
-        raise BadInput("give your credential in EMLIN_URL or with --url; the host gets it from `emlin player add`")
+        raise BadInput("this needs a credential, in EMLIN_URL or --url; the host gets one from `emlin player add`")
     try:
         async with connect(url, getattr(options, "arena", None) or DEFAULT_ARENA, patience=patience) as client:
             yield client

@@ -152,7 +152,7 @@ def _show(options: argparse.Namespace, report: Report, as_text: Callable[[Report
 
 def _add_reading(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="a file, - for standard input, or a line or link itself")
-    parser.add_argument("--format", choices=get_args(TextFormat), default="auto", help="of text; default: auto")
+    parser.add_argument("-f", "--format", choices=get_args(TextFormat), default="auto", help="of text; default: auto")
     parser.add_argument("--alphabet", default="", metavar="SYMBOLS", help="as 0-F or A-P; default: 1 to 9, then A on")
     parser.add_argument(
         "--variant", choices=get_args(Variant), type=str.lower, action="append", default=[], help="may be repeated"

@@ -129,7 +129,7 @@ def command() -> Command:
     for parser in (adding, rotating, revoking):
         parser.add_argument("player", help="an id of a-z, 0-9, _ and -")
     revoking.add_argument("--reason", required=True, help="recorded in the log")
-    configuring.add_argument("--output", type=Path, metavar="FILE", help="default: standard output")
+    configuring.add_argument("-o", "--output", type=Path, metavar="FILE", help="default: standard output")
     configuring.add_argument("--reload", type=Path, metavar="PID_FILE", help="the server's pid_file")
     adding.add_argument("--name", help="the name shown in posts (default: the id)")
     for parser in (adding, rotating, revoking, listing):

@@ -7,7 +7,6 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from functools import partial
-from io import TextIOWrapper
 from operator import attrgetter
 from pathlib import Path
 from typing import TextIO
@@ -102,8 +101,6 @@ def _criteria(options: Namespace) -> Criteria:
 def _open_output(path: str, operands: list[str]) -> AbstractContextManager[TextIO]:
     """%g passes on bytes that are not UTF-8 just as they came."""
     if path == "-":
-        if isinstance(sys.stdout, TextIOWrapper):
-            sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
         return nullcontext(sys.stdout)
     output = Path(path)
     for operand in operands:  # A slip here must not cost the results that the output holds now.

@@ -1,6 +1,6 @@
 """Reads puzzles from text as people save and paste it: one to a line, or as grids of nine rows.
 
-A line gives a puzzle, is part of a grid, is skipped (blank, a comment, a frame), or is reported. Nothing is guessed.
+A line gives a puzzle, is part of a grid, is skipped (blank, a comment, a frame, the title), or is reported.
 """
 
 import re
@@ -22,6 +22,7 @@ _CODE_TAG = re.compile(r"\[/?code\]", re.IGNORECASE)
 _RATING_LABEL = re.compile(r"\bE[DPR] *=.*", re.IGNORECASE)
 _CELLS = re.compile(f"{_CELL}*")
 _SPREADSHEET_ROW = re.compile(rf"{_CELL}?(?:[,;\t]{_CELL}?){{8}}")
+_TITLE = re.compile(r"(?!.*[0-9.]{9})(?=.*[^\W\d_]{3})[^\0]*")
 _NEARLY_A_ROW = re.compile(rf"(?=.{{7,11}}$){_CELL}*.?{_CELL}*")
 
 _first_81 = itemgetter(slice(CELL_COUNT))
@@ -62,6 +63,9 @@ class Reader:
         self._unfinished = ""
         self._rows: list[str | None] = []  # None holds the place of a bad row, so that later grids stay in step.
         self._grid_line = 0
+        self._has_begun = False
+        self._title: tuple[int, str] | None = None  # What is wrong with it, should no puzzle follow.
+        self.title_line: int | None = None
 
     def feed(self, piece: str) -> None:
         text, start = self._unfinished + piece, 0
@@ -77,12 +81,14 @@ class Reader:
         if self._unfinished:
             self.feed("\n")
         self._abandon_grid()
+        self._reject_title()
 
     def _read_plain_lines(self, text: str, start: int) -> int:
         plain = _PLAIN_LINES.match(text, start)
         if not plain or plain.end() == start:
             return start
         self._abandon_grid()
+        self._begin()
         lines = plain[0].split("\n")[:-1]
         self._puzzles.cells += map(_first_81, lines)
         self._puzzles.lines += lines
@@ -120,14 +126,18 @@ class Reader:
         elif _NEARLY_A_ROW.fullmatch(cells):
             self._report(self._line_number, f"a row has nine cells, evenly spaced, but this is {text!r}")
             self._add_row(None)
+        elif not (self._has_begun or self._title) and _TITLE.fullmatch(text) and sum(map(str.isdigit, text)) < 17:
+            self._title = self._line_number, _describe_fault(text)
         else:
             self._refuse(_describe_fault(text))
 
     def _add_puzzle(self, cells: str, line: str) -> None:
         self._abandon_grid()
+        self._begin()
         self._puzzles.add(cells, line, self._line_number)
 
     def _add_row(self, row: str | None) -> None:
+        self._begin()
         if not self._rows:
             self._grid_line = self._line_number
         self._rows.append(row)
@@ -138,7 +148,18 @@ class Reader:
 
     def _refuse(self, cause: str) -> None:
         self._abandon_grid()
+        self._reject_title()
         self._report(self._line_number, cause)
+
+    def _begin(self) -> None:
+        if self._title:
+            self.title_line = self._title[0]
+        self._title, self._has_begun = None, True
+
+    def _reject_title(self) -> None:
+        if self._title:
+            self._report(*self._title)
+        self._title, self._has_begun = None, True
 
     def _abandon_grid(self) -> None:
         if self._rows and None not in self._rows:

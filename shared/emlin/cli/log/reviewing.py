@@ -143,7 +143,10 @@ def add_commands(group: Command) -> None:
     replaying = group.add("replay", replay, "emlin log replay games.jsonl --set score_rare=100")
     replaying.add_argument("file", nargs="?", metavar="FILE", help="an export, or - (default: the installation)")
     replaying.add_argument(
-        "--until", type=lambda text: int(text) if text.isdecimal() else moment(text), metavar="POSITION|TIME"
+        "--until",
+        type=lambda text: int(text) if text.isdecimal() else moment(text),
+        metavar="POSITION|TIME",
+        help="stop after this event, or at this time",
     )
     replaying.add_argument("--arena", help="default: all")
     add_rules(replaying)
