@@ -60,11 +60,11 @@ chaos: setup
 
 # Peers are timed too if their paths are given; see docs/benchmarks.md.
 bench: setup
-	$(BIN)/python benchmarks/rating.py
-	$(BIN)/python benchmarks/cluster.py
-	$(BIN)/python benchmarks/core.py
-	$(BIN)/python benchmarks/search.py
-	$(BIN)/python benchmarks/platform_report.py
+	$(BIN)/python -m benchmarks.rating
+	$(BIN)/python -m benchmarks.cluster
+	$(BIN)/python -m benchmarks.core
+	$(BIN)/python -m benchmarks.search
+	$(BIN)/python -m benchmarks.platform_report
 	$(BIN)/python -m benchmarks.groups
 
 lock:

@@ -2,16 +2,12 @@
 
 from math import ceil, floor, log10
 
+from benchmarks.reporting import show_seconds
+
 WIDTH, LEFT, RIGHT, TOP = 820, 170, 190, 44
 BAR, GAP = 17, 14
 COLOURS = {"emlin": "#1f6feb"}
 PEER_COLOUR = "#a8b1bb"
-
-
-def show_seconds(seconds: float) -> str:
-    seconds = float(f"{seconds:.3g}")
-    scale, unit = (1e6, "µs") if seconds < 1e-3 else (1e3, "ms") if seconds < 1 else (1, "s")
-    return f"{seconds * scale:.3g} {unit}"
 
 
 def _text(x: float, y: float, text: str, style: str = "") -> str:

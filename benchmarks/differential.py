@@ -1,6 +1,6 @@
 """Checks that no shortcut, instruction level or thread count changes a rating.
 
-    python benchmarks/differential.py FILE [--paths]
+    python -m benchmarks.differential FILE [--paths]
 
 Each line of FILE is a puzzle, optionally followed by a space and its ER/EP/ED. Exits 1 if anything differs.
 """

@@ -9,9 +9,8 @@ from pathlib import Path
 from statistics import median
 from uuid import uuid4
 
-from platform_meters import Spent, metered
-from platform_workloads import BATCH, WORKLOADS, WRITERS, announcement, post
-
+from benchmarks.platform_meters import Spent, metered
+from benchmarks.platform_workloads import BATCH, WORKLOADS, WRITERS, announcement, post
 from emlin.contracts.base import Scope
 from emlin.contracts.game import Announced
 from emlin.contracts.venue import PostReceived
@@ -22,9 +21,9 @@ ROUNDS = 5
 
 def race(ours: str, theirs: str, peer_python: Path | None, postgres_pid: int) -> Iterator[list[str]]:
     """A table, headings first. They take turns, each library in a database of its own."""
-    commands = [[sys.executable, __file__, ours]]
+    commands = [[sys.executable, "-m", "benchmarks.platform_appends", ours]]
     if peer_python:
-        peer = [str(peer_python), str(Path(__file__).with_name("platform_peer.py")), theirs]
+        peer = [str(peer_python), "-m", "benchmarks.platform_peer", theirs]
         commands += [[*peer, "aggregates"], [*peer, "store"]]
     with ExitStack() as stack:
         sides, names = [], []

@@ -9,11 +9,10 @@ from itertools import permutations
 from pathlib import Path
 from statistics import median
 
-from chart import show_seconds
-from platform_history import READERS, deal, hand, load
-from platform_meters import Spent, cpu_seconds, metered, peak_of
-from platform_play import Table, credential, take_turns
-
+from benchmarks.platform_history import READERS, deal, hand, load
+from benchmarks.platform_meters import Spent, cpu_seconds, metered, peak_of
+from benchmarks.platform_play import Table, credential, take_turns
+from benchmarks.reporting import show_seconds
 from emlin.bus.relay import relay_lag
 from emlin.client import connect
 from emlin.client.session import Client

@@ -9,7 +9,8 @@ from uuid import UUID, uuid4
 
 from eventsourcing.application import Application
 from eventsourcing.domain import Aggregate, DomainEvent, datetime_now_with_tzinfo
-from platform_workloads import BATCH, WORKLOADS, WRITERS, announcement, post
+
+from benchmarks.platform_workloads import BATCH, WORKLOADS, WRITERS, announcement, post
 
 
 class PostFields:

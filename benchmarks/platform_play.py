@@ -11,10 +11,9 @@ from statistics import median, quantiles
 from time import perf_counter
 from typing import NamedTuple
 
-from chart import show_seconds
-from platform_history import RULES, deal, hand
-from platform_meters import EMLIN, children, cpu_seconds, megabytes, metered
-
+from benchmarks.platform_history import RULES, deal, hand
+from benchmarks.platform_meters import EMLIN, children, cpu_seconds, megabytes, metered
+from benchmarks.reporting import show_seconds
 from emlin.client import connect
 from emlin.client.session import Client
 from emlin.contracts.directory import PlayerAdded
@@ -61,7 +60,7 @@ async def take_turns(bots: Sequence[Client], claims: Sequence[Claim]) -> list[Wa
 
 
 @asynccontextmanager
-async def _up(folder: Path) -> AsyncIterator[tuple[int, Context]]:
+async def up(folder: Path) -> AsyncIterator[tuple[int, Context]]:
     settings = Settings(data=folder, nats_port=free_port(), web_port=free_port(), postgres_url=None, nats_url=None)
     process = subprocess.Popen([*EMLIN, "up"], env=os.environ | settings.as_environment(), stdout=subprocess.DEVNULL)
     try:
@@ -75,7 +74,7 @@ async def _up(folder: Path) -> AsyncIterator[tuple[int, Context]]:
         process.wait()
 
 
-async def _open_game(context: Context, stack: AsyncExitStack, arena: str) -> list[Client]:
+async def open_game(context: Context, stack: AsyncExitStack, arena: str) -> list[Client]:
     await hosting.create_arena(context.log, arena, RULES)
     urls = [await credential(context, f"{arena}-{number}") for number in range(BOTS_EACH)]
     if not await hosting.is_admitted(urls[-1]):
@@ -113,12 +112,12 @@ def _processes(pid: int) -> dict[str, int]:
 
 async def measure(folder: Path) -> list[Table]:
     claims = hand(deal(0).grid, POSTS_EACH * BOTS_EACH, 3000)
-    async with _up(folder) as (pid, context), AsyncExitStack() as stack:
-        alone = await _open_game(context, stack, "alone")
+    async with up(folder) as (pid, context), AsyncExitStack() as stack:
+        alone = await open_game(context, stack, "alone")
         idle = [await _idle(pid, "One arena")]
         calm = await take_turns(alone, claims[:POSTS_ALONE])
 
-        arenas = await asyncio.gather(*(_open_game(context, stack, f"arena-{number}") for number in range(ARENAS)))
+        arenas = await asyncio.gather(*(open_game(context, stack, f"arena-{number}") for number in range(ARENAS)))
         processes = _processes(pid)
         before, first = {name: cpu_seconds(each) for name, each in processes.items()}, await context.log.last_position()
         with metered(pid) as spent:

@@ -1,6 +1,6 @@
 """Measures the log, the bus and the services on local servers, and prints Markdown tables. It needs Linux.
 
-    python benchmarks/platform_report.py --peer PYTHON
+    python -m benchmarks.platform_report --peer PYTHON
 
 PYTHON, which can also be set as BENCH_EVENTSOURCING, is an interpreter that has `eventsourcing[postgres]`.
 """
@@ -17,13 +17,11 @@ from tempfile import TemporaryDirectory
 from time import perf_counter
 
 import asyncpg
-import platform_appends
-import platform_growth
-import platform_play
-from platform_history import play
-from platform_play import Table
-from rating import FIGURES, ROOT, describe_machine, table
 
+from benchmarks import platform_appends, platform_growth, platform_play
+from benchmarks.platform_history import play
+from benchmarks.platform_play import Table
+from benchmarks.reporting import ROOT, describe_machine, put_figures, table
 from emlin.runtime.servers import Postgres, free_port
 from emlin.runtime.settings import Settings
 
@@ -83,7 +81,7 @@ async def main() -> None:
             print(texts[-1], end="\n\n", flush=True)
     if options.update_docs:
         report = "\n\n".join(texts)
-        PAGE.write_text(FIGURES.sub(lambda _: f"\n{report}\n\n", PAGE.read_text(encoding="utf-8")), encoding="utf-8")
+        put_figures(PAGE, report)
     print(f"It took {perf_counter() - began:.0f} seconds.", file=sys.stderr)
 
 

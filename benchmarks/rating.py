@@ -1,17 +1,15 @@
 """Times `emlin rate` beside whichever peers it is given, prints Markdown tables, and draws a chart.
 
-    python benchmarks/rating.py --bands DIR --forge PATH --skfr PATH --serate CLASSPATH
+    python -m benchmarks.rating --bands DIR --forge PATH --skfr PATH --serate CLASSPATH
 
 Each option can also be set in the environment: BENCH_BANDS, BENCH_FORGE, BENCH_SKFR, BENCH_SERATE.
 """
 
 import os
-import platform
-import re
 import sys
 from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -19,16 +17,13 @@ from statistics import median
 from time import process_time
 from timeit import timeit
 
-from chart import draw_chart, show_seconds
-from raters import PEERS, Rater, emlin, timed
-
+from benchmarks.chart import draw_chart
+from benchmarks.raters import PEERS, Rater, emlin, timed
+from benchmarks.reporting import ROOT, describe_machine, put_figures, show_seconds, table
 from emlin import rate_many
 from emlin.sudoku.batch import all_cores
-from emlin.sudoku.rater import vector_levels
 
-ROOT = Path(__file__).resolve().parents[1]
 PAGE, CHART = ROOT / "docs" / "benchmarks.md", ROOT / "docs" / "rating-speed.svg"
-FIGURES = re.compile(r"(?s)(?<=<!-- figures -->\n).*(?=<!-- end of figures -->)")
 
 # Each band's highest ER, by which the test fixture is cut up when no band files are given.
 BANDS = {"easy": 4.4, "unique": 6.2, "chains": 7.9, "dynamic": 9.4, "plus": 10.2, "nested": 13.0}
@@ -94,10 +89,6 @@ def race(name: str, band: Band, raters: list[Rater]) -> dict[str, Score]:
     return scores
 
 
-def table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
-    return "\n".join(f"| {' | '.join(row)} |" for row in (headings, ["---"] * len(headings), *rows))
-
-
 def speed_tables(scores: dict[str, dict[str, Score]], names: list[str]) -> Iterator[str]:
     times, ratios = [], []
     for band, by_rater in scores.items():
@@ -157,13 +148,6 @@ def python_table(bands: dict[str, Band]) -> str:
     return table(["Puzzles a second", "`emlin rate`", "`emlin.rate_many`", "Share"], rows)
 
 
-def describe_machine() -> str:
-    details = Path("/proc/cpuinfo")
-    model = re.search(r"model name\s*: (.+)", details.read_text()) if details.exists() else None
-    processor = model[1] if model else platform.machine()
-    return f"Measured on {processor}, {all_cores()} cores, {vector_levels()[-1]}, Python {platform.python_version()}."
-
-
 def parse_options() -> Namespace:
     parser = ArgumentParser(description=__doc__, formatter_class=RawDescriptionHelpFormatter)
     paths = {
@@ -200,7 +184,7 @@ def main() -> int:
         }
         CHART.write_text(draw_chart("CPU time for each puzzle, one thread (logarithmic)", bars), encoding="utf-8")
     if options.update_docs:
-        PAGE.write_text(FIGURES.sub(lambda _: f"\n{report}\n", PAGE.read_text(encoding="utf-8")), encoding="utf-8")
+        put_figures(PAGE, report.rstrip())
     return int(any(by_rater["emlin"].agreement != "100%" for by_rater in scores.values()))
 
 

@@ -9,10 +9,9 @@ from itertools import islice
 from pathlib import Path
 from statistics import median
 
-from core import parser_with
-from raters import PEERS, timed
-
 import emlin
+from benchmarks.core import parser_with
+from benchmarks.raters import PEERS, timed
 from emlin.sudoku.rating import show_tenths
 
 SEARCH = [str(Path(sys.executable).with_name("emlin")), "search", "--threads=1"]

@@ -229,7 +229,7 @@ async def compare_audiences(viewers, games):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__, epilog="example: python benchmarks/web.py viewers")
+    parser = argparse.ArgumentParser(description=__doc__, epilog="example: python -m benchmarks.web viewers")
     parser.add_argument("part", choices=["catalogue", "viewers"])
     parser.add_argument("--sizes", type=int, nargs=2, default=[5000, 500_000], metavar="N", help="puzzles on each side")
     parser.add_argument("--repeats", type=int, default=21, help="requests for each address")
