@@ -31,7 +31,9 @@ lint: build
 setup: build
 	@$(BIN)/emlin setup
 
+# Compiled here, since Python may not be allowed to keep what it compiles, and would then start slowly.
 build: .venv/built
+	@$(BIN)/python -m compileall -q shared services
 
 .venv/built: .venv/locked pyproject.toml $(wildcard native/*.py native/*/*.[ch])
 	$(BIN)/pip install --quiet --no-deps --no-build-isolation --editable .
@@ -71,4 +73,4 @@ lock:
 	uv pip compile --quiet --universal --generate-hashes --no-header --python-version 3.11 --all-extras --group dev pyproject.toml -o requirements.lock
 
 asyncapi: build
-	$(BIN)/python -m emlin.contracts.asyncapi > docs/asyncapi.json
+	$(BIN)/python -m emlin.asyncapi > docs/asyncapi.json

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from emlin.contracts import asyncapi
-from emlin.contracts.base import EVENT_TYPES
+from emlin import asyncapi
+from emlin.contracts.registry import all_events
 from emlin.contracts.rules import Rules
 from emlin.errors import BadInput
 from emlin.runtime.settings import Settings, load_settings
@@ -42,7 +42,7 @@ def test_the_description_of_the_bus_protocol_is_current():
 
 
 def test_every_event_has_a_schema():
-    assert all(model.model_json_schema()["title"] == name for name, model in EVENT_TYPES.items())
+    assert all(model.model_json_schema()["title"] == name for name, model in all_events().items())
 
 
 def test_settings_come_from_the_command_then_the_environment_then_the_file(tmp_path, monkeypatch):

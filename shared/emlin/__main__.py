@@ -1,3 +1,3 @@
-from emlin.cli import main
+from emlin.cli import program
 
-raise SystemExit(main())
+raise SystemExit(program())

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Query, Request, Response
 from pydantic import Field
 from starlette.exceptions import HTTPException
 
-from emlin.contracts import asyncapi
+from emlin import asyncapi
 from emlin.contracts.base import Model
 from emlin.contracts.directory import Venue
 from emlin.contracts.rules import Rules

@@ -1,5 +1,6 @@
 """The `emlin` command. Each subcommand is a module, imported only when it is run, so that start-up stays short."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -57,6 +58,14 @@ def usage() -> str:
         for topic, commands in TOPICS.items()
     )
     return "\n".join(["usage: emlin [--version] COMMAND [--help] ...\n", *topics, "example:\n  emlin up --demo"])
+
+
+def program() -> int:
+    """As a whole process. Collecting garbage while modules load, and again at the end, takes a fifth of a short run."""
+    gc.set_threshold(20_000)
+    status = main()
+    gc.freeze()
+    return status
 
 
 def main(arguments: list[str] | None = None) -> int:

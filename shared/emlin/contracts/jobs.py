@@ -51,6 +51,7 @@ class SearchPattern(Model):
     pattern: Grid
     starts: tuple[Grid, ...]
     aim: int
+    other_aims: tuple[int, ...] = ()  # If every find is kept, those of these ERs would otherwise go to waste.
     only_aim: bool  # Whether puzzles far above it may go unrated.
     mode: Literal["any", "pearl", "diamond"]
     keep: Literal["best", "all"]

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from pydantic import ValidationError
 
-from emlin.contracts.base import EVENT_TYPES, Event, describe
+from emlin.contracts.base import Event, describe
+from emlin.contracts.registry import event_named
 from emlin.contracts.values import BLOB_PREFIX
 from emlin.errors import BadInput, NewerRelease
 
@@ -58,7 +59,7 @@ def decode_event(position: int, name: str, schema: int, data: str) -> Event:
 
 
 def _model(position: int, name: str, schema: int) -> EventType:
-    model = EVENT_TYPES.get(name)
+    model = event_named(name)
     if not model or schema > model.schema_version:
         raise NewerRelease(f"event {position} is a {name} of schema {schema}; upgrade emlin")
     return model

@@ -14,18 +14,18 @@ _NOTES = {"title", "author", "solution", "ruleset", "disabledlogic", "truecandid
 _DRAWINGS = {"line", "rectangle", "circle", "text", "cage"}  # A cage that constrains is a "killercage".
 
 
-class _Cell(BaseModel):
+class _Cell(BaseModel, defer_build=True):
     value: StrictInt | str | None = None
     given: bool = False
     region: StrictInt | None = None  # If it is there but null, the cell is in no region.
     givenPencilMarks: list[int] | None = None
 
 
-class _Region(BaseModel):
+class _Region(BaseModel, defer_build=True):
     cells: list[str]
 
 
-class _Document(BaseModel):
+class _Document(BaseModel, defer_build=True):
     size: StrictInt
     grid: list[list[_Cell]]
     disjointgroups: bool | None = None

@@ -22,7 +22,7 @@ LEADS_A_NICHE = 8
 def search_pattern(task: SearchPattern, cancel: Cancel) -> PatternSearched:
     """A replica's part."""
     require_same_rater(task.rater_version)
-    goal = Goal(frozenset({task.aim}), task.only_aim, task.mode, task.keep, polish=True)
+    goal = Goal(frozenset({task.aim, *task.other_aims}), task.only_aim, task.mode, task.keep, polish=True)
     climb, finds = Climb(task.pattern, goal, seed=task.seed, threads=1), list[Find]()
     climb.start_from(task.starts, cancel)
     while climb.work.total() < task.work and len(finds) < MOST_FINDS and not climb.is_done:
@@ -52,6 +52,7 @@ def _tasks(climb: Climb) -> Iterator[SearchPattern]:
             pattern=climb.walk.pattern,
             starts=tuple(parents),
             aim=aim,
+            other_aims=tuple(sorted(goal.aims - {aim})) if goal.keep == "all" and goal.only_aims else (),
             only_aim=goal.only_aims,
             mode=goal.mode,
             keep="all" if goal.keep == "all" else "best",

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 from emlin.cli.as_host import on_stored
 from emlin.cli.command import Command
 from emlin.cli.subcommands import add_data, add_json
-from emlin.contracts.base import EVENT_TYPES, PUBLIC
+from emlin.contracts.base import PUBLIC
+from emlin.contracts.registry import all_events
 from emlin.errors import BadInput
 from emlin.eventlog.archive import record_line
 from emlin.eventlog.record import Record
@@ -36,9 +37,9 @@ async def tail(options: argparse.Namespace, log: "EventLog", _: object) -> int:
     """Print the last events that pass the filters, one a line."""
     from emlin.eventlog.search import Filter, last_matches, matches_between
 
-    names = {name.lower(): name for name in EVENT_TYPES}
+    names = {name.lower(): name for name in all_events()}
     if unknown := [name for name in options.type if name.lower() not in names]:
-        raise BadInput(f"no event is named {unknown[0]}; these are: {', '.join(sorted(EVENT_TYPES))}")
+        raise BadInput(f"no event is named {unknown[0]}; these are: {', '.join(sorted(all_events()))}")
     types = [names[name.lower()] for name in options.type] or None
     wanted = Filter(options.arena, options.stream, types, options.player, options.origin, options.since)
     head = await log.last_position()

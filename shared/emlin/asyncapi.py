@@ -8,10 +8,11 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode, JsonSchemaV
 from pydantic_core import CoreSchema
 
 from emlin.contracts import game, host, venue
-from emlin.contracts.base import EVENT_TYPES, Event, Model, PublicEvent
+from emlin.contracts.base import Event, Model, PublicEvent
 from emlin.contracts.bots import FeedItem, Refusal, Request, inbox_prefix, request_subject
 from emlin.contracts.dealing import OfferAnswered
 from emlin.contracts.protocol import CALLS
+from emlin.contracts.registry import all_events
 
 Document = dict[str, Any]
 
@@ -45,7 +46,7 @@ class _Draft7(GenerateJsonSchema):
 
 def public_events() -> list[type[Event]]:
     """An arena's, without the classes that only others are made from."""
-    kinds = [kind for kind in EVENT_TYPES.values() if issubclass(kind, PublicEvent)]
+    kinds = [kind for _, kind in sorted(all_events().items()) if issubclass(kind, PublicEvent)]
     return [kind for kind in kinds if kind.__module__ in _ARENA_MODULES and not kind.__subclasses__()]
 
 
