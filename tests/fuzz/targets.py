@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pydantic import ValidationError
-from selectolax.lexbor import LexborHTMLParser
 
 from emlin import groups
 from emlin.cli.game.thread_file import read_thread
@@ -70,7 +69,7 @@ def read_post(text):
 
 
 def read_page(text):
-    page = LexborHTMLParser(text)
+    page = pages.parse_page(text)
     for read in (
         lambda: [to_bbcode(post.body) for post in pages.read_topic(page).posts],
         lambda: pages.read_message(page),

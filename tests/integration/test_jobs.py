@@ -1,8 +1,10 @@
 import threading
 import time
+from contextlib import suppress
 from datetime import timedelta
 
 import pytest
+from nats.js.errors import NotFoundError
 
 from emlin.bus.job_queue import ACK_WAIT_SECONDS, JOBS_STREAM
 from emlin.contracts.base import Scope
@@ -161,3 +163,19 @@ async def test_a_result_is_kept_until_postgres_is_back(context, perform, monkeyp
         await answered(context.log, JobDone, 1)
 
     assert perform.calls == [QUICK]
+
+
+async def test_a_queue_that_another_release_set_up_is_taken_over_with_its_jobs(context, perform):
+    await context.log.append(SCOPE, job("waiting"))
+    await eventually(lambda: _is_queued(context))
+    await context.jetstream.add_consumer(
+        JOBS_STREAM, durable_name="rater-live", filter_subject="jobs.rater.live.*", max_waiting=512
+    )
+
+    async with running(work(context, "rater", perform, 1)):
+        assert [done.job for done in await answered(context.log, JobDone, 1)] == ["waiting"]
+
+
+async def _is_queued(context):
+    with suppress(NotFoundError):
+        return (await context.jetstream.stream_info(JOBS_STREAM)).state.messages

@@ -21,6 +21,7 @@ ACK_WAIT_SECONDS = 3
 REFILL_SECONDS = 2
 WORKERS_MAX = 16_384  # Threads in one lane of one service. By default JetStream lets 512 wait, and 1,000 work.
 
+_CANNOT_CREATE = 10012
 _ALREADY_QUEUED = (10071, 10164)  # JetStream's "wrong last sequence"; a cluster may give the second.
 
 
@@ -55,7 +56,14 @@ async def subscribe(jetstream: JetStreamContext, service: str, lane: Lane) -> As
         max_waiting=WORKERS_MAX,
         max_ack_pending=WORKERS_MAX,
     )
-    await jetstream.add_consumer(JOBS_STREAM, config)
+    try:
+        await jetstream.add_consumer(JOBS_STREAM, config)
+    except APIError as error:
+        if error.err_code != _CANNOT_CREATE:
+            raise
+        # Another release's, with a setting that cannot be changed. Its jobs stay in the stream.
+        await jetstream.delete_consumer(JOBS_STREAM, name)
+        await jetstream.add_consumer(JOBS_STREAM, config)
     async with pull(jetstream, JOBS_STREAM, name, batch=1) as puller:
         yield puller
 

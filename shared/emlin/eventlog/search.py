@@ -21,7 +21,7 @@ _MATCHES = """
     WHERE ($1::text IS NULL OR split_part(scope, '/', 2) = $1)
       AND ($2::text IS NULL OR stream = $2 OR starts_with(stream, $2 || '/'))
       AND ($3::text[] IS NULL OR type = ANY($3))
-      AND ($4::text IS NULL OR data ->> 'player' = $4)
+      AND ($4::text IS NULL OR without_nul(data) ->> 'player' = $4)
       AND ($5::bigint IS NULL OR origin = $5) AND position >= coalesce($5, 0)
       AND ($6::timestamptz IS NULL OR at >= $6)
 """

@@ -11,7 +11,7 @@ import httpx
 from selectolax.lexbor import LexborHTMLParser
 
 from emlin.forum.forms import Form, read_form
-from emlin.forum.pages import PAGE_BYTES_MAX, notice
+from emlin.forum.pages import PAGE_BYTES_MAX, notice, parse_page
 from emlin.forum.settings import ForumSettings
 from emlin.forum.trouble import BoardTrouble
 
@@ -80,7 +80,7 @@ class Browser:
             raise BoardTrouble(f"{where} did not answer within {seconds:g} seconds") from None
         except httpx.HTTPError as error:
             raise BoardTrouble(f"cannot reach {where} ({str(error) or type(error).__name__})") from None
-        page = LexborHTMLParser(content.decode(errors="replace"))
+        page = parse_page(content.decode(errors="replace"))
         if response.is_error and response.status_code not in (403, 404):
             raise BoardTrouble(f"{where} answers {response.status_code}: {notice(page) or response.reason_phrase}")
         location = response.headers["location"] if response.has_redirect_location else None

@@ -1,6 +1,7 @@
 """Reading a board's topics, message folders and feeds. What cannot be understood raises BoardTrouble."""
 
 import re
+from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
@@ -14,7 +15,9 @@ from emlin.forum.times import footer_zone, has_seconds, names_region, read_time
 from emlin.forum.trouble import BoardSaidNo, BoardTrouble, UnreadableTime
 
 PAGE_BYTES_MAX = 20_000_000
+NESTING_MAX = 30_000  # More than a member can fit in a post.
 
+_TAG = re.compile(r"<(/?)(?!br\b|img\b)([a-z0-9]+)", re.IGNORECASE)
 _ID = r"([0-9]{1,10})"
 _MEMBER = re.compile(rf"[?&]u={_ID}|(?:member|-u){_ID}(?:\.html|/)")
 _TOPIC = re.compile(rf"[?&]t={_ID}|(?:-t|topic){_ID}(?:-[0-9]+)?\.html")
@@ -89,6 +92,18 @@ class FeedEntry(NamedTuple):
     author: str
     published: datetime
     updated: datetime
+
+
+def parse_page(text: str) -> LexborHTMLParser:
+    """An HTML parser's time grows with the square of the nesting, so that is limited first."""
+    if text.count("<") > NESTING_MAX:
+        unclosed, depth = Counter[str](), 0
+        for tag in _TAG.finditer(text):
+            step = -bool(unclosed[tag[2]]) if tag[1] else 1
+            unclosed[tag[2]] += step
+            if (depth := depth + step) > NESTING_MAX:
+                raise BoardTrouble(f"the page's elements are nested deeper than the limit of {NESTING_MAX}")
+    return LexborHTMLParser(text)
 
 
 def is_logged_in(page: LexborHTMLParser) -> bool:

@@ -8,15 +8,13 @@ from dataclasses import replace
 from datetime import UTC, datetime, tzinfo
 from zoneinfo import ZoneInfo
 
-from selectolax.lexbor import LexborHTMLParser
-
 from emlin.cli.command import Command
 from emlin.cli.subcommands import add_json
 from emlin.errors import BadInput
 from emlin.files import read_text
 from emlin.forum.authors import name_of, player_of, text_of
 from emlin.forum.markup import Code
-from emlin.forum.pages import PAGE_BYTES_MAX, Member, Post, TopicPage, read_feed, read_topic
+from emlin.forum.pages import PAGE_BYTES_MAX, Member, Post, TopicPage, parse_page, read_feed, read_topic
 from emlin.forum.trouble import BoardTrouble
 
 _OPENING = re.compile(r"^Dealer: (.+)\. \d+ clues, symmetry order", re.MULTILINE)
@@ -38,7 +36,7 @@ def read(options: argparse.Namespace) -> int:
             if re.search(r"<feed[ >]", text[:500]):
                 published |= {entry.post: entry.published for entry in read_feed(text)}
             else:
-                pages.append(read_topic(LexborHTMLParser(text), zone))
+                pages.append(read_topic(parse_page(text), zone))
         except BoardTrouble as trouble:
             raise BadInput(f"{name}: {trouble}") from None
     posts = [
