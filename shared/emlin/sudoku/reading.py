@@ -16,7 +16,8 @@ _PADDING = " \t\f\ufeff\xa0\x1a"
 _SEPARATORS = re.compile(r"[\s|!,;:\"'\[\]\u2500-\u257f]+")
 _OTHER_EMPTY_MARKS = str.maketrans("_*?xX-", "......")
 
-_PLAIN_LINES = re.compile(rf"(?:[0-9.]{{81}}(?:[^0-9.\n].{{0,{MAX_LINE_LENGTH - 82}}})?\n)*+")
+# Not possessive: Python 3.11.2, which Debian 12 has, would then match part of a line.
+_PLAIN_LINES = re.compile(rf"(?:[0-9.]{{81}}(?:[^0-9.\n].{{0,{MAX_LINE_LENGTH - 82}}})?\n)*")
 _SKIPPED = re.compile(r"(#|//).*|[-=+*|!.:',\s]*?[-=]{3}[-=+*|!.:',\s]*|[\s|!,;\u2500-\u257f]+")
 _CODE_TAG = re.compile(r"\[/?code\]", re.IGNORECASE)
 _RATING_LABEL = re.compile(r"\bE[DPR] *=.*", re.IGNORECASE)
