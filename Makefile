@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test test-browser test-docs conformance deploy-check install-check chaos fuzz bench lint setup build lock asyncapi
+.PHONY: run test test-browser test-java test-docs conformance deploy-check install-check chaos fuzz bench lint setup build lock asyncapi
 
 run: setup
 	$(BIN)/emlin up --demo
@@ -10,10 +10,14 @@ run: setup
 test: setup
 	$(BIN)/pytest -n 3 --dist worksteal --ignore tests/conformance -m "not browser and not java"
 
-# Apart from the others, since installing Chromium needs root.
+# These two are apart from the others, since installing Chromium or a JDK needs root.
 test-browser: setup
 	sh scripts/browser.sh
 	$(BIN)/pytest --ignore tests/conformance -m browser
+
+test-java: setup
+	sh scripts/java.sh
+	$(BIN)/pytest --ignore tests/conformance -m java
 
 # Every command and program in the manual, as it is written there.
 test-docs: setup
@@ -68,6 +72,10 @@ bench: setup
 	$(BIN)/python -m benchmarks.search
 	$(BIN)/python -m benchmarks.platform_report
 	$(BIN)/python -m benchmarks.groups
+	$(BIN)/python -m benchmarks.quadrature
+	$(BIN)/python -m benchmarks.loong
+	$(BIN)/python -m benchmarks.rulegame
+	$(BIN)/python -m benchmarks.interfaces
 
 lock:
 	uv pip compile --quiet --universal --generate-hashes --no-header --python-version 3.11 --all-extras --group dev pyproject.toml -o requirements.lock

@@ -47,8 +47,9 @@ class Command(ArgumentParser):
         return self._function(self.parse(arguments))
 
     def parse(self, arguments: list[str]) -> Namespace:
-        """Options may stand between operands, though argparse would then lose a "--"."""
-        return self.parse_args(arguments) if "--" in arguments else self.parse_intermixed_args(arguments)
+        """Options may stand between operands, though argparse would then lose a "--", and the defaults in its help."""
+        is_plain = {"--", "-h", "--help"}.intersection(arguments)
+        return self.parse_args(arguments) if is_plain else self.parse_intermixed_args(arguments)
 
     def format_help(self) -> str:
         """Paragraphs fit the terminal. Those with indented lines, and the examples, stay as they are."""

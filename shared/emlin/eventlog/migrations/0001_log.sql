@@ -17,11 +17,6 @@ CREATE TABLE events (
 CREATE UNIQUE INDEX events_by_key ON events (scope, key) WHERE key IS NOT NULL;
 CREATE INDEX events_by_scope ON events (scope, position);
 
--- Use it before ->>, which fails if the data has a NUL anywhere.
-CREATE FUNCTION without_nul(data json) RETURNS json LANGUAGE sql IMMUTABLE
-    RETURN CASE strpos(data::text, E'\\u0000') WHEN 0 THEN data
-        ELSE replace(data::text, E'\\u0000', E'\\u0020')::json END;
-
 CREATE TABLE checkpoints (
     reader   text,
     scope    text,
@@ -94,7 +89,9 @@ BEGIN
     END IF;
 
     is_locked := take_append_lock();
-    SELECT e.position, e.at, ARRAY(SELECT k.key FROM events k WHERE k.scope = in_scope AND k.key = ANY(keys))
+    -- Key by key: until the table is first analysed, `key = ANY(keys)` would read the whole scope.
+    SELECT e.position, e.at, ARRAY(SELECT wanted FROM unnest(keys) wanted,
+            LATERAL (SELECT FROM events k WHERE k.scope = in_scope AND k.key = wanted LIMIT 1) found)
         INTO head, stamp, taken FROM events e ORDER BY e.position DESC LIMIT 1;
     head := coalesce(head, 0);
     stamp := greatest(stamp, clock_timestamp());

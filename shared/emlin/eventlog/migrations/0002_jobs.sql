@@ -15,8 +15,8 @@ CREATE FUNCTION track_open_jobs() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
     DELETE FROM open_jobs WHERE scope = NEW.scope AND stream = NEW.stream;
     IF NEW.type = 'JobRequested' THEN
-        INSERT INTO open_jobs SELECT NEW.position, NEW.scope, NEW.stream, service, lane, owner
-            FROM json_to_record(without_nul(NEW.data)) AS request (service text, lane text, owner text);
+        INSERT INTO open_jobs VALUES (
+            NEW.position, NEW.scope, NEW.stream, NEW.data ->> 'service', NEW.data ->> 'lane', NEW.data ->> 'owner');
     END IF;
     NOTIFY emlin_jobs;
     RETURN NULL;
