@@ -17,6 +17,8 @@ CONNECT_SECONDS = 10
 
 _SETTINGS = {
     "default_transaction_isolation": "read committed",  # Whoever has waited for a lock must see what it guarded.
+    # Until the log is first analysed, "the event before this one in its scope" would otherwise sort the whole scope.
+    "enable_incremental_sort": "off",
     "jit": "off",  # Compiling takes far longer than any of our queries, and would be done under the lock.
     "idle_in_transaction_session_timeout": "20s",  # How long a stopped client may keep its locks.
     # The client limits its own waits, and an import or a migration may take hours.
