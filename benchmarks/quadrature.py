@@ -107,18 +107,38 @@ async def seconds_in_play(log, report):
     return sum(row[0].total_seconds() for row in await log.database.fetch(query, f"quadrature/{report.tournament}"))
 
 
+async def seating(host, bundle, files):
+    """Seconds for a game with no move: two bots are started in their sandboxes, greeted, and sent away."""
+    times, conditions = [], Conditions(logging_level="warn")
+    for _ in range(20):
+        began = time.perf_counter()
+        async with host.seat(bundle, files, conditions, 1) as white, host.seat(bundle, files, conditions, 2) as black:
+            for colour, seat in enumerate((white, black), 1):
+                await seat.ask({"call": "startGame", "player": colour, "time": 1})
+            for seat in (white, black):
+                await seat.ask({"call": "endGame", **QuadratureTable(conditions).view()})
+            for seat in (white, black):
+                await seat.leave()
+        times.append(time.perf_counter() - began)
+    return median(times)
+
+
 async def cost_of_a_move(context, host, bot, games):
     entries = find_entries([Listed(bot)] * 2, EXAMPLES)
-    built = await build_all(host, entries)
-    trip, start = bare_round_trip(entries[0].bundle, built.get(entries[0].entrant.digest))
-    append = await batched_append(context.log, bot)
+    bundle, built = entries[0].bundle, await build_all(host, entries)
+    files = built.get(entries[0].entrant.digest, b"")
+    trip, start = bare_round_trip(bundle, files)
+    append, seated = await batched_append(context.log, bot), await seating(host, bundle, files)
     report, seconds = await duel(context, host, entries, built, games)
-    moves = sum(game.outcome.plies for game in report.games)
-    cost = (await seconds_in_play(context.log, report) - games * start) / moves - trip
+    moves, in_play = sum(game.outcome.plies for game in report.games), await seconds_in_play(context.log, report)
+    cost, bare_cost = ((in_play - games * fixed) / moves - trip for fixed in (start, seated))
+    share = trip + append / BATCH
     print(
-        f"{bot}: {1e6 * cost:.0f} us a move for the runner; a bare round trip {1e6 * trip:.0f} us; an append of {BATCH}"
-        f" moves {1e6 * append:.0f} us. That is {cost / (3 * trip + append):.2f} of three trips and one append, and"
-        f" {cost / (trip + append / BATCH):.1f} times a trip and a move's share of one. {games / seconds:.1f} games/s."
+        f"{bot}: {games / seconds:.1f} games/s. A bare round trip is {1e6 * trip:.0f} us, an append of {BATCH} moves"
+        f" {1e6 * append:.0f} us, and seating a game {1e3 * seated:.1f} ms.\n"
+        f"  A move costs the runner {1e6 * cost:.0f} us: {cost / (3 * trip + append):.2f} of three trips and one"
+        f" append, and {cost / share:.1f} times a trip and a move's share of one.\n"
+        f"  Without the seating it costs {1e6 * bare_cost:.0f} us: {bare_cost / share:.1f} times that."
     )
     return cost < 3 * trip + append
 

@@ -8,11 +8,11 @@ from urllib.parse import quote
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from emlin.patterns.bbcode import parts_of
-from emlin.patterns.layout import counted
 from emlin.projections.feed import Said
 from emlin.projections.report import Report
 from emlin.projections.rows import purity
 from emlin.sudoku.rating import show_tenths
+from emlin.text import counted
 from emlin_web.drawing import chart_of, hues_of, pattern_path
 
 REGIONS = ("heading", "pattern", "board", "standings", "chart", "entries", "feed")

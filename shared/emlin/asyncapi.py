@@ -12,6 +12,7 @@ from emlin.contracts.base import Event, Model, PublicEvent
 from emlin.contracts.bots import FeedItem, Refusal, Request, inbox_prefix, request_subject
 from emlin.contracts.dealing import OfferAnswered
 from emlin.contracts.protocol import CALLS
+from emlin.contracts.quadrature.remote import QuadratureCall, calls_subject
 from emlin.contracts.registry import all_events
 
 Document = dict[str, Any]
@@ -52,7 +53,7 @@ def public_events() -> list[type[Event]]:
 
 def document() -> Document:
     events: list[type[Event]] = [*public_events(), OfferAnswered]
-    sent: list[type[Model]] = [Refusal, FeedItem, *events, *(call.reply for call in CALLS.values())]
+    sent: list[type[Model]] = [Refusal, FeedItem, QuadratureCall, *events, *(call.reply for call in CALLS.values())]
     models: list[tuple[type[Model], JsonSchemaMode]] = [(call.request, "validation") for call in CALLS.values()]
     models += [(model, "serialization") for model in sent]
     references, schemas = models_json_schema(
@@ -81,6 +82,16 @@ def document() -> Document:
     hint = "As they happen. One can be missed or repeated; the feed request is exact."
     operations: Document = {
         name: {"action": "receive", "summary": hint, "channel": _channel(name)} for name in channels
+    }
+    channels["quadrature-calls"] = {
+        "address": calls_subject("{player}"),
+        "parameters": _PLAYER,
+        "messages": {"call": {"payload": payload(QuadratureCall)}},
+    }
+    operations["quadrature-calls"] = {
+        "action": "receive",
+        "summary": "A call in a Quadrature game. Publish quadrature.answer with its id.",
+        "channel": _channel("quadrature-calls"),
     }
     for name, call in CALLS.items():
         asking, answering = (f"{name.replace('.', '-')}{suffix}" for suffix in ("", "-reply"))

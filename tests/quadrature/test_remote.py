@@ -12,6 +12,7 @@ import pytest
 
 from emlin.bus.connection import connect
 from emlin.contracts.directory import DIRECTORY, PlayerAdded
+from emlin.contracts.quadrature.remote import QuadratureCall
 from emlin.eventlog.store import open_log
 from emlin.runtime import hosting
 from emlin.runtime.installation import open_installation
@@ -56,7 +57,7 @@ async def test_nobody_forfeits_when_nats_is_killed_and_wiped(settings, tmp_path)
 
                 async def play():
                     for number in count():
-                        call = await hear()
+                        QuadratureCall.model_validate(call := await hear())
                         if number == 5:
                             installation.nats.child.stop(patience=0)
                             shutil.rmtree(installation.nats.store)

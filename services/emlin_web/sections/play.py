@@ -14,10 +14,10 @@ from emlin.contracts.dealing import OfferAnswered
 from emlin.contracts.game import EntryRuled, PostIgnored
 from emlin.errors import BadInput
 from emlin.eventlog.pause import is_paused
-from emlin.patterns.layout import counted
 from emlin.patterns.table import ACCEPTED
 from emlin.projections.public import next_rules
 from emlin.projections.search import read_pasted
+from emlin.text import counted
 from emlin_web.appraisal import Appraisal, appraise
 from emlin_web.pages import page_router
 from emlin_web.sections.game import game_page
@@ -111,9 +111,7 @@ class _Desk:
         if not (sound := [(each.grid, each.rating) for each in await self._appraised(pasted) if not each.unsound]):
             raise BadInput("none of these puzzles is valid and minimal")
         await self.client.more(sound, key=self.key)
-        return {
-            "news": f"Sent {counted(len(sound), 'extra puzzle', 'extra puzzles')}. The referee answers in the feed."
-        }
+        return {"news": f"Sent {counted(len(sound), 'extra puzzle')}. The referee answers in the feed."}
 
     async def _appraised(self, pasted: str, most: int = GRIDS_MAX) -> list[Appraisal]:
         try:

@@ -14,9 +14,9 @@ from emlin.contracts.host import PlayOrdered, RulesOrdered
 from emlin.contracts.rules import PRACTICE
 from emlin.errors import BadInput
 from emlin.eventlog.store import EventLog
-from emlin.patterns.layout import columns
 from emlin.runtime import hosting
 from emlin.runtime.settings import Settings
+from emlin.text import columns
 
 
 @as_host

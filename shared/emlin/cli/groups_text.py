@@ -6,9 +6,9 @@ from contextlib import suppress
 from emlin.contracts.groups import Cells, Deduction, GroupPuzzle, Move, Report
 from emlin.errors import BadInput
 from emlin.groups.drawing import draw, draw_candidates, draw_texts
-from emlin.groups.naming import counted
 from emlin.groups.reading import read
 from emlin.groups.removal import Minimized
+from emlin.text import counted
 
 
 def findings(report: Report) -> str:

@@ -25,11 +25,12 @@ from emlin.eventlog.players import (
 )
 from emlin.eventlog.store import EventLog
 from emlin.files import write_private
-from emlin.patterns.layout import as_seen, columns, plain
+from emlin.patterns.layout import as_seen, plain
 from emlin.runtime import hosting
 from emlin.runtime.logs import configure_logging
 from emlin.runtime.service import first_of, persist, until_signalled
 from emlin.runtime.settings import Settings
+from emlin.text import columns
 
 
 @as_host

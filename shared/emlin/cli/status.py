@@ -12,11 +12,11 @@ from emlin.cli.subcommands import add_data, add_json
 from emlin.errors import BadInput
 from emlin.eventlog.jobs import parked_jobs, queue_depths
 from emlin.eventlog.store import EventLog
-from emlin.patterns.layout import columns
 from emlin.runtime.hosting import arena_summaries
 from emlin.runtime.process import call_roll
 from emlin.runtime.service import service_names
 from emlin.runtime.settings import Settings
+from emlin.text import columns
 
 
 @as_host

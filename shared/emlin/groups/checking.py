@@ -4,10 +4,10 @@ from typing import Any
 
 from emlin.contracts.groups import DEFAULT_LEVEL, Contradiction, GroupPuzzle, Level, Move, Report
 from emlin.groups.engine import DEFAULT_SECONDS, Engine, Outcome
-from emlin.groups.naming import counted
 from emlin.groups.reasons import Reasons, find_clashes
 from emlin.groups.removal import find_removable
 from emlin.sudoku.rater import Cancel
+from emlin.text import counted
 
 
 def check(

@@ -11,10 +11,6 @@ def listed(names: Iterable[str]) -> str:
     return f"{', '.join(others)} and {last}" if others else last
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
-
-
 def group_names(puzzle: GroupPuzzle) -> list[str]:
     """For each group, the shortest name that fits no other."""
     options = [_names(sorted(puzzle.cells[cell] for cell in group)) for group in puzzle.groups]

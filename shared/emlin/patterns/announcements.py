@@ -12,7 +12,7 @@ from emlin.patterns import clock
 from emlin.patterns.extras import Extra
 from emlin.patterns.game import Game
 from emlin.patterns.grammar import write_grid
-from emlin.patterns.layout import clock_time, columns, compose, counted, plain
+from emlin.patterns.layout import clock_time, compose, plain
 from emlin.patterns.scoring import (
     is_charged_as_edited,
     open_ratings,
@@ -24,6 +24,7 @@ from emlin.patterns.scoring import (
 from emlin.patterns.series import Series
 from emlin.patterns.table import ACCEPTED, Ruling, in_words
 from emlin.sudoku.rating import show_tenths
+from emlin.text import columns, counted
 
 ADVICE: dict[Cause, str] = {
     "no-code-block": "put the grid and its rating inside one code block",

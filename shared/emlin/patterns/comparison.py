@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from emlin.contracts.base import Model
 from emlin.patterns.game import Game
-from emlin.patterns.layout import columns, plain
+from emlin.patterns.layout import plain
 from emlin.patterns.scoring import points_of, scores_of, winners_of
+from emlin.text import columns
 
 
 class Difference(Model):

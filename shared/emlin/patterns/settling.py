@@ -8,11 +8,11 @@ from emlin.patterns import announcements
 from emlin.patterns.announcements import Remark
 from emlin.patterns.extras import Extra
 from emlin.patterns.game import Game, Said
-from emlin.patterns.layout import counted
 from emlin.patterns.phases import answer, follow_play
 from emlin.patterns.scoring import scores_of, winners_of
 from emlin.patterns.series import Series
 from emlin.patterns.table import ACCEPTED, Ruling
+from emlin.text import counted
 
 _NEXT_STEP = {"tie": "you may post again at once", "self-trump": "keep the puzzle for a more batch"}
 
@@ -105,7 +105,7 @@ def _report_batches(draft: Draft[Series]) -> None:
 def _report(draft: Draft[Series], game: Game, batch: MorePosted) -> None:
     good = [extra for extra in game.extras.good if extra.post == batch.post]
     failures = [f"line {each.item}: {each.reason}" for each in game.extras.failed if each.post == batch.post]
-    text = f"{len(good)} of {counted(len(batch.items), 'extra puzzle', 'extra puzzles')} accepted"
+    text = f"{len(good)} of {counted(len(batch.items), 'extra puzzle')} accepted"
     if good:
         first, last = good[0].ordinal, good[-1].ordinal
         text += f", as number {first}" if first == last else f", as numbers {first} to {last}"

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from emlin.patterns.layout import plain
 from emlin.projections.catalogue import Catalogued
 from emlin.sudoku.rating import show_tenths
+from emlin.text import inert
 
 
 class Format(NamedTuple):
@@ -30,8 +31,8 @@ def as_csv(puzzles: Iterable[Catalogued]) -> str:
     # Text is always quoted: where the list separator is a semicolon, one in a name would start a new cell.
     csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(
         (
-            *(each.grid, *(float(show_tenths(tenths)) for tenths in each.rating), each.clues, _inert(each.player)),
-            *(_inert(each.arena), each.game, each.ordinal, each.kind, int(each.verified)),
+            *(each.grid, *(float(show_tenths(tenths)) for tenths in each.rating), each.clues, inert(each.player)),
+            *(inert(each.arena), each.game, each.ordinal, each.kind, int(each.verified)),
         )
         for each in puzzles
     )
@@ -40,11 +41,6 @@ def as_csv(puzzles: Iterable[Catalogued]) -> str:
 
 def as_json_lines(puzzles: Iterable[Catalogued]) -> str:
     return "".join(f"{each.model_dump_json()}\n" for each in puzzles)
-
-
-def _inert(text: str) -> str:
-    """A spreadsheet takes a cell as text if an apostrophe leads it, and might run one that starts with a sign."""
-    return ";".join(part if part[:1].isalnum() else f"'{part}" for part in text.split(";"))
 
 
 FORMATS = {

@@ -3,6 +3,8 @@
 import json
 from typing import NamedTuple
 
+from emlin.text import printable
+
 ANSWER_BYTES_MAX = 65_536
 DETAIL_LENGTH_MAX = 200
 
@@ -18,9 +20,9 @@ class Reply(NamedTuple):
     detail: str = ""
 
 
-def printable(text: str, length: int = DETAIL_LENGTH_MAX) -> str:
+def excerpt(text: str, length: int = DETAIL_LENGTH_MAX) -> str:
     """A bot's words, short, on one line and unable to steer a terminal."""
-    return "".join(each if each.isprintable() else " " for each in text[:length]).strip()
+    return printable(text[:length]).strip()
 
 
 def read_answer(line: bytes | str, microseconds: int) -> Reply:
@@ -30,9 +32,9 @@ def read_answer(line: bytes | str, microseconds: int) -> Reply:
         answer = None
     if not isinstance(answer, dict):
         shown = line[:60].decode(errors="replace") if isinstance(line, bytes) else line[:60]
-        return Reply(microseconds, None, "malformed", printable(f"the answer is not one JSON object: {shown}"))
+        return Reply(microseconds, None, "malformed", excerpt(f"the answer is not one JSON object: {shown}"))
     if (error := answer.get("error")) is not None:
         cause = answer["cause"] if answer.get("cause") in ("memory", "thread") else "exception"
-        return Reply(microseconds, None, cause, printable(error if isinstance(error, str) else "an error"))
+        return Reply(microseconds, None, cause, excerpt(error if isinstance(error, str) else "an error"))
     move = answer.get("move")
     return Reply(microseconds, move if isinstance(move, str) else None)

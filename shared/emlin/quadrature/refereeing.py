@@ -7,7 +7,7 @@ from typing import Protocol
 from emlin.contracts.quadrature.events import CallName, Conduct, Fault, Fixture, Outcome
 from emlin.contracts.quadrature.plan import Conditions
 from emlin.quadrature.penalties import DISQUALIFYING, PLIES_MAX, outcome_of
-from emlin.quadrature.protocol import Reply, printable
+from emlin.quadrature.protocol import Reply, excerpt
 
 Call = dict[str, object]
 OnPly = Callable[[int, str | None, int | None], object]  # Its number, the move or None, and the time taken.
@@ -92,7 +92,7 @@ class Referee:
         try:
             move = self._table.play(reply.move if legal else None)
         except ValueError as error:
-            self._blame(colour, "doTurn", reply._replace(cause="illegal", detail=printable(str(error))))
+            self._blame(colour, "doTurn", reply._replace(cause="illegal", detail=excerpt(str(error))))
         else:
             self._plies += 1
             on_ply(self._plies, move, reply.microseconds)

@@ -13,6 +13,7 @@ from emlin.quadrature.ratings import LLR_BOUND, PairScores, Rating, rate
 from emlin.quadrature.rounds import Played, Survey, pair_score
 from emlin.quadrature.rules import CREDIT
 from emlin.quadrature.tournament import Tournament
+from emlin.text import inert
 
 
 class Standing(Model):
@@ -130,11 +131,10 @@ def games_csv(report: Report) -> str:
 
 
 def _csv(columns: list[str], rows: list[dict[str, object]]) -> str:
-    # Every text begins with a letter or digit. A bot's own words could still start a cell where ; separates them.
     writer = csv.writer(text := io.StringIO())
     writer.writerow(columns)
     cells = ([row[column] for column in columns] for row in rows)
-    writer.writerows([cell.replace(";", ",") if isinstance(cell, str) else cell for cell in row] for row in cells)
+    writer.writerows([inert(cell) if isinstance(cell, str) else cell for cell in row] for row in cells)
     return text.getvalue()
 
 

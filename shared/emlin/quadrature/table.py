@@ -1,12 +1,13 @@
 """Quadrature as the referee sees a game. Another two-player game needs only another class like this."""
 
 import random
-from functools import cache
+from functools import cache, lru_cache
 
 from emlin.contracts.quadrature.plan import Conditions
 from emlin.quadrature.rules import Game, Move
 
 _text = cache(Move.__str__)
+_move = lru_cache(1024)(Move.parse)
 
 
 class QuadratureTable:
@@ -28,7 +29,7 @@ class QuadratureTable:
         return list(map(_text, self.game.legal_moves))
 
     def play(self, move: str | None) -> str | None:
-        parsed = None if move is None else Move.parse(move)
+        parsed = None if move is None else _move(move)
         self.game.play(parsed)
         return parsed and _text(parsed)
 

@@ -7,7 +7,8 @@ from fractions import Fraction
 from emlin.rulegame import codes
 from emlin.rulegame.series import WON
 from emlin.rulegame.study import Diary, Timed
-from emlin.rulegame.transcripts import DETAILED_HEADER, csv_lines, detailed_rows, inert, object_type, timestamp
+from emlin.rulegame.transcripts import DETAILED_HEADER, csv_lines, detailed_rows, object_type, timestamp
+from emlin.text import inert
 
 HEADERS = {
     "boards": "#playerId,episodeId,objectId,y,x,shape,color,objectType",

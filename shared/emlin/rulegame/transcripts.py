@@ -2,7 +2,6 @@
 
 import csv
 import io
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from typing import NamedTuple
@@ -15,7 +14,6 @@ DETAILED_HEADER = (
 )
 
 # Where the list separator is a semicolon, what follows one starts a cell too.
-_FORMULA = re.compile(r'(^|;)(?=[ "]*[=+\-@])')
 
 
 class Attempt(NamedTuple):
@@ -40,11 +38,6 @@ def episode_id(started: datetime, unique: str) -> str:
 
 def object_type(piece: Piece) -> str:
     return f"{piece.color}_{piece.shape}"
-
-
-def inert(text: str) -> str:
-    """On one line, since the researchers' readers go line by line, and never a formula to a spreadsheet."""
-    return _FORMULA.sub(r"\1'", " ".join("".join(each if each.isprintable() else " " for each in text).split()))
 
 
 def csv_lines(rows: Iterable[Sequence[object]]) -> str:

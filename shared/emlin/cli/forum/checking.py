@@ -13,7 +13,8 @@ from emlin.cli.command import Command
 from emlin.cli.subcommands import add_arena, add_json
 from emlin.errors import BadInput, Unreachable
 from emlin.forum.trouble import UnreadableTime
-from emlin.patterns.layout import columns, counted, plain
+from emlin.patterns.layout import plain
+from emlin.text import columns, counted
 
 if TYPE_CHECKING:
     from emlin.forum.board import Board
@@ -85,7 +86,7 @@ async def _topic(board: "Board", topic: int) -> str:
     except UnreadableTime:
         return _WILL_SET_FORMAT
     last = page.posts[-1]
-    found = f"{counted(page.total, 'post', 'posts')}, the last by {last.author.name} at {last.at:%Y-%m-%d %H:%M} UTC"
+    found = f"{counted(page.total, 'post')}, the last by {last.author.name} at {last.at:%Y-%m-%d %H:%M} UTC"
     return found if last.is_exact else f"{found}; {_WILL_SET_FORMAT}"
 
 
@@ -96,7 +97,7 @@ async def _reply(board: "Board", topic: int) -> str:
 
 async def _inbox(board: "Board") -> str:
     folder, _ = await board.folder("inbox")
-    found = f"{counted(len(folder.rows), 'message', 'messages')} on its first page, {folder.on_hold} on hold"
+    found = f"{counted(len(folder.rows), 'message')} on its first page, {folder.on_hold} on hold"
     return found if board.settings.shadow else f"{found}; the referee deletes every message that it has seen"
 
 

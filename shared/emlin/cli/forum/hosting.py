@@ -16,8 +16,9 @@ from emlin.contracts.puzzles import Claim
 from emlin.errors import BadInput
 from emlin.files import read_text
 from emlin.forum.history import PastGame, read_history
-from emlin.patterns.layout import columns, counted, plain
+from emlin.patterns.layout import plain
 from emlin.patterns.reading import deal_of
+from emlin.text import columns, counted
 
 if TYPE_CHECKING:
     from emlin.eventlog.store import EventLog
@@ -46,7 +47,7 @@ def load(options: argparse.Namespace) -> int:
         return 0
     table = [("game", "deal", "puzzles", "dealer"), *([plain(str(each)) for each in row.values()] for row in rows)]
     print("\n".join(columns("><><", table)))
-    print(f"{'Would load' if options.dry_run else 'Loaded'} {counted(len(orders), 'game', 'games')}.")
+    print(f"{'Would load' if options.dry_run else 'Loaded'} {counted(len(orders), 'game')}.")
     return 0
 
 

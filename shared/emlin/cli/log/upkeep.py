@@ -8,7 +8,8 @@ from emlin.cli.as_host import on_stored
 from emlin.cli.command import Command
 from emlin.cli.subcommands import add_data, add_json, report
 from emlin.errors import BadInput
-from emlin.patterns.layout import columns, plain
+from emlin.patterns.layout import plain
+from emlin.text import columns
 
 if TYPE_CHECKING:
     from emlin.eventlog.store import EventLog

@@ -21,7 +21,7 @@ def replay(options: argparse.Namespace) -> int:
     """Check a recorded game against the rules, and play it back. It exits with 1 if the record is wrong."""
     from emlin.auditing import Wrong
     from emlin.quadrature.penalties import explain
-    from emlin.quadrature.protocol import printable
+    from emlin.quadrature.protocol import excerpt
     from emlin.quadrature.replays import check_game
 
     record = _load(options)
@@ -36,7 +36,7 @@ def replay(options: argparse.Namespace) -> int:
     if not options.check:
         _play_back(record, record.conditions.replay_delay if options.delay is None else options.delay)
     result = explain(record.outcome, record.fixture.names) if record.outcome else "It is still being played"
-    print(f"{printable(result, 1000)}. All {len(record.plies)} plies follow the rules.")
+    print(f"{excerpt(result, 1000)}. All {len(record.plies)} plies follow the rules.")
     return 0
 
 

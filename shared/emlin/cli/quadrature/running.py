@@ -12,6 +12,7 @@ from pathlib import Path
 from pydantic import TypeAdapter
 
 from emlin.cli.as_host import on_stored
+from emlin.cli.progress import progress_line
 from emlin.cli.quadrature.saving import check_folder, save
 from emlin.cli.quadrature.tables import show
 from emlin.cli.subcommands import validating
@@ -164,18 +165,14 @@ def _progress() -> Iterator[Callable[[Tournament], None]]:
             if time.monotonic() - since.setdefault(cause, time.monotonic()) > TROUBLE_SECONDS:
                 since[cause] = math.inf
                 _say(f"\nWaiting: {cause}")
-        if sys.stderr.isatty():
+        if sys.stderr.isatty():  # Or the survey would be made for nothing.
             found = state.survey(len(state.rounds))
             games = sum(len(match.games) for round in state.rounds for match in round.matches)
             done = found.length - len(found.unfinished)
-            line = f"round {len(state.rounds)}: {done} of {found.length} matches; {games} games in all"
-            print(f"\r{line}\x1b[K", end="", file=sys.stderr, flush=True)
+            tell(f"round {len(state.rounds)}: {done} of {found.length} matches; {games} games in all")
 
-    try:
+    with progress_line() as tell:
         yield draw
-    finally:
-        if sys.stderr.isatty():
-            print("\r\x1b[K", end="", file=sys.stderr, flush=True)
 
 
 def _print(report: Report, options: argparse.Namespace) -> None:

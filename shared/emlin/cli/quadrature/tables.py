@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from emlin.quadrature.protocol import printable
+from emlin.quadrature.protocol import excerpt
 from emlin.quadrature.report import DuelReport, MatchReport, Report, Standing, cross_table
+from emlin.text import columns
 
 CROSS_TABLE_BOTS_MAX = 16
 GAMES_LISTED_MAX = 200
@@ -21,22 +22,13 @@ def show(report: Report) -> str:
     return "\n\n".join(filter(None, parts))
 
 
-def _table(rows: Sequence[Sequence[object]], left: Sequence[int]) -> str:
-    widths = [max(len(str(cell)) for cell in column) for column in zip(*rows, strict=True)]
-    cells = (
-        (str(cell).ljust(widths[at]) if at in left else str(cell).rjust(widths[at]) for at, cell in enumerate(row))
-        for row in rows
-    )
-    return "\n".join("  ".join(row).rstrip() for row in cells)
-
-
 def _games(report: Report, *, only_faults: bool = False) -> str:
     is_cut = only_faults or len(report.games) > GAMES_LISTED_MAX
     games = [game for game in report.games if game.outcome.faults or not is_cut][:GAMES_LISTED_MAX]
     rows = [(game.game, game.white, game.black, game.outcome.plies, game.result) for game in games]
     causes = Counter(game.outcome.cause.replace("_", " ") for game in report.games)
     summary = "Games by cause: " + ", ".join(f"{cause} {count}" for cause, count in causes.most_common())
-    table = [_table([("Game", "White", "Black", "Plies", "Result"), *rows], (0, 1, 2, 4))] if rows else []
+    table = columns("<<<><", [("Game", "White", "Black", "Plies", "Result"), *rows]) if rows else []
     return "\n".join([*table, summary]) if report.games else ""
 
 
@@ -50,7 +42,8 @@ def _cross_table(report: Report, round: int) -> str:
     ]
     is_awarded = any(match.state == "awarded" for row in table.values() for match in row.values())
     legend = "; + and - are awarded to and against White" * is_awarded
-    return f"Round {round}: games won, with the row's bot as White{legend}\n{_table(rows, [1])}"
+    heading = f"Round {round}: games won, with the row's bot as White{legend}"
+    return "\n".join([heading, *columns("><" + ">" * len(table), rows)])
 
 
 def _score(match: MatchReport | None) -> str:
@@ -63,7 +56,7 @@ def _score(match: MatchReport | None) -> str:
 
 def _standings(report: Report) -> str:
     heading = ("Rank", "Bot", "Matches", "Won-drawn-lost", "Forfeits", "Elo", "Longest ms", "Peak MB", "Kept MB", "")
-    return _table([heading, *map(_standing, report.standings)], (1, 9))
+    return "\n".join(columns("><>>>>>>><", [heading, *map(_standing, report.standings)]))
 
 
 def _standing(each: Standing) -> Sequence[object]:
@@ -79,7 +72,7 @@ def _standing(each: Standing) -> Sequence[object]:
 def _notes(report: Report) -> str:
     causes = [str(each.cause) for each in report.standings if each.status == "disqualified"]
     orders = [
-        printable(f"{' '.join(filter(None, (each.action, each.bot, each.rival)))}: {each.reason}")
+        excerpt(f"{' '.join(filter(None, (each.action, each.bot, each.rival)))}: {each.reason}")
         for each in report.orders
     ]
     return "\n".join([*causes, *(f"By order, {order}" for order in orders)])

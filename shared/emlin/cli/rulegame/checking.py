@@ -2,10 +2,11 @@
 
 import argparse
 import json
-import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
+from functools import partial
 from pathlib import Path
 
+from emlin.cli.progress import with_bar
 from emlin.cli.subcommands import Group, add_json
 from emlin.errors import BadInput
 from emlin.files import read_text
@@ -15,7 +16,7 @@ from emlin.rulegame.findings import Finding, Findings
 from emlin.rulegame.generators import RandomBoards
 from emlin.rulegame.rules import RULE_BYTES_MAX, parse_rules
 from emlin.rulegame.stalemates import GAMES, Stalemate, find_stalemate
-from emlin.rulegame.terms import Terms
+from emlin.text import counted
 
 PIECES_FOR_A_RULE = range(1, 10)
 
@@ -31,19 +32,26 @@ def check(options: argparse.Namespace) -> int:
     else:
         checked = check_named(options)
         findings, stalemates, lists = checked.findings, checked.stalemates, checked.plan.lists
-        size = f"{_counted(len(lists), 'trial list')}, {_counted(sum(map(len, lists.values())), 'sound row')}"
+        size = f"{counted(len(lists), 'trial list')}, {counted(sum(map(len, lists.values())), 'sound row')}"
     kinds = [finding.kind for finding in findings]
     is_sound = set(kinds) <= {"warning"}
     if options.json:
         print(json.dumps({"sound": is_sound, "findings": [_as_json(each, stalemates) for each in findings]}))
     else:
-        tally = ", ".join(_counted(kinds.count(kind), kind) for kind in ("error", "stalemate", "warning"))
+        tally = ", ".join(
+            counted(kinds.count(kind), kind) if kind in kinds else f"no {kind}s"
+            for kind in ("error", "stalemate", "warning")
+        )
         print(*describe(findings, stalemates), f"{size}: {tally}.", sep="\n")
     return 0 if is_sound else 1
 
 
 def check_named(options: argparse.Namespace) -> Checked:
-    return check_plan(*locate_plan(options.plan, options.input_dir), options.games, _with_progress)
+    return check_plan(
+        *locate_plan(options.plan, options.input_dir),
+        options.games,
+        partial(with_bar, title="Searching for stalemates"),
+    )
 
 
 def describe(findings: Findings, stalemates: Mapping[Finding, Stalemate]) -> Iterable[str]:
@@ -67,19 +75,6 @@ def _check_rule(name: str, games: int) -> tuple[Findings, dict[Finding, Stalemat
 def _as_json(finding: Finding, stalemates: Mapping[Finding, Stalemate]) -> dict[str, object]:
     found = stalemates.get(finding)
     return finding._asdict() | ({"board": board_file(found.board), "moves": found.moves} if found else {})
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count or 'no'} {noun}{'s' * (count != 1)}"
-
-
-def _with_progress(rows: Sequence[Terms]) -> Iterable[Terms]:
-    if not sys.stderr.isatty():
-        return rows
-    from rich.console import Console
-    from rich.progress import track
-
-    return track(rows, "Searching for stalemates", console=Console(stderr=True), transient=True)
 
 
 def _games(text: str) -> int:

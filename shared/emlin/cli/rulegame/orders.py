@@ -15,7 +15,6 @@ from emlin.errors import BadInput
 from emlin.eventlog.rulegame import Followed, StoredPlan, database_time, open_plan, opening_of, plans
 from emlin.eventlog.store import EventLog
 from emlin.files import read_text
-from emlin.patterns.layout import columns
 from emlin.rulegame.checking import Checked
 from emlin.rulegame.exports import PLAYERS_HEADER
 from emlin.rulegame.findings import Findings
@@ -25,6 +24,7 @@ from emlin.rulegame.roster import PROGRAM_PREFIX, Roster, proof_of_secret
 from emlin.rulegame.tables import read_rows
 from emlin.runtime.rulegame import find_links_start
 from emlin.runtime.settings import Settings
+from emlin.text import columns
 
 MEDIA_MAX = 2000
 MEDIUM_BYTES_MAX = 10_000_000

@@ -6,6 +6,7 @@ from pydantic import ConfigDict, JsonValue
 
 from emlin.contracts.base import Model
 from emlin.contracts.bots import Call, Request, inbox_prefix
+from emlin.contracts.quadrature.events import CallName
 from emlin.contracts.values import Slug
 
 ANSWER, READY = "quadrature.answer", "quadrature.ready"
@@ -15,6 +16,21 @@ HEARTBEAT_SECONDS = 0.5
 
 def calls_subject(player: str) -> str:
     return f"{inbox_prefix(player)}.quadrature"
+
+
+class QuadratureCall(Model):
+    """What a remote bot is sent. startGame has the fields from `player` to `repetition`, and the others the rest."""
+
+    id: str
+    game: str
+    call: CallName
+    player: Literal[1, 2] | None = None
+    time: float | None = None
+    seed: int | None = None
+    repetition: Literal["forbid", "draw"] | None = None
+    board: list[list[int]] | None = None
+    marker: list[int] | None = None
+    legal: list[str] | None = None
 
 
 class Answer(Request):

@@ -9,7 +9,7 @@ from emlin.contracts.quadrature.events import Fixture
 from emlin.contracts.quadrature.plan import Bundle, Conditions
 from emlin.quadrature.penalties import explain, explain_fault
 from emlin.quadrature.positions import read_position
-from emlin.quadrature.protocol import printable
+from emlin.quadrature.protocol import excerpt
 from emlin.quadrature.table import QuadratureTable
 from emlin.runtime.installation import with_addresses
 from emlin.runtime.quadrature.entries import Entry
@@ -61,9 +61,7 @@ async def try_out(entry: Entry, host: BotHost, conditions: Conditions, settings:
             summary = f"{explain(outcome, fixture.names)}; longest call {conduct.longest_microseconds / 1000:.1f} ms"
             summary += f", peak memory {conduct.peak_bytes >> 20} MB" if conduct.peak_bytes else ""
             faults = [explain_fault(fault, entry.entrant.name) for fault in outcome.faults if fault.colour == colour]
-            return Trial(
-                name, summary, faults, [printable(f"| {line}") for line in logs[colour - 1].splitlines()[-12:]]
-            )
+            return Trial(name, summary, faults, [excerpt(f"| {line}") for line in logs[colour - 1].splitlines()[-12:]])
 
         stuck = QuadratureTable(conditions)
         stuck.game = read_position(_STUCK)
