@@ -1,10 +1,9 @@
-"""The replay fitter's speed and its quality. Run as: python -m benchmarks.loong [speed] [quality] [interfaces]
+"""The replay fitter's speed and its quality. Run as: python -m benchmarks.loong [speed] [quality]
 
 speed       CPU time to decode and fit a collection, beside pycapnp decoding the same files. It takes the six cases in
             REFERENCE_DATA/loong, or else six fresh variants. It fails unless five take less than pycapnp.
 quality     30 fresh variants of the toolkit's maps, held against their true tables. The games are played once, which
             takes about three minutes, and kept in the user's cache folder. It fails if a determined tile is wrong.
-interfaces  the example through the command, the bus and the web site, and with ten times the games.
 """
 
 import argparse
@@ -86,15 +85,8 @@ def quality(options):
     return not totals["wrong but determined"]
 
 
-def interfaces(_):
-    from benchmarks.loong_interfaces import measure
-
-    measure()
-    return True
-
-
 def main():
-    parts = {part.__name__: part for part in (speed, quality, interfaces)}
+    parts = {part.__name__: part for part in (speed, quality)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("parts", nargs="*", metavar="PART", help="default: speed and quality")
     parser.add_argument("--batch", default="figure", help="any word; it seeds the variants and their games")

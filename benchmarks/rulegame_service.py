@@ -125,13 +125,3 @@ async def report() -> None:
             crowd = [await browser(settings.web_port, plan, f"q{number}") for number in range(CROWD)]
             await asyncio.gather(*map(join, crowd))
             await time_all(f"{CROWD} people, with no pause", *(play(each, 60) for each in crowd))
-
-            print(f"\n| Command, on {await context.log.last_position():,} events | Seconds |\n| --- | ---: |")
-            for words, rest in (
-                ("rulegame check", [folder]),
-                ("rulegame status", ["study", *data]),
-                ("rulegame export", ["study", "--output", root / "out", *data]),
-                ("log export", ["--output", root / "log.jsonl", *data]),
-                ("log verify", [root / "log.jsonl"]),
-            ):
-                print(f"| `emlin {words}` | {(await command(*words.split(), *rest))[1]:.1f} |", flush=True)

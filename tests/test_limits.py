@@ -7,6 +7,7 @@ import sys
 import pytest
 
 MEMORY_KILOBYTES, CPU_SECONDS = 500_000, 10
+POND = "examples/loong/maps/lily-pond.map"
 THREAD = "examples/patterns/thread.jsonl"
 
 ENDLESS = "yes 1 | tr -d '\\n'"
@@ -33,6 +34,18 @@ CASES = [
     (ENDLESS, "log verify -", "limit of 4000000"),
     (nested("["), "log verify -", "line 1"),
     (ENDLESS, "search --pattern examples/sudoku/deal.txt --state /dev/stdin", "not a search"),
+    (ENDLESS, "quadrature run -", "limit of 100000"),
+    (nested("["), "quadrature perft 1 --position -", "not JSON"),
+    (ENDLESS, "quadrature perft 1 --position -", "limit of"),
+    ("true", "quadrature perft 1000", "depth"),
+    (ENDLESS, "quadrature replay -", "limit of"),
+    (ENDLESS, f"loong check --map {POND} --replay -", "limit of 64000000"),
+    ("head -c 600M /dev/zero | gzip -1", f"loong check --map {POND} --replay -", "64000000"),
+    (ENDLESS, "loong check --map - --replay examples/loong/g1.replay", "limit of 8000000"),
+    ("echo MAP 99999 99999", "loong check --map - --replay examples/loong/g1.replay", "256"),
+    (ENDLESS, "loong survey --games - --maps examples/loong/maps", "limit of"),
+    (ENDLESS, "rulegame check -", "limit of 100000"),
+    (nested("(", "(bucket:"), "rulegame captive /dev/stdin 3", "50"),
 ]
 
 

@@ -9,12 +9,12 @@ from random import Random
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from benchmarks.interfaces import patterns, puzzles
+from benchmarks.interfaces import games, patterns, puzzles
 from benchmarks.interfaces.rig import Feature, Rig, Times
 from benchmarks.platform_play import open_game, up
 from benchmarks.reporting import ROOT, describe_machine, put_figures, show_seconds, table
 
-FEATURES = [*puzzles.FEATURES, *patterns.FEATURES]
+FEATURES = [*puzzles.FEATURES, *patterns.FEATURES, *games.FEATURES]
 INTERFACES = ("command", "Python", "bus", "web")
 
 

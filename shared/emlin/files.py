@@ -6,6 +6,7 @@ import tempfile
 import tomllib
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from io import StringIO
 from pathlib import Path
 from typing import BinaryIO
 
@@ -20,7 +21,7 @@ def read_bytes(name: str | Path, limit: int) -> bytes:
     except OSError as error:
         raise BadInput(f"cannot read {name}: {error.strerror}") from None
     if len(content) > limit:
-        raise BadInput(f"{name} is larger than the limit of {limit} bytes")
+        raise BadInput(f"{'standard input' if name == '-' else name} is larger than the limit of {limit} bytes")
     return content
 
 
@@ -39,7 +40,7 @@ def as_text(content: bytes, name: str | Path) -> str:
 def read_settings(path: Path) -> dict[str, object]:
     """A TOML file, with its names in lower case."""
     try:
-        table = tomllib.loads(read_text(path, 1_000_000))
+        table = tomllib.loads(StringIO(read_text(path, 1_000_000), newline=None).read())
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise BadInput(f"{path} is not TOML: {error}") from None
     return {name.lower().replace("-", "_"): value for name, value in table.items()}

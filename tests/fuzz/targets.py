@@ -1,5 +1,7 @@
 """Every parser written here, with samples to start from. Each may refuse in its own way, and may not fail otherwise."""
 
+import io
+import json
 import tempfile
 from collections.abc import Callable
 from contextlib import suppress
@@ -8,7 +10,7 @@ from typing import NamedTuple
 
 from pydantic import ValidationError
 
-from emlin import groups
+from emlin import groups, loong
 from emlin.cli.game.thread_file import read_thread
 from emlin.contracts.protocol import CALLS
 from emlin.contracts.rules import Rules
@@ -19,8 +21,24 @@ from emlin.forum import forms, pages
 from emlin.forum.history import read_history
 from emlin.forum.markup import to_bbcode
 from emlin.forum.trouble import BoardTrouble
+from emlin.loong.listing import read_listing
+from emlin.loong.regenerating import read_points
 from emlin.patterns.grammar import parse_message, parse_post
 from emlin.projections.search import read_pasted
+from emlin.quadrature import IllegalMove, Move
+from emlin.quadrature.ini import read_ini
+from emlin.quadrature.positions import read_position, rows_of
+from emlin.quadrature.protocol import read_answer
+from emlin.quadrature.rules import opening_board
+from emlin.rulegame.board import parse_board
+from emlin.rulegame.captive.arguments import load_game
+from emlin.rulegame.captive.session import Session
+from emlin.rulegame.data_root import StoredFiles
+from emlin.rulegame.findings import Findings
+from emlin.rulegame.generators import RandomBoards
+from emlin.rulegame.plan import read_plan
+from emlin.rulegame.rules import parse_rules
+from emlin.rulegame.stalemates import find_stalemate
 from tests.archives import reader_of, stored_log
 from tests.forum import markup
 from tests.forum.standin import MEMBERS, Stored
@@ -89,6 +107,21 @@ def read_request(content):
             call.request.model_validate_json(content).model_dump_json()
 
 
+def read_rule(text):
+    find_stalemate(parse_rules(text), RandomBoards(range(1, 5)), games=2)
+
+
+def read_trial_list(text):
+    files = {"trial-lists/a/a.csv": text, "rules/stars-first.txt": "()", "rules/zigzag.txt": "()"}
+    read_plan(StoredFiles(files), ["trial-lists/a/a.csv"], Findings())
+
+
+def read_captive_commands(content):
+    Session(CAPTIVE_GAME, 1, "FULL").serve(io.BytesIO(content), io.BytesIO())
+
+
+CAPTIVE_GAME = load_game([str(EXAMPLES / "rulegame/rules/rainbow.txt"), "3"], {})
+POSITION = {"rows": rows_of(opening_board()), "markers": [0, 1], "to_move": 1, "played": ["4,2>4,3"]}
 MESSAGE = Stored(7, "ada", f"[quote]no[/quote]{block(DEAL)}", NOON)
 
 TARGETS = {
@@ -121,6 +154,25 @@ TARGETS = {
         read_request,
         (),
         texts(f'{{"key": "k", "grid": "{DEAL.grid}", "rating": "{DEAL.rating}"}}', '{"after": "0", "wait": 1.5}'),
+    ),
+    "quadrature-settings": Target(as_text(read_ini), (BadInput,), examples("quadrature/*.ini")),
+    "quadrature-positions": Target(as_text(read_position), (BadInput,), texts(json.dumps(POSITION))),
+    "quadrature-answers": Target(
+        lambda line: Move.parse(read_answer(line, 0).move or ""), (IllegalMove,), texts('{"move": "4,2>4,3"}')
+    ),
+    "loong-maps": Target(as_text(loong.parse_map), (BadInput,), examples("loong/maps/*.map")),
+    "loong-listings": Target(as_file(read_listing), (BadInput,), examples("loong/games.tsv")),
+    "loong-points": Target(as_file(read_points), (BadInput,), examples("loong/*.points.tsv")),
+    "rules": Target(
+        as_text(read_rule),
+        (BadInput,),
+        examples("rulegame/rules/*")
+        + texts('Order A=[[1,6],31]\n2 (code:last.color=="RED", postpos:A, bucket:[!p*q.shape.bucket/2, this.pos%3])'),
+    ),
+    "trial-lists": Target(as_text(read_trial_list), (), examples("rulegame/trial-lists/*/*.csv")),
+    "boards": Target(as_text(parse_board), (BadInput,), examples("rulegame/boards/*/*.json")),
+    "captive-commands": Target(
+        read_captive_commands, (), texts("MOVE 1 1 7 0\nmove 0 1\nNEW\nMODE BRIEF\nDISPLAY\nEXIT")
     ),
     "exports": Target(
         lambda content: verify_log(reader_of(content)),

@@ -4,6 +4,7 @@ import asyncio
 
 import pytest
 import structlog
+from nats.aio.client import Client
 from nats.js.errors import APIError, NotFoundError
 
 from emlin.bus import connection, relay
@@ -203,3 +204,15 @@ async def test_a_stream_that_is_wrong_only_at_its_start_is_made_again_by_one_rel
         found = await asyncio.gather(*(relay._last_on_bus(context.log, context.jetstream, 1) for _ in range(3)))
 
     assert (found, len(lines)) == ([None] * 3, 1)
+
+
+@pytest.mark.parametrize("fault", [asyncio.CancelledError, AttributeError])
+async def test_a_fault_in_closing_hides_nothing(settings, fault):
+    class Faulty(Client):
+        async def close(self):
+            await super().close()
+            raise fault
+
+    with pytest.raises(KeyError):
+        async with connection.connect(settings.nats_url, client=Faulty()):
+            raise KeyError

@@ -32,7 +32,8 @@ def first(kind, text=""):
 def test_every_stored_log_verifies(emlin, name):
     status, found = emlin("verify", stored_log(name), "--rerate")
 
-    assert (status, found["finished_games"] > 0, found["ratings"] > 0) == (0, True, True)
+    checked = [found["finished_games"], found["ratings"]] if name.startswith("patterns") else found["others"].values()
+    assert (status, min(checked) > 0) == (0, True)
 
 
 @pytest.mark.parametrize("public", [False, True])

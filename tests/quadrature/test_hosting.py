@@ -6,11 +6,14 @@ import signal
 import socket
 import subprocess
 import sys
+import time
+from types import SimpleNamespace
 
 import psutil
 import pytest
 
 from emlin.errors import BadInput
+from emlin.runtime.quadrature.clock import Clock
 from emlin.runtime.quadrature.sandbox import Sandbox
 from tests.quadrature.helpers import EXAMPLES, against_random, faults_of, processes_in, write_bot
 from tests.referees import eventually
@@ -236,3 +239,16 @@ async def test_a_java_entry_s_faults(tmp_path, body, cause):
 
     assert faults_of(outcome) == [(1, "doTurn", cause)]
     assert log.startswith("WARN (Old.java:4) 1 2\n12\n")
+
+
+@pytest.mark.parametrize(
+    ("cpu", "is_waiting", "has_run_out"), [(0, False, True), (0, True, False), (0.001, False, False)]
+)
+def test_a_keeper_that_comes_late_charges_only_a_bot_that_has_surely_slept(cpu, is_waiting, has_run_out):
+    times = iter([0, cpu])
+    clock = Clock(SimpleNamespace(cpu_seconds=lambda _: next(times)), [], limit=0.05)
+    time.sleep(0.1)
+
+    clock.look(is_waiting=is_waiting, is_silent=True)
+
+    assert clock.has_run_out == has_run_out

@@ -14,6 +14,7 @@ from emlin.errors import BadInput
 from emlin.quadrature import Game, IllegalMove, Move, RandomPlayer, SearchPlayer
 from emlin.quadrature.positions import read_position, rows_of
 from emlin.quadrature.protocol import read_answer
+from emlin.text import is_invisible
 from tests.native.conftest import COMPILER
 from tests.native.test_sanitizers import FLAGS, NATIVE
 
@@ -133,7 +134,7 @@ def test_any_position_or_answer_is_read_or_refused(fields):
 
 @given(st.binary(max_size=40))
 def test_any_bytes_are_an_answer_or_a_fault(line):
-    assert read_answer(line, 0).detail.isprintable()
+    assert not any(map(is_invisible, read_answer(line, 0).detail.replace("\u200c", "").replace("\u200d", "")))
     with suppress(IllegalMove):
         move = Move.parse(line.decode("latin-1"))
         assert Move.parse(str(move)) == move

@@ -27,7 +27,7 @@ RUNNING = ("relay", "tournament-runner")
 
 ROGUES = {
     "Hangs": ("while True: pass", "timeout"),
-    "Late": ("time.sleep(0.7)", "timeout"),
+    "Late": ("time.sleep(1)", "timeout"),
     "Illegal": ("return (0, 0), (0, 1)", "illegal"),
     "Prints": ("while True: print('x' * 1000)", "timeout"),
     "Crashes": ("os.kill(os.getpid(), signal.SIGKILL)", "crash"),

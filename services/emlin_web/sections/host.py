@@ -7,7 +7,7 @@ from fastapi import Request, Response
 from fastapi.responses import RedirectResponse
 from starlette.exceptions import HTTPException
 
-from emlin.cli.subcommands import validating
+from emlin.contracts.base import validating
 from emlin.contracts.directory import ArenaCreated, arena_scope
 from emlin.contracts.host import (
     AdjustmentOrdered,

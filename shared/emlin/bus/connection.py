@@ -4,7 +4,7 @@ import asyncio
 import logging
 import ssl
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -63,8 +63,8 @@ async def connect(
     try:
         yield client
     finally:
-        with suppress(OSError, *NATS_TROUBLE):
-            await asyncio.wait_for(client.close(), 2)
+        # In a task of its own: while it is reconnecting, nats-py can raise a cancellation that was not ours.
+        await asyncio.gather(asyncio.wait_for(client.close(), 2), return_exceptions=True)
 
 
 def _is_refusal(error: Exception) -> bool:

@@ -7,8 +7,7 @@ from importlib import import_module
 from io import TextIOWrapper
 
 from emlin.cli.command import Command
-from emlin.errors import BadInput as BadInput
-from emlin.errors import Unreachable
+from emlin.errors import BadInput, Unreachable
 
 # Each is a module with a function `command`.
 TOPICS = {

@@ -8,7 +8,7 @@ from pydantic import JsonValue
 
 from emlin.cli.as_host import as_host
 from emlin.cli.command import Command
-from emlin.cli.subcommands import add_data, add_json, add_rules, report, rule_changes
+from emlin.cli.options import add_data, add_json, add_rules, report, rule_changes
 from emlin.contracts.directory import DEFAULT_ARENA, Venue
 from emlin.contracts.host import PlayOrdered, RulesOrdered
 from emlin.contracts.rules import PRACTICE

@@ -9,7 +9,7 @@ from functools import wraps
 from typing import TYPE_CHECKING, Literal
 
 from emlin.cli.command import Run
-from emlin.cli.subcommands import validating
+from emlin.contracts.base import validating
 from emlin.errors import BadInput, Unreachable
 
 if TYPE_CHECKING:

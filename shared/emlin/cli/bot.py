@@ -6,8 +6,8 @@ from argparse import Namespace
 
 from emlin.cli.as_player import connected
 from emlin.cli.command import Command, positive
+from emlin.cli.options import add_arena, add_credential
 from emlin.cli.puzzle_files import PuzzleStream, SudokuCommand
-from emlin.cli.subcommands import add_arena, add_credential
 from emlin.client.house_bot import Bot, Style
 from emlin.contracts.game import EntryRuled
 from emlin.sudoku import Climb, Find

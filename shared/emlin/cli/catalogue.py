@@ -5,7 +5,7 @@ import sys
 
 from emlin.cli.as_host import as_host
 from emlin.cli.command import Command, positive
-from emlin.cli.subcommands import add_data
+from emlin.cli.options import add_data
 from emlin.eventlog.store import EventLog
 from emlin.files import read_text
 from emlin.projections import catch_up

@@ -8,9 +8,10 @@ from collections.abc import Iterator
 from random import Random
 
 from emlin.cli.command import Command, positive
+from emlin.cli.options import add_rules, rule_changes
 from emlin.cli.puzzle_files import PuzzlesCommand, PuzzleStream, SudokuCommand
 from emlin.cli.search_goals import known_ers
-from emlin.cli.subcommands import add_rules, rule_changes, validating
+from emlin.contracts.base import validating
 from emlin.contracts.puzzles import Deal
 from emlin.contracts.rules import Rules
 from emlin.errors import BadInput

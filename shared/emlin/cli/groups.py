@@ -15,7 +15,7 @@ from typing import TypeVar, get_args
 from emlin import groups
 from emlin.cli import groups_text
 from emlin.cli.command import Command
-from emlin.cli.subcommands import add_json
+from emlin.cli.options import add_json
 from emlin.contracts.groups import DEFAULT_LEVEL, GroupPuzzle, Level, Report, TextFormat, Variant
 from emlin.errors import BadInput
 from emlin.files import read_text

@@ -7,7 +7,7 @@ from pydantic import TypeAdapter
 
 from emlin.cli.as_host import as_host
 from emlin.cli.command import Command
-from emlin.cli.subcommands import add_data, add_json
+from emlin.cli.options import add_data, add_json
 from emlin.contracts.values import Slug
 from emlin.errors import BadInput
 from emlin.eventlog.hosts import add_host, hosts, remove_host, rotate_host

@@ -11,7 +11,7 @@ from urllib.parse import unquote, urlsplit
 from emlin.bus.accounts import accounts_block
 from emlin.cli.as_host import as_host
 from emlin.cli.command import Command
-from emlin.cli.subcommands import add_data, add_json, report
+from emlin.cli.options import add_data, add_json, report
 from emlin.contracts.directory import CredentialRevoked, PlayerAdded
 from emlin.contracts.rules import Rules
 from emlin.errors import BadInput

@@ -4,7 +4,7 @@ import asyncio
 from argparse import Namespace
 
 from emlin.cli.command import Command
-from emlin.cli.subcommands import add_data
+from emlin.cli.options import add_data
 from emlin.runtime.installation import with_addresses
 from emlin.runtime.logs import configure_logging
 from emlin.runtime.process import serve

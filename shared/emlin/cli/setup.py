@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 from emlin.cli.command import Command
-from emlin.cli.subcommands import add_json, report
+from emlin.cli.options import add_json, report
 from emlin.runtime.binaries import find_nats, find_postgres, install_missing
 from emlin.runtime.settings import load_settings
 

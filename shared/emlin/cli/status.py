@@ -8,7 +8,7 @@ from emlin.bus.relay import relay_lag
 from emlin.cli.arena import arena_table
 from emlin.cli.as_host import as_host
 from emlin.cli.command import Command
-from emlin.cli.subcommands import add_data, add_json
+from emlin.cli.options import add_data, add_json
 from emlin.errors import BadInput
 from emlin.eventlog.jobs import parked_jobs, queue_depths
 from emlin.eventlog.store import EventLog

@@ -7,7 +7,7 @@ import shlex
 from emlin.addresses import without_password
 from emlin.bus.follow import follow
 from emlin.cli.command import Command, positive
-from emlin.cli.subcommands import add_data
+from emlin.cli.options import add_data
 from emlin.cli.terminal import Terminal
 from emlin.contracts.directory import ArenaCreated, arena_scope
 from emlin.contracts.game import Announced, EntryRuled

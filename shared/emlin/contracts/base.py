@@ -1,8 +1,12 @@
 """What all contracts share: events, who may see them, and how they are found again by name."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import ClassVar, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, ValidationError
+
+from emlin.errors import BadInput
 
 PUBLIC = "public"
 OPERATORS = "operators"
@@ -84,3 +88,12 @@ def describe(error: ValidationError) -> str:
         message = fault["msg"].removeprefix("Value error, ")
         faults.append(f"{field[:80]}: {message[:300]}" if field else message[:300])
     return "; ".join(faults)
+
+
+@contextmanager
+def validating() -> Iterator[None]:
+    """Turns a model's complaint into the user's."""
+    try:
+        yield
+    except ValidationError as error:
+        raise BadInput(describe(error)) from None

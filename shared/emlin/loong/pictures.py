@@ -10,6 +10,7 @@ from math import log
 from emlin.loong.findings import Tile
 from emlin.loong.maps import Gaps, Map
 from emlin.loong.timing import Countdown, Countdowns
+from emlin.text import printable
 
 SIDE = 30
 MARGIN = 22
@@ -18,11 +19,6 @@ KEY_WIDTH, KEY_ROW = 200, 28
 SLOWEST_GAP = 2000
 
 _FAST, _SLOW = (79, 184, 146), (222, 233, 248)
-
-
-def printable(text: str) -> str:
-    """A stranger's words, unable to steer a terminal or to break XML."""
-    return "".join(character if character.isprintable() else " " for character in text)
 
 
 def _colour(gaps: Gaps) -> str:

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import Literal, NamedTuple
 
 from emlin.errors import BadInput
+from emlin.text import printable
 
 FINDINGS_SHOWN = 20
 
@@ -18,7 +19,7 @@ class Finding(NamedTuple):
     def __str__(self) -> str:
         place = f"{self.file}, line {self.line}" if self.line else self.file
         text = f"{place}: {'' if self.kind == 'error' else f'{self.kind}: '}{self.message}"
-        return "".join(each if each.isprintable() else "\N{REPLACEMENT CHARACTER}" for each in text)
+        return printable(text)
 
 
 class Faulty(BadInput):

@@ -17,11 +17,11 @@ from emlin.eventlog.blobs import get_blob, put_blob
 from emlin.eventlog.record import Record
 from emlin.eventlog.store import EventLog
 from emlin.loong.listing import require_room
-from emlin.loong.pictures import printable
 from emlin.loong.replays import parse_replay
 from emlin.loong.serving import map_from
 from emlin.loong.shelf import Shelf
 from emlin.runtime.watch import Watch
+from emlin.text import printable
 
 POLL_SECONDS = 0.1
 

@@ -10,7 +10,7 @@ from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from emlin.cli.command import Command
-from emlin.cli.subcommands import add_arena, add_json
+from emlin.cli.options import add_arena, add_json
 from emlin.errors import BadInput, Unreachable
 from emlin.forum.trouble import UnreadableTime
 from emlin.patterns.layout import plain

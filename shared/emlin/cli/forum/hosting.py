@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 from emlin import sudoku
 from emlin.cli.as_host import as_host
 from emlin.cli.command import Command
-from emlin.cli.subcommands import add_arena, add_data, add_json, report, validating
+from emlin.cli.options import add_arena, add_data, add_json, report
+from emlin.contracts.base import validating
 from emlin.contracts.directory import arena_scope
 from emlin.contracts.forum import LOGIN_STREAM, LoginAllowed, LoginRefused
 from emlin.contracts.game import PastGameListed

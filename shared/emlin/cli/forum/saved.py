@@ -9,7 +9,7 @@ from datetime import UTC, datetime, tzinfo
 from zoneinfo import ZoneInfo
 
 from emlin.cli.command import Command
-from emlin.cli.subcommands import add_json
+from emlin.cli.options import add_json
 from emlin.errors import BadInput
 from emlin.files import read_text
 from emlin.forum.authors import name_of, player_of, text_of

@@ -11,7 +11,7 @@ from pydantic import JsonValue
 from emlin.cli.as_host import as_host
 from emlin.cli.claims import rate_all
 from emlin.cli.command import Command, Run
-from emlin.cli.subcommands import add_arena, add_data, add_json, add_rules, report, rule_changes
+from emlin.cli.options import add_arena, add_data, add_json, add_rules, report, rule_changes
 from emlin.contracts.host import (
     AdjustmentOrdered,
     ClosingOrdered,

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from emlin.cli.as_host import as_host
 from emlin.cli.as_player import as_player, credential_of
 from emlin.cli.command import Command
-from emlin.cli.subcommands import add_arena, add_credential, add_data, add_json
+from emlin.cli.options import add_arena, add_credential, add_data, add_json
 from emlin.contracts.bots import Receipt, Status
 from emlin.contracts.dealing import OfferAnswered
 from emlin.contracts.game import EntryRuled

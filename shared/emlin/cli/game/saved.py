@@ -7,7 +7,8 @@ import sys
 from emlin.cli.claims import rate_all
 from emlin.cli.command import Command, positive
 from emlin.cli.game.thread_file import SavedPost, ThreadPost, read_posts, read_thread
-from emlin.cli.subcommands import add_json, add_rules, rule_changes, validating
+from emlin.cli.options import add_json, add_rules, rule_changes
+from emlin.contracts.base import validating
 from emlin.contracts.game import Announced
 from emlin.contracts.puzzles import Claim, Deal
 from emlin.contracts.rules import Rules

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, BinaryIO
 
 from emlin.cli.as_host import as_host, on_stored
 from emlin.cli.command import Command
-from emlin.cli.subcommands import add_data, add_json, report
+from emlin.cli.options import add_data, add_json, report
 from emlin.errors import BadInput, Disagreement
 from emlin.eventlog.archive import ArchiveReader
 from emlin.files import replacing

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from emlin.cli.as_host import on_stored
 from emlin.cli.command import Command
-from emlin.cli.subcommands import add_data, add_json
+from emlin.cli.options import add_data, add_json
 from emlin.contracts.base import PUBLIC
 from emlin.contracts.registry import all_events
 from emlin.errors import BadInput

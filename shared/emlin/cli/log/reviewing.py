@@ -11,8 +11,8 @@ from emlin.cli.claims import rate_all
 from emlin.cli.command import Command
 from emlin.cli.log.moving import open_archive
 from emlin.cli.log.reading import moment
-from emlin.cli.subcommands import add_data, add_json, add_rules, rule_changes, validating
-from emlin.contracts.base import PUBLIC
+from emlin.cli.options import add_data, add_json, add_rules, rule_changes
+from emlin.contracts.base import PUBLIC, validating
 from emlin.contracts.directory import arena_of
 from emlin.errors import BadInput, Disagreement
 from emlin.eventlog.record import Record

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from emlin.cli.as_host import on_stored
 from emlin.cli.command import Command
-from emlin.cli.subcommands import add_data, add_json, report
+from emlin.cli.options import add_data, add_json, report
 from emlin.errors import BadInput
 from emlin.patterns.layout import plain
 from emlin.text import columns

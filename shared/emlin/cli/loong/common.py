@@ -2,15 +2,13 @@
 
 import argparse
 import json
-import sys
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from pathlib import Path
 
 from emlin.errors import BadInput
 from emlin.loong import Library, Map, Tile, load_certainty, load_map
 from emlin.loong.fitting import DEFAULT_MAX_GAP, DEFAULT_SECONDS
-from emlin.loong.pictures import printable
+from emlin.text import printable
 
 
 def add_replay(parser: argparse.ArgumentParser, *, required: bool = True) -> None:
@@ -42,19 +40,3 @@ def load_table(path: str) -> tuple[Map, tuple[Tile, ...] | None]:
 
 def show(options: argparse.Namespace, result: object, lines: Iterable[str]) -> None:
     print(json.dumps(result) if options.json else "\n".join(map(printable, lines)))
-
-
-@contextmanager
-def progress() -> Iterator[Callable[[str], None]]:
-    """One line on a terminal's standard error, which is wiped at the end."""
-    is_terminal, shown = sys.stderr.isatty(), ""
-
-    def tell(text: str) -> None:
-        nonlocal shown
-        if is_terminal and text != shown:
-            print(f"\r\x1b[K{printable(shown := text)[:79]}", end="", file=sys.stderr, flush=True)
-
-    try:
-        yield tell
-    finally:
-        tell("")

@@ -5,13 +5,15 @@ from pathlib import Path
 from typing import Any
 
 from emlin import loong
-from emlin.cli.loong.common import add_bounds, progress, show
-from emlin.cli.subcommands import Group, add_json
+from emlin.cli.command import Command
+from emlin.cli.loong.common import add_bounds, show
+from emlin.cli.options import add_json
+from emlin.cli.progress import progress_line
 from emlin.errors import BadInput
 from emlin.files import require_new, write_new
 from emlin.loong.library import record_path, table_files, table_path
-from emlin.loong.pictures import printable
 from emlin.loong.wording import describe_fit
+from emlin.text import printable
 
 
 def fit(options: argparse.Namespace) -> int:
@@ -26,7 +28,7 @@ def fit(options: argparse.Namespace) -> int:
     published, cancel = loong.load_map(options.map), loong.Cancel()
     bounds = {"max_gap": options.max_gap, "seconds": options.seconds, "listed": options.list}
     # In a thread, since Python sees Ctrl-C only between native calls.
-    with progress() as tell, ThreadPoolExecutor(1) as thread:
+    with progress_line() as tell, ThreadPoolExecutor(1) as thread:
         tell("reading the games")
         games = loong.load_games(options.games)
         try:
@@ -53,11 +55,13 @@ def report(options: argparse.Namespace, found: Mapping[str, Any]) -> int:
     return 0
 
 
-def register(group: Group) -> None:
+def register(group: Command) -> None:
     parser = group.add("fit", fit, "emlin loong fit --map published.map --games games.tsv --output fitted.map")
     parser.add_argument("--map", required=True, metavar="FILE", help="the published map")
     parser.add_argument("--games", required=True, metavar="TSV", help="on each line a seed, a tab and a replay's path")
-    parser.add_argument("--output", required=True, type=Path, metavar="OUT.map")
+    parser.add_argument(
+        "-o", "--output", required=True, type=Path, metavar="OUT.map", help="a new file, for the commonest table"
+    )
     parser.add_argument("--picture", type=Path, metavar="OUT.svg", help="also draw each table")
     add_bounds(parser)
     parser.add_argument("--list", type=int, default=8, metavar="N", help="survivors to list for a tile; default: 8")

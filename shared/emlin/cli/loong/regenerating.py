@@ -4,8 +4,10 @@ import sys
 from pathlib import Path
 
 from emlin import loong
-from emlin.cli.loong.common import add_folders, add_replay, library_of, load_table, progress, show
-from emlin.cli.subcommands import Group, add_json
+from emlin.cli.command import Command
+from emlin.cli.loong.common import add_folders, add_replay, library_of, load_table, show
+from emlin.cli.options import add_json
+from emlin.cli.progress import progress_line
 from emlin.errors import BadInput
 from emlin.files import read_bytes, require_new, write_new
 from emlin.loong.regenerating import read_points, write_points
@@ -34,7 +36,7 @@ def regenerate(options: argparse.Namespace) -> int:
         raise BadInput("give either --map, or the folders --maps and --variants")
     table, tiles = load_table(source := options.map or str(library_of(options).lookup(game).path))
     try:
-        with progress() as tell:
+        with progress_line() as tell:
             tell("starting the engine")
             made = loong.regenerate(
                 content,
@@ -58,13 +60,15 @@ def regenerate(options: argparse.Namespace) -> int:
     return 0
 
 
-def register(group: Group) -> None:
+def register(group: Command) -> None:
     example = "emlin loong regenerate --replay game.replay --maps maps --variants variants --output full.replay"
     parser = group.add("regenerate", regenerate, example)
     add_replay(parser)
     add_folders(parser)
     parser.add_argument("--map", metavar="FILE", help="the table to use, in place of the folders")
-    parser.add_argument("--output", required=True, type=Path, metavar="OUT")
+    parser.add_argument(
+        "-o", "--output", required=True, type=Path, metavar="OUT", help="a new file, for the full replay"
+    )
     kinds = "a folder with main.py or with C or C++ sources, or a .wasm file"
     parser.add_argument("--build", action="append", default=[], type=Path, metavar="BOT", help=f"{kinds}; up to two")
     parser.add_argument("--side", action="append", default=[], type=str.upper, choices=("A", "B"), help="its team")

@@ -6,9 +6,11 @@ from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from emlin.cli.loong.common import add_bounds, progress, show
+from emlin.cli.command import Command, Run
+from emlin.cli.loong.common import add_bounds, show
 from emlin.cli.loong.fitting import report
-from emlin.cli.subcommands import Group, Run, add_data, add_json
+from emlin.cli.options import add_data, add_json
+from emlin.cli.progress import progress_line
 from emlin.errors import BadInput
 from emlin.files import read_bytes, require_new, write_new
 from emlin.loong.library import record_path, table_files
@@ -20,30 +22,21 @@ if TYPE_CHECKING:
     from emlin.contracts.loong.requests import Collections, CollectionSummary, FitState
     from emlin.eventlog.store import EventLog
 
-PATIENCE_SECONDS = 20
 MEGABYTE = 1_000_000
 
 
 def _with_fitter(command: Callable[[argparse.Namespace, "Fitter"], Awaitable[int]]) -> Run:
     @wraps(command)
     def run(options: argparse.Namespace) -> int:
-        import asyncio
-
         from emlin.cli.as_host import as_host
-        from emlin.client import Refused, connect
+        from emlin.cli.as_player import as_player, credential_of
         from emlin.client.loong import Fitter
-        from emlin.runtime.settings import load_settings
+        from emlin.contracts.bots import Refused
 
-        async def as_team(url: str) -> int:
-            async with connect(url, patience=PATIENCE_SECONDS) as client:
-                return await command(options, Fitter.for_team(client))
-
-        async def as_operator(_: object, log: "EventLog", __: object) -> int:
-            return await command(options, Fitter.for_operator(log))
-
-        url = options.url if options.data else load_settings(url=options.url).url
+        if options.url if options.data else credential_of(options):
+            return as_player(lambda _, client: command(options, Fitter.for_team(client)))(options)
         try:
-            return asyncio.run(as_team(url)) if url else as_host(as_operator)(options)
+            return as_host(lambda _, log, __: command(options, Fitter.for_operator(log)))(options)
         except Refused as refused:
             raise BadInput(str(refused)) from None
 
@@ -63,7 +56,7 @@ async def upload(options: argparse.Namespace, fitter: "Fitter") -> int:
         raise BadInput("give --map, --games or --replay")
     if options.map:
         summary = await fitter.open(options.collection, read_bytes(options.map, MAP_BYTES_MAX))
-    with progress() as tell:
+    with progress_line() as tell:
         for number, listed in enumerate(listing, 1):
             tell(f"game {number} of {len(listing)}")
             listed.load()  # A file that the service would refuse should not use up the quota.
@@ -98,7 +91,7 @@ async def refit(options: argparse.Namespace, fitter: "Fitter") -> int:
     """Have the service fit a collection, refining its last fit. If nothing has changed, that fit is given again."""
     if options.output:
         require_new(options.output, record_path(options.output))
-    with progress() as tell:
+    with progress_line() as tell:
         tell("waiting for the replay-fitter service")
         found = await fitter.fit(options.collection, tell, max_gap=options.max_gap, seconds=options.seconds)
     return await _deliver(options, fitter, found)
@@ -107,7 +100,7 @@ async def refit(options: argparse.Namespace, fitter: "Fitter") -> int:
 @_with_fitter
 async def result(options: argparse.Namespace, fitter: "Fitter") -> int:
     """Show or download one of a collection's fits."""
-    with progress() as tell:
+    with progress_line() as tell:
         found = await fitter.result(options.collection, options.fit, tell)
     return await _deliver(options, fitter, found)
 
@@ -140,7 +133,7 @@ def quota(options: argparse.Namespace) -> int:
     return on_stored(change)(options)
 
 
-def _add(group: Group, name: str, run: Run, example: str) -> argparse.ArgumentParser:
+def _add(group: Command, name: str, run: Run, example: str) -> argparse.ArgumentParser:
     parser = group.add(name, run, f"emlin loong {name} {example}".strip())
     if run is not collections:
         parser.add_argument("collection", help="its name, of a-z, 0-9, _ and -")
@@ -150,7 +143,7 @@ def _add(group: Group, name: str, run: Run, example: str) -> argparse.ArgumentPa
     return parser
 
 
-def register(group: Group) -> None:
+def register(group: Command) -> None:
     parser = _add(group, "upload", upload, "devil --map devil.map --games games.tsv")
     parser.add_argument("--map", metavar="FILE", help="the published map")
     parser.add_argument("--games", metavar="TSV", help="a list of seeds and replays")
@@ -159,18 +152,18 @@ def register(group: Group) -> None:
     )
 
     parser = _add(group, "refit", refit, "devil --output fitted.map")
-    parser.add_argument("--output", type=Path, metavar="OUT.map", help="write the tables, as `fit` does")
+    parser.add_argument("-o", "--output", type=Path, metavar="OUT.map", help="write the tables, as `fit` does")
     add_bounds(parser)
 
     parser = _add(group, "result", result, "devil --fit 1")
     parser.add_argument("--fit", type=int, metavar="N", help="default: the latest")
-    parser.add_argument("--output", type=Path, metavar="OUT.map", help="write the tables, as `fit` does")
+    parser.add_argument("-o", "--output", type=Path, metavar="OUT.map", help="write the tables, as `fit` does")
 
     _add(group, "remove", remove, "devil g03.replay").add_argument("name", help="the game's name in the collection")
     _add(group, "collections", collections, "")
 
     parser = group.add("quota", quota, "emlin loong quota --team ada --megabytes 500")
-    parser.add_argument("--team", metavar="PLAYER")
-    parser.add_argument("--megabytes", type=int, required=True, metavar="N")
+    parser.add_argument("--team", metavar="PLAYER", help="default: the operators")
+    parser.add_argument("--megabytes", type=int, required=True, metavar="N", help="the new quota")
     add_data(parser)
     add_json(parser)

@@ -6,8 +6,10 @@ from dataclasses import asdict
 from pathlib import Path
 
 from emlin import loong
-from emlin.cli.loong.common import add_folders, add_replay, library_of, progress, show
-from emlin.cli.subcommands import Group, add_json
+from emlin.cli.command import Command
+from emlin.cli.loong.common import add_folders, add_replay, library_of, show
+from emlin.cli.options import add_json
+from emlin.cli.progress import progress_line
 from emlin.errors import BadInput
 from emlin.files import read_bytes, require_new, write_new
 from emlin.loong.library import RECORD_BYTES_MAX, Surveyed, record_path
@@ -56,7 +58,7 @@ def survey(options: argparse.Namespace) -> int:
         raise BadInput("name the replays, or list them in a TSV with --games")
 
     def games() -> Iterator[loong.Game]:
-        with progress() as tell:
+        with progress_line() as tell:
             for number, listed in enumerate(listing, 1):
                 tell(f"game {number} of {len(listing)}")
                 yield listed.load()
@@ -76,16 +78,16 @@ def _describe(name: str, surveyed: Surveyed) -> Iterator[str]:
     yield f"{len(surveyed.unresolved):>6} unresolved{': ' * bool(surveyed.unresolved)}{', '.join(surveyed.unresolved)}"
 
 
-def register(group: Group) -> None:
+def register(group: Command) -> None:
     parser = group.add("check", check, "emlin loong check --map published.map --replay game.replay")
-    parser.add_argument("--map", required=True, metavar="FILE")
+    parser.add_argument("--map", required=True, metavar="FILE", help="the table to try")
     add_replay(parser)
     add_json(parser)
 
     parser = group.add("lookup", lookup, "emlin loong lookup --replay game.replay --maps maps --variants variants")
     add_replay(parser)
     add_folders(parser)
-    parser.add_argument("--output", type=Path, metavar="FILE", help="write the replay's own map, with that table")
+    parser.add_argument("-o", "--output", type=Path, metavar="FILE", help="write the replay's own map, with that table")
     add_json(parser)
 
     parser = group.add("survey", survey, "emlin loong survey --games games.tsv --maps maps --variants variants")

@@ -5,8 +5,9 @@ import sys
 from pathlib import Path
 
 from emlin import loong
+from emlin.cli.command import Command
 from emlin.cli.loong.common import add_folders, add_replay, library_of, load_table
-from emlin.cli.subcommands import Group, add_json
+from emlin.cli.options import add_json
 from emlin.errors import BadInput
 from emlin.files import write_new
 
@@ -64,7 +65,7 @@ def picture(options: argparse.Namespace) -> int:
     return 0
 
 
-def register(group: Group) -> None:
+def register(group: Command) -> None:
     example = "emlin loong countdowns --map fitted.map --replay game.replay --round 40"
     parser = group.add("countdowns", countdowns, example)
     parser.add_argument("--map", metavar="FILE", help="the table, in place of the folders; a full replay needs neither")
@@ -75,7 +76,7 @@ def register(group: Group) -> None:
     add_json(parser)
 
     parser = group.add("picture", picture, "emlin loong picture --map fitted.map --output fitted.svg")
-    parser.add_argument("--map", required=True, metavar="FILE")
-    parser.add_argument("--output", required=True, type=Path, metavar="OUT.svg")
+    parser.add_argument("--map", required=True, metavar="FILE", help="the table to draw")
+    parser.add_argument("-o", "--output", required=True, type=Path, metavar="OUT.svg", help="a new file")
     add_replay(parser, required=False)
     parser.add_argument("--round", type=int, metavar="N", help="default: 0")

@@ -8,8 +8,9 @@ import sys
 from contextlib import closing
 from pathlib import Path
 
+from emlin.cli.command import Command
+from emlin.cli.options import add_data, add_json
 from emlin.cli.quadrature.organising import add_sandbox
-from emlin.cli.subcommands import Group, add_data, add_json, validating
 from emlin.errors import BadInput
 
 
@@ -20,6 +21,7 @@ def check_bot(options: argparse.Namespace) -> int:
     """
     import asyncio
 
+    from emlin.contracts.base import validating
     from emlin.contracts.quadrature.plan import Conditions
     from emlin.quadrature.ini import Listed
     from emlin.runtime.quadrature.entries import find_entries
@@ -69,7 +71,7 @@ def host(options: argparse.Namespace) -> int:
     return 0
 
 
-def add_to(group: Group) -> None:
+def add_to(group: Command) -> None:
     parser = group.add("check-bot", check_bot, "emlin quadrature check-bot examples/quadrature/Greedy.py")
     parser.add_argument("bot", metavar="BOT", help="a name as in an ini file, or a path")
     parser.add_argument("--command", help="how to start it, as in the ini file's Command key")

@@ -3,7 +3,8 @@
 import argparse
 from pathlib import Path
 
-from emlin.cli.subcommands import Group, add_data, add_json
+from emlin.cli.command import Command
+from emlin.cli.options import add_data, add_json
 
 
 def run(options: argparse.Namespace) -> int:
@@ -64,7 +65,7 @@ def add_tournament(parser: argparse.ArgumentParser) -> None:
     add_data(parser)
 
 
-def add_to(group: Group) -> None:
+def add_to(group: Command) -> None:
     running = group.add("run", run, "emlin quadrature run quadrature.ini")
     running.add_argument("file", nargs="?", default="quadrature.ini", metavar="FILE", help="default: %(default)s")
 
@@ -102,5 +103,5 @@ def add_to(group: Group) -> None:
     for parser in (running, duelling, withdrawing, rerunning, stopping, showing):
         where = {running: "results/NAME beside the file", duelling: "none", showing: "none"}
         default = where.get(parser, "results/NAME, if it exists")
-        parser.add_argument("--output", type=Path, metavar="DIR", help=f"for its files (default: {default})")
+        parser.add_argument("-o", "--output", type=Path, metavar="DIR", help=f"for its files (default: {default})")
         add_json(parser)

@@ -7,8 +7,9 @@ import time
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from emlin.cli.command import Command
+from emlin.cli.options import add_json
 from emlin.cli.quadrature.organising import add_tournament
-from emlin.cli.subcommands import Group, add_json, validating
 from emlin.errors import BadInput
 from emlin.files import read_text
 
@@ -41,6 +42,7 @@ def replay(options: argparse.Namespace) -> int:
 
 
 def _load(options: argparse.Namespace) -> "Replay":
+    from emlin.contracts.base import validating
     from emlin.quadrature.replays import REPLAY_BYTES_MAX, Replay
 
     if Path(options.game).exists() or not re.fullmatch(r"\d+(-\d+)+", options.game):
@@ -87,7 +89,7 @@ def _play_back(record: "Replay", delay: int) -> None:
         print("\n".join(lines), flush=is_terminal)
 
 
-def add_to(group: Group) -> None:
+def add_to(group: Command) -> None:
     parser = group.add("replay", replay, "emlin quadrature replay results/quadrature-1/replays/1-1-1.json")
     parser.add_argument("game", metavar="GAME", help="a replay's file, - for standard input, or a game such as 1-2-1")
     parser.add_argument("--delay", type=int, metavar="MS", help="between plies (default: the game's ReplayDelay)")

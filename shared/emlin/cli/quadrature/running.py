@@ -15,7 +15,7 @@ from emlin.cli.as_host import on_stored
 from emlin.cli.progress import progress_line
 from emlin.cli.quadrature.saving import check_folder, save
 from emlin.cli.quadrature.tables import show
-from emlin.cli.subcommands import validating
+from emlin.contracts.base import validating
 from emlin.contracts.quadrature.events import Order
 from emlin.contracts.quadrature.plan import Conditions, Duel, Plan
 from emlin.contracts.values import Slug

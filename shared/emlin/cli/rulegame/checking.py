@@ -6,8 +6,9 @@ from collections.abc import Iterable, Mapping
 from functools import partial
 from pathlib import Path
 
+from emlin.cli.command import Command
+from emlin.cli.options import add_json
 from emlin.cli.progress import with_bar
-from emlin.cli.subcommands import Group, add_json
 from emlin.errors import BadInput
 from emlin.files import read_text
 from emlin.rulegame.board import board_file, draw
@@ -97,7 +98,7 @@ def add_plan_arguments(parser: argparse.ArgumentParser, what: str) -> None:
     )
 
 
-def add_commands(group: Group) -> None:
+def add_commands(group: Command) -> None:
     parser = group.add("check", check, "emlin rulegame check examples/rulegame/trial-lists/first")
     add_plan_arguments(parser, "a plan's folder or name, one trial list, a rule file, or - for a rule")
     add_json(parser)

@@ -4,8 +4,9 @@ import argparse
 from importlib import import_module
 from pathlib import Path
 
+from emlin.cli.command import Command, Run
+from emlin.cli.options import add_data, add_json
 from emlin.cli.rulegame.checking import add_plan_arguments
-from emlin.cli.subcommands import Group, Run, add_data, add_json
 
 PLACES = 500
 ATTEMPTS = 10_000
@@ -29,7 +30,7 @@ def _deferred(name: str) -> Run:
     return run
 
 
-def add_commands(group: Group) -> None:
+def add_commands(group: Command) -> None:
     def add(name: str, example: str) -> argparse.ArgumentParser:
         parser = group.add(name, _deferred(name), f"emlin rulegame {name} {example}")
         if name != "open":
@@ -45,7 +46,7 @@ def add_commands(group: Group) -> None:
     opening.add_argument("--allow-stalemates", action="store_true", help="open it even if a stalemate is found")
     add("status", "first")
     exporting = add("export", "first --output results")
-    exporting.add_argument("--output", type=Path, required=True, metavar="DIR", help="made if it is missing")
+    exporting.add_argument("-o", "--output", type=Path, required=True, metavar="DIR", help="made if it is missing")
     for parser, places, attempts in ((opening, PLACES, ATTEMPTS), (add("limit", "first --places 40"), None, None)):
         default = "default: %(default)s" if places else "by default, as it is"
         parser.add_argument("--places", type=int, default=places, metavar="N", help=f"participants in all ({default})")

@@ -7,8 +7,8 @@ import sys
 from pathlib import Path
 
 from emlin.cli.as_host import as_host, on_stored
+from emlin.cli.command import Run
 from emlin.cli.rulegame.checking import check_named, describe
-from emlin.cli.subcommands import Run
 from emlin.contracts import rulegame as contract
 from emlin.contracts.values import blob_name
 from emlin.errors import BadInput

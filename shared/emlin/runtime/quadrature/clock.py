@@ -17,10 +17,16 @@ class Clock:
         self._began = self.looked_at = time.monotonic()
         self._asleep = self._waiting = 0.0
 
-    def look(self, *, is_waiting: bool = False) -> None:
-        """Accounts for the time since the last look. If we come late, the bot may long have answered."""
+    def look(self, *, is_waiting: bool = False, is_silent: bool = False) -> None:
+        """Accounts for the time since the last look.
+
+        If we come late, the bot may long have answered, or been waiting for a processor. But one that is silent, and
+        has neither run since nor wants to, has slept all along.
+        """
         now, cpu = time.monotonic(), max(self._cpu, self._group.cpu_seconds(self._pids))
-        idle = max(0.0, min(now - self.looked_at, 2 * self.interval) - (cpu - self._cpu))
+        has_slept = is_silent and not is_waiting and cpu == self._cpu
+        span = now - self.looked_at if has_slept else min(now - self.looked_at, 2 * self.interval)
+        idle = max(0.0, span - (cpu - self._cpu))
         if is_waiting and self._waiting < WAITING_SECONDS_MAX:
             self._waiting += idle
         else:

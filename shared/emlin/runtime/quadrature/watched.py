@@ -74,7 +74,7 @@ class Watched:
             if not is_done() and time.monotonic() >= clock.looked_at + clock.interval:
                 # The time of a process that it has just started cannot be read, so such a bot is never excused.
                 has_helpers = self.inspect().keys() - self.own_pids
-                clock.look(is_waiting=not has_helpers and self.group.is_runnable())
+                clock.look(is_waiting=not has_helpers and self.group.is_runnable(), is_silent=not has_helpers)
                 if self.group.exit_status() is not None:
                     self._take_output(0)
                     self._has_output = False

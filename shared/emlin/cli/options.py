@@ -1,21 +1,11 @@
-"""What commands share: the form of their help, and options that mean the same in each. It is quick to import."""
+"""Options that mean the same in every command. It is quick to import."""
 
 import argparse
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
-from emlin.cli.command import Command
-from emlin.cli.command import Run as Run
 from emlin.errors import BadInput
 from emlin.files import read_settings
-
-Group = Command
-
-
-def new_parser(command: str, description: str | None, example: str) -> Command:
-    return Command(command, description, example)
 
 
 def add_data(parser: argparse.ArgumentParser) -> None:
@@ -55,16 +45,3 @@ def rule_changes(options: argparse.Namespace) -> dict[str, object]:
             raise BadInput(f"--set takes NAME=VALUE, as in wait_open=1h, not {setting!r}")
         changes[name.strip().lower().replace("-", "_")] = value.strip()
     return changes
-
-
-@contextmanager
-def validating() -> Iterator[None]:
-    """Turns a model's complaint into the command's."""
-    from pydantic import ValidationError
-
-    from emlin.contracts.base import describe
-
-    try:
-        yield
-    except ValidationError as error:
-        raise BadInput(describe(error)) from None
