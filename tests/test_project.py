@@ -32,9 +32,13 @@ def test_every_setting_is_documented(model, page):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_between_pages_lead_somewhere(page):
-    targets = re.findall(r"\]\(([\w./-]+)(?:#[\w-]+)?\)", page.read_text())
+    def exists(target, anchor):
+        path = page.parent / target if target else page
+        headings = re.findall(r"(?m)^#+ (.*)", path.read_text()) if anchor else []
+        anchors = {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+        return anchor in anchors if anchor else path.exists()
 
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    assert [link for link in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text()) if not exists(*link)] == []
 
 
 def test_the_description_of_the_bus_protocol_is_current():

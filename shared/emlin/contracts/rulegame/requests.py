@@ -39,6 +39,7 @@ class Next(Act):
 
 
 class Pick(Act):
+    weight = 0.2  # Its event is small, and a learning program makes thousands.
     attempts: Count  # As in the latest view.
     piece: Count
 
