@@ -1,6 +1,7 @@
 """Times every feature through each interface that offers it, on new inputs of a usual size and ten times that."""
 
 import asyncio
+import re
 import secrets
 from argparse import ArgumentParser, Namespace
 from contextlib import AsyncExitStack
@@ -37,21 +38,22 @@ async def row(rig: Rig, feature: Feature, rounds: int) -> list[str]:
 
 async def main(options: Namespace) -> None:
     rows = []
+    print(f"The seed is {options.seed}.")
     with TemporaryDirectory() as folder:
         async with up(Path(folder, "data")) as (_, context), AsyncExitStack() as stack:
             await open_game(context, stack, "main")
             rig = Rig(context, Path(folder), Random(options.seed), AsyncExitStack())
             for feature in FEATURES:
-                if options.only.lower() in feature.title.lower():
+                if re.search(options.only, feature.title, re.IGNORECASE):
                     rows.append(await row(rig, feature, options.rounds))
                     print(" | ".join(rows[-1]), flush=True)
     if options.update_docs:
         figures = table(["Feature", "Input", *(each.capitalize() for each in INTERFACES)], rows)
-        put_figures(ROOT / "docs/timings.md", f"{describe_machine()} The seed was {options.seed}.\n\n{figures}")
+        put_figures(ROOT / "docs/timings.md", f"{describe_machine()}\n\n{figures}")
 
 
 parser = ArgumentParser(prog="python -m benchmarks.interfaces", description=__doc__)
-parser.add_argument("--only", default="", metavar="WORDS", help="only features with these in their title")
+parser.add_argument("--only", default="", metavar="PATTERN", help="only features whose title has it")
 parser.add_argument("--rounds", type=int, default=3, help="inputs of each size, whose median counts (default: 3)")
 parser.add_argument("--seed", type=int, default=secrets.randbelow(10**6), help="default: a random one")
 parser.add_argument("--update-docs", action="store_true", help="also put the table in docs/timings.md")

@@ -21,6 +21,8 @@ from tests.rulegame.plans import plan_files, write_files
 RULE = "(bucket:[!p*Nearby, p+1])"
 ROW = {"max_boards": 999, "min_objects": 9, "max_objects": 9}
 
+_GAMES: list[bytes] = []  # Each takes a second to play, so the trials of one run share them.
+
 
 async def tournament(rig: Rig, games: int) -> Times:
     bot, name, site = ROOT / "examples/quadrature/Hasty.c", rig.name(), await rig.browser()
@@ -41,8 +43,10 @@ async def perft(rig: Rig, depth: int) -> Times:
 def new_replays(rig: Rig, count: int) -> tuple[Path, Path, list[Path]]:
     """The published map, the list of games, and the games, which are played on a variant of it."""
     replays = [rig.file("", ".replay") for _ in range(count)]
-    for path in replays:
-        path.write_bytes(stripped(forage(lily_pond(VARIANT), rig.random.getrandbits(64), dragons_wanted=2)))
+    while len(_GAMES) < count:
+        _GAMES.append(stripped(forage(lily_pond(VARIANT), rig.random.getrandbits(64), dragons_wanted=2)))
+    for path, game in zip(replays, rig.random.sample(_GAMES, count), strict=True):
+        path.write_bytes(game)
     return rig.file(lily_pond(PUBLISHED)), rig.file("".join(f"\t{path.name}\n" for path in replays)), replays
 
 
