@@ -93,3 +93,13 @@ def test_it_rates_and_plays_a_game_from_anywhere(emlin):
     assert emlin("rate", DEAL.grid) == f"{DEAL.rating}\n"
     emlin("setup")
     assert "final :::" in emlin("up", "--demo", "--games", 1, "--data", "data")
+
+
+def test_a_missing_extra_or_server_gives_the_command_that_mends_it(installed, folder):
+    replay, table = (ROOT / "examples/loong" / name for name in ("g3.replay", "maps/lily-pond.map"))
+    regenerate = ["loong", "regenerate", "--replay", replay, "--map", table, "--output", folder / "full"]
+    no_server = os.environ | {"EMLIN_POSTGRES_BIN": "/nowhere", "EMLIN_DATA": str(folder / "unused")}
+
+    assert "[loong]" in run(installed / "emlin", *regenerate, status=2)
+    assert "[gym]" in run(installed / "python", "-c", "import emlin.rulegame.gym", status=1, cwd=folder)
+    assert "emlin setup" in run(installed / "emlin", "up", env=no_server, status=2)

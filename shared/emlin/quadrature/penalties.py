@@ -8,10 +8,6 @@ DISQUALIFYING = frozenset({"exception", "crash", "thread", "memory"})
 PLIES_MAX = 10_000  # Two bots could take and retake men for longer than anyone would wait.
 
 
-def penalty_for(cause: str) -> str:
-    return "disqualification" if cause in DISQUALIFYING else "forfeit"
-
-
 def outcome_of(ending: tuple[int | None, str] | None, plies: int, faults: Sequence[Fault]) -> Outcome:
     """A fault outweighs the board, even one in endGame. If both bots are at fault, neither wins."""
     winner, cause = ending or (None, "length")
