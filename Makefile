@@ -21,6 +21,7 @@ test-java: setup
 
 # Every command and program in the manual, as it is written there.
 test-docs: setup
+	command -v curl >/dev/null || sh scripts/packages.sh "The manual uses curl." curl
 	$(BIN)/pytest -n 2 tests/docs/check_pages.py
 
 conformance: setup

@@ -20,7 +20,7 @@ def nested(opening, before=""):
 CASES = [
     ("head -c 300M /dev/zero", "rate -", "limit of 1024"),
     (ENDLESS, "groups check -", "limit of 4000000"),
-    (nested("["), "groups check -", "nested"),
+    (nested("["), "groups check -", "JSON"),
     (nested("<a>"), "groups check -", "XML"),
     ("""echo '{"symbols": 65, "cells": [], "groups": [], "givens": []}'""", "groups check -", "64"),
     ("""echo '<graph type="sudoku" order="999999999"/>'""", "groups check -", "64"),

@@ -1,4 +1,4 @@
-"""emlin as users install it: from a wheel or a git URL, with its dependencies as pip picks them. It tests HEAD."""
+"""emlin as users install it: from a wheel or a git URL, with its dependencies as pip picks them."""
 
 import os
 import pwd
@@ -33,7 +33,10 @@ def run(*command, status=0, **options):
 def folder():
     with tempfile.TemporaryDirectory() as name:
         Path(name).chmod(0o755)
-        run("git", "clone", "--quiet", ROOT, f"{name}/source")
+        source = shutil.copytree(ROOT, f"{name}/source", ignore=shutil.ignore_patterns(".git", ".venv"), symlinks=True)
+        author = ("-c", "user.name=emlin", "-c", "user.email=emlin@example.org")
+        for step in (["init"], ["add", "--all"], [*author, "commit", "--message=Test"], ["clean", "-dfx"]):
+            run("git", *step, cwd=source)
         yield Path(name)
 
 
