@@ -11,11 +11,10 @@ from typing import Protocol
 import structlog
 from nats.aio.client import Client
 from nats.aio.msg import Msg
-from pydantic import ValidationError
 
 from emlin.contracts import bots
-from emlin.contracts.base import Model, describe
-from emlin.contracts.bots import REQUEST_BYTES_MAX, Refusal, Refused, inbox_prefix
+from emlin.contracts.base import Model
+from emlin.contracts.bots import REQUEST_BYTES_MAX, Refusal, Refused, inbox_prefix, reading_request
 from emlin.contracts.protocol import CALLS
 from emlin.runtime.service import PASSING_TROUBLE, cause_of, frames_of
 from emlin.runtime.settings import Settings
@@ -110,10 +109,8 @@ class Door:
             raise Refused("unknown-request", f"there is no request {name[:40]!r}; these exist: {', '.join(CALLS)}")
         if len(message.data) > REQUEST_BYTES_MAX:
             raise Refused("too-large", f"the request is {len(message.data)} bytes; the limit is {REQUEST_BYTES_MAX}")
-        try:
+        with reading_request():
             request = call.request.model_validate_json(message.data or b"{}")
-        except ValidationError as error:
-            raise Refused("bad-request", describe(error)) from None
         self._allowance.charge_for_size(player, len(message.data), request.weight)
         return request
 

@@ -72,7 +72,7 @@ async def _run(installation: Installation, options: argparse.Namespace) -> None:
 def _greet(terminal: Terminal, installation: Installation) -> None:
     settings = installation.settings
     terminal.say(f"emlin is up, with its data and logs in {settings.data}. Ctrl-C stops it.", "bold")
-    terminal.say(f"The web site is at {settings.web_url or f'http://{settings.web_host}:{settings.web_port}/'}")
+    terminal.say(f"The web site is at {settings.site_url}")
     terminal.say(f"Bots connect to {without_password(settings.bots_url or settings.gateway_url or '')}.")
     if installation.nats and installation.former_nats_port not in (None, installation.nats.port):
         terminal.say(f"It was port {installation.former_nats_port}: change that in players' credentials.", "yellow")

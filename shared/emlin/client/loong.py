@@ -3,11 +3,8 @@
 from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
 
-from pydantic import ValidationError
-
 from emlin.client.session import LONG_POLL_SECONDS, Client
-from emlin.contracts.base import describe
-from emlin.contracts.bots import Refused
+from emlin.contracts.bots import Refused, reading_request
 from emlin.contracts.loong import CALLS
 from emlin.contracts.loong.requests import Collections, CollectionSummary, FilePart, FitState
 from emlin.contracts.loong.values import PART_BYTES_MAX, PARTS_MAX
@@ -41,10 +38,8 @@ class Fitter:
         shelves = Shelves(log)
 
         async def ask(verb: str, **fields: object) -> object:
-            try:
+            with reading_request():
                 request = CALLS[f"loong.{verb}"].request.model_validate(fields)
-            except ValidationError as error:
-                raise Refused("bad-request", describe(error)) from None
             return await shelves.answer(None, request)
 
         return cls(ask)

@@ -10,13 +10,12 @@ from typing import TypeVar
 
 from nats.aio.client import Client as Nats
 from nats.errors import ConnectionReconnectingError
-from pydantic import ValidationError
 
 from emlin.addresses import login_in
 from emlin.bus import connection
 from emlin.contracts import bots
-from emlin.contracts.base import EVENT_TYPES, Event, Model, describe
-from emlin.contracts.bots import Checked, Feed, FeedItem, Receipt, Refusal, Refused, Status
+from emlin.contracts.base import EVENT_TYPES, Event, Model
+from emlin.contracts.bots import Checked, Feed, FeedItem, Receipt, Refusal, Refused, Status, reading_request
 from emlin.contracts.dealing import OfferAnswered
 from emlin.contracts.directory import DEFAULT_ARENA
 from emlin.contracts.game import EntryRuled, PostIgnored
@@ -97,10 +96,8 @@ class Client:
         model = CALLS[name].request
         if issubclass(model, bots.ArenaRequest):
             fields.setdefault("arena", self.arena)
-        try:
+        with reading_request():
             request = model.model_validate(fields)
-        except ValidationError as error:
-            raise Refused("bad-request", describe(error)) from None
         subject, payload = bots.request_subject(self.player, name), request.model_dump_json().encode()
         if len(payload) > self._nats.max_payload:
             raise Refused("too-large", f"the request is {len(payload)} bytes; NATS carries {self._nats.max_payload}")

@@ -1,10 +1,12 @@
 """The public protocol: what a bot may send to bot.<player>.<request>, and what it gets back."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Annotated, ClassVar, Literal, NamedTuple, Self
 
-from pydantic import Field, JsonValue, model_validator
+from pydantic import Field, JsonValue, ValidationError, model_validator
 
-from emlin.contracts.base import Model
+from emlin.contracts.base import Model, describe
 from emlin.contracts.directory import DEFAULT_ARENA
 from emlin.contracts.game import Phase, Score
 from emlin.contracts.groups import GroupsQuestion, Report, Text
@@ -204,3 +206,12 @@ class Refused(Exception):
     @classmethod
     def of(cls, refusal: Refusal) -> Self:
         return cls(refusal.error, refusal.message, refusal.retry_after)
+
+
+@contextmanager
+def reading_request() -> Iterator[None]:
+    """Turns a model's complaint into a refusal."""
+    try:
+        yield
+    except ValidationError as error:
+        raise Refused("bad-request", describe(error)) from None

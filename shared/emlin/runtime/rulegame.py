@@ -10,7 +10,7 @@ from emlin.bus.connection import NATS_TROUBLE, connect
 from emlin.contracts.bots import Refusal, Refused
 from emlin.contracts.rulegame import CALLS, PlanRequest
 from emlin.errors import Unreachable
-from emlin.runtime.settings import WEB_PORT, Settings
+from emlin.runtime.settings import Settings
 
 PLAY_PATH = "/rulegame/play"
 SUBJECT = "rulegame.requests"
@@ -51,8 +51,7 @@ async def ask_runner(nats: Client, asked: Asked) -> bytes:
 
 def links_start(settings: Settings) -> str:
     """What comes before a plan's key in its link."""
-    site = settings.web_url or f"http://{settings.web_host}:{settings.web_port or WEB_PORT}"
-    return f"{site.rstrip('/')}{PLAY_PATH}/"
+    return f"{settings.site_url.rstrip('/')}{PLAY_PATH}/"
 
 
 async def find_links_start(settings: Settings) -> str:

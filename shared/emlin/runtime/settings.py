@@ -64,6 +64,10 @@ class Settings(BaseSettings):
     requests_per_second: Annotated[float, Field(gt=0)] = 50
     request_burst: Annotated[int, Field(ge=1)] = 200
 
+    @property
+    def site_url(self) -> str:
+        return self.web_url or f"http://{self.web_host}:{self.web_port or WEB_PORT}/"
+
     def as_environment(self) -> dict[str, str]:
         """The variables that give a child process these very settings."""
         values = self.model_dump(mode="json", exclude_none=True)

@@ -6,11 +6,9 @@ from typing import Annotated
 
 from fastapi import Query, Request, Response
 from fastapi.responses import HTMLResponse
-from pydantic import ValidationError
 from starlette.exceptions import HTTPException
 
-from emlin.contracts.base import describe
-from emlin.contracts.bots import Refused
+from emlin.contracts.bots import Refused, reading_request
 from emlin.contracts.rulegame import CALLS, GUESS_LENGTH_MAX, ID_LENGTH_MAX, PlanRequest
 from emlin.eventlog.blobs import get_blob
 from emlin.eventlog.rulegame import opening_of
@@ -57,10 +55,8 @@ router.add_route("/rulegame/ask/{verb}", act, ["POST"], include_in_schema=False)
 def _asked(verb: str, authorization: str, body: bytes) -> Asked:
     if not (call := CALLS.get(f"rulegame.{verb}")):
         raise Refused("not-found", f"there is no request {verb[:40]!r}")
-    try:
+    with reading_request():
         request = call.request.model_validate_json(body)
-    except ValidationError as error:
-        raise Refused("bad-request", describe(error)) from None
     assert isinstance(request, PlanRequest)
     if not (request.participant and (bearer := _BEARER.fullmatch(authorization))):
         raise Refused("bad-request", "name the participant, and send their secret as a bearer token of 32 hex digits")

@@ -57,7 +57,7 @@ def host(options: argparse.Namespace) -> int:
     from emlin.runtime.settings import load_settings
 
     settings = load_settings(bot_sandbox=False if options.no_sandbox else None)
-    sandbox = Sandbox(settings.bot_sandbox, tuple(str(path.absolute()) for path in settings.bot_paths))
+    sandbox = Sandbox.of(settings)
     sandbox.check([settings.data])
     address, _, port = options.listen.rpartition(":")
     try:

@@ -24,7 +24,7 @@ from emlin.rulegame.roster import PROGRAM_PREFIX, Roster, proof_of_secret
 from emlin.rulegame.tables import read_rows
 from emlin.runtime.rulegame import find_links_start
 from emlin.runtime.settings import Settings
-from emlin.text import columns
+from emlin.text import columns, counted
 
 MEDIA_MAX = 2000
 MEDIUM_BYTES_MAX = 10_000_000
@@ -109,7 +109,7 @@ async def export(options: argparse.Namespace, log: EventLog, _: Settings) -> int
             raise BadInput(f"cannot write {options.output / path}: {error.strerror}") from None
         files += 1
     players = len(plan.roster.registered)
-    said = f"Wrote {files} files for {players} player{'s' * (players != 1)} in {options.output}."
+    said = f"Wrote {files} files for {counted(players, 'player')} in {options.output}."
     return _print(options, {"folder": str(options.output), "players": players, "files": files}, said)
 
 

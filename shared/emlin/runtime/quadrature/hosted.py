@@ -34,7 +34,7 @@ class BotHost:
 
     @classmethod
     def of(cls, settings: Settings, *private: Path) -> Self:
-        sandbox = Sandbox(settings.bot_sandbox, tuple(str(path.absolute()) for path in settings.bot_paths))
+        sandbox = Sandbox.of(settings)
         configuration = Path(os.environ.get("EMLIN_CONFIG") or "emlin.toml")
         return cls(sandbox, settings.bot_host, (settings.data, *private, *filter(Path.exists, [configuration])))
 

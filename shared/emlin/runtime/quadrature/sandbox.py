@@ -6,11 +6,14 @@ import sys
 from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import emlin
 from emlin._native import ffi, lib
 from emlin.errors import BadInput
+
+if TYPE_CHECKING:
+    from emlin.runtime.settings import Settings
 
 _PARTS_OF_A_PREFIX = ("bin", "sbin", "lib", "lib32", "lib64", "libexec", "include", "share", "pyvenv.cfg")
 _SYSTEM_FILES = (
@@ -27,6 +30,10 @@ class Sandbox(NamedTuple):
     is_on: bool = True
     paths: tuple[str, ...] = ()  # Further folders that bots may read.
     landlock_version: int | None = None  # To use less than the kernel has.
+
+    @classmethod
+    def of(cls, settings: "Settings") -> "Sandbox":
+        return cls(settings.bot_sandbox, tuple(str(path.absolute()) for path in settings.bot_paths))
 
     def check(self, private: Iterable[Path] = ()) -> None:
         """Raises BadInput unless bots can be run here, and kept out of these folders."""
