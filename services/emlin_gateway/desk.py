@@ -7,11 +7,9 @@ import structlog
 
 from emlin.contracts import bots
 from emlin.contracts.base import Model, audiences_of
-from emlin.contracts.bots import Checked, Feed, GroupsAnswer, Receipt, Refused, Status
-from emlin.contracts.groups import GroupsChecked, GroupsUnreadable
-from emlin.contracts.jobs import JobDone, JobRequested, PuzzleRated, RatePuzzle, Result
+from emlin.contracts.bots import Checked, Feed, Receipt, Refused, Status
+from emlin.contracts.jobs import JobRequested, PuzzleRated, RatePuzzle
 from emlin.contracts.venue import MessageReceived, PostReceived
-from emlin.eventlog.jobs import count_open, request_once
 from emlin.eventlog.pause import is_paused
 from emlin.eventlog.players import players
 from emlin.eventlog.store import EventLog
@@ -20,10 +18,10 @@ from emlin.patterns.grammar import DEAL_SUBJECT, write_grid, write_line
 from emlin.patterns.status import status_of
 from emlin.sudoku.rater import RATER_VERSION
 from emlin_gateway.arena import Arena, Arenas, feed_item
-from emlin_gateway.groups import groups_job
+from emlin_gateway.groups import check_groups
+from emlin_gateway.private_jobs import private_result
 from emlin_gateway.pulse import Pulse
 
-OPEN_CHECKS_MAX = 32
 FEED_BYTES_MAX = 400_000  # A page goes over this by no more than its first event.
 
 
@@ -46,7 +44,7 @@ class ArenaDesk:
             case bots.Check():
                 return await self._check(arena, player, request)
             case bots.Groups():
-                return await self._check_groups(arena, player, request)
+                return await check_groups(self._log, arena.watch, player, request)
             case bots.GetFeed():
                 return await self._feed(arena, player, request)
         return await self._status(arena, player)
@@ -117,7 +115,7 @@ class ArenaDesk:
         # The job is this player's own: sharing answers would show, by their speed, what a rival has checked.
         job = f"check/{player}/{RATER_VERSION}/{check.grid}"
         request = JobRequested(job=job, lane="private", owner=player, task=RatePuzzle(grid=check.grid))
-        if not isinstance(rated := await self._result(arena, request, check.wait), PuzzleRated):
+        if not isinstance(rated := await private_result(self._log, arena.watch, request, check.wait), PuzzleRated):
             return Checked(pending=True)
         game = (await arena.public.current()).game
         return Checked(
@@ -126,21 +124,3 @@ class ArenaDesk:
             facts=rated.facts,
             on_pattern=not pattern_fault(check.grid, game.table.deal) if game and game.judged else None,
         )
-
-    async def _check_groups(self, arena: Arena, player: str, asked: bots.Groups) -> GroupsAnswer:
-        checked = await self._result(arena, groups_job(player, asked), asked.wait)
-        if isinstance(checked, GroupsUnreadable):
-            raise Refused("bad-request", checked.fault)
-        return GroupsAnswer(report=checked.report) if isinstance(checked, GroupsChecked) else GroupsAnswer(pending=True)
-
-    async def _result(self, arena: Arena, request: JobRequested, wait: float) -> Result | None:
-        """Asks for a player's private job, unless it has been asked for. None if it is not done in time."""
-        is_new = not await self._log.last_in(arena.scope, request.stream)
-        if is_new and await count_open(self._log, "private", request.owner) >= OPEN_CHECKS_MAX:
-            raise Refused("too-many-requests", f"you have {OPEN_CHECKS_MAX} puzzles being rated; wait for those", 1)
-
-        async def result() -> Result | None:
-            done = await request_once(self._log, arena.scope, request)
-            return done.result if isinstance(done, JobDone) else None
-
-        return await arena.watch.wait_for(lambda record: record.stream == request.stream, result, wait)

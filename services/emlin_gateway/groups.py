@@ -4,9 +4,19 @@ import json
 from hashlib import sha256
 
 from emlin.contracts import bots
-from emlin.contracts.bots import REQUEST_BYTES_MAX, Refused
-from emlin.contracts.groups import CheckGroups, GroupsQuestion
+from emlin.contracts.bots import REQUEST_BYTES_MAX, GroupsAnswer, Refused
+from emlin.contracts.groups import CheckGroups, GroupsChecked, GroupsQuestion, GroupsUnreadable
 from emlin.contracts.jobs import JobRequested
+from emlin.eventlog.store import EventLog
+from emlin.runtime.watch import Watch
+from emlin_gateway.private_jobs import private_result
+
+
+async def check_groups(log: EventLog, watch: Watch, player: str, asked: bots.Groups) -> GroupsAnswer:
+    checked = await private_result(log, watch, groups_job(player, asked), asked.wait)
+    if isinstance(checked, GroupsUnreadable):
+        raise Refused("bad-request", checked.fault)
+    return GroupsAnswer(report=checked.report) if isinstance(checked, GroupsChecked) else GroupsAnswer(pending=True)
 
 
 def groups_job(player: str, asked: bots.Groups) -> JobRequested:
