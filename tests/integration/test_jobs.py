@@ -73,9 +73,15 @@ async def test_a_job_that_kills_its_workers_is_parked_unrun(context, perform):
     placed = await context.log.append(SCOPE, job("deadly"))
     await count_attempt(context.log, placed.position, ATTEMPTS_MAX)
     async with running(work(context, "rater", perform, 1)):
-        await answered(context.log, JobParked, 1)
+        (parked,) = await answered(context.log, JobParked, 1)
 
+    assert parked.workers_died
     assert perform.calls == []
+
+
+@pytest.mark.parametrize(("error", "died"), [("5 workers died on it", True), ("KeyError('workers died')", False)])
+def test_a_job_that_the_first_release_parked_says_whether_its_workers_died(error, died):
+    assert JobParked.model_validate_json(f'{{"job":"old","round":1,"error":"{error}"}}').workers_died == died
 
 
 async def test_heartbeats_keep_a_long_job_from_being_run_twice(context, perform):

@@ -1,8 +1,8 @@
 """Long work. A job is a stream: a request, then one answer, and perhaps a request again."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from emlin.contracts import loong, quadrature
 from emlin.contracts.base import Event, Model
@@ -145,6 +145,15 @@ class JobDone(JobAnswered):
 
 class JobParked(JobAnswered):
     error: str
+    workers_died: bool = False  # Its workers stopped without a word. Otherwise the job failed with the error.
+
+    @model_validator(mode="before")
+    @classmethod
+    def _upgrade(cls, fields: Any) -> Any:
+        """Fills in `workers_died` for an event stored before that field existed, when only the error's text told."""
+        if isinstance(fields, dict) and fields.get("error") == "5 workers died on it":
+            return {"workers_died": True} | fields
+        return fields
 
 
 class JobCancelled(JobAnswered):

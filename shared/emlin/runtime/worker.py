@@ -130,7 +130,8 @@ class _Slot:
         assert isinstance(request, JobRequested)
         answer: JobAnswered
         if attempts > ATTEMPTS_MAX:
-            answer = JobParked(job=request.job, round=request.round, error=f"{ATTEMPTS_MAX} workers died on it")
+            deaths = f"{ATTEMPTS_MAX} workers died on it"
+            answer = JobParked(job=request.job, round=request.round, error=deaths, workers_died=True)
         elif not (finished := await self._run(message, record, request.task)):
             return True
         elif not (error := finished.exception()):
