@@ -10,6 +10,7 @@ from emlin.cli.as_host import as_host
 from emlin.cli.command import Command
 from emlin.cli.options import add_data, add_json
 from emlin.errors import BadInput
+from emlin.eventlog.alerts import open_alerts
 from emlin.eventlog.jobs import parked_jobs, queue_depths
 from emlin.eventlog.store import EventLog
 from emlin.runtime.hosting import arena_summaries
@@ -32,6 +33,7 @@ async def status(options: argparse.Namespace, log: EventLog, settings: Settings)
     problems = [f"{name} does not answer" for name in service_names() if name not in answering]
     problems += [f"{each.service}: {part}: {cause}" for each in reports for part, cause in each.troubles.items()]
     problems += [f"job {record.position} is parked; see `emlin log parked`" for record in parked]
+    problems += map(str, await open_alerts(log))
 
     if options.json:
         services, games = [report.model_dump() for report in reports], [row._asdict() for row in arenas]

@@ -3,6 +3,7 @@
 import argparse
 import asyncio
 import shlex
+from typing import NoReturn
 
 from emlin.addresses import without_password
 from emlin.bus.follow import follow
@@ -12,6 +13,7 @@ from emlin.cli.terminal import Terminal
 from emlin.contracts.directory import ArenaCreated, arena_scope
 from emlin.contracts.game import Announced, EntryRuled
 from emlin.contracts.host import HostAlerted
+from emlin.eventlog.alerts import Alert, open_alerts
 from emlin.runtime import demo, hosting
 from emlin.runtime.child import Child
 from emlin.runtime.installation import Installation, open_installation
@@ -20,6 +22,8 @@ from emlin.runtime.runner import for_each_arena
 from emlin.runtime.service import Context, first_of, open_context, persist, until_signalled
 from emlin.runtime.settings import load_settings
 from emlin.runtime.supervisor import supervise
+
+ALERT_CHECK_SECONDS = 1
 
 FIRST_STEPS = """\
 No game is being played yet. In another terminal:
@@ -65,6 +69,7 @@ async def _run(installation: Installation, options: argparse.Namespace) -> None:
         await first_of(
             supervise(installation, context, report),
             _show_games(context, terminal, cursors, options),
+            _show_alerts(context, terminal),
             *([demo.run_demo(context)] if options.demo else []),
         )
 
@@ -76,6 +81,20 @@ def _greet(terminal: Terminal, installation: Installation) -> None:
     terminal.say(f"Bots connect to {without_password(settings.bots_url or settings.gateway_url or '')}.")
     if installation.nats and installation.former_nats_port not in (None, installation.nats.port):
         terminal.say(f"It was port {installation.former_nats_port}: change that in players' credentials.", "yellow")
+
+
+async def _show_alerts(context: Context, terminal: Terminal) -> NoReturn:
+    shown: set[Alert] = set()
+
+    async def show() -> NoReturn:
+        while True:
+            for alert in await open_alerts(context.log):
+                if alert not in shown:
+                    terminal.say(f"\nFor the host, {alert}\n", "bold red")
+                    shown.add(alert)
+            await asyncio.sleep(ALERT_CHECK_SECONDS)
+
+    await persist("alerts", show)
 
 
 async def _show_games(
