@@ -5,20 +5,23 @@ from contextlib import suppress
 from http import HTTPStatus
 from importlib.metadata import version
 
+import structlog
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, PlainTextResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
-from starlette.types import ASGIApp
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from emlin.errors import BadInput
-from emlin.runtime.service import PASSING_TROUBLE
+from emlin.runtime.service import PASSING_TROUBLE, cause_of, frames_of
 from emlin_web.guard import Guard
 from emlin_web.limits import Busy
 from emlin_web.pages import page
 from emlin_web.sections import SECTIONS
 from emlin_web.site import SignInNeeded, Site
+
+logger = structlog.get_logger()
 
 
 def make_app(site: Site) -> ASGIApp:
@@ -36,7 +39,24 @@ def make_app(site: Site) -> ASGIApp:
     app.mount("/static", StaticFiles(packages=[("emlin_web", "static")]))
     for kind in (HTTPException, RequestValidationError, BadInput, *PASSING_TROUBLE):
         app.add_exception_handler(kind, _report)
-    return Guard(app, site.context.settings.web_url)
+    app.add_exception_handler(Exception, _report_fault)
+
+    async def logging_faults(scope: Scope, receive: Receive, send: Send) -> None:
+        """Starlette raises a fault again once it is answered. Uvicorn would print its text, which may hold a secret."""
+        try:
+            await app(scope, receive, send)
+        except Exception as error:
+            logger.error("request failed", path=scope["path"], trouble=cause_of(error), exception=frames_of(error))
+
+    return Guard(logging_faults, site.context.settings.web_url)
+
+
+async def _report_fault(request: Request, _: Exception) -> Response:
+    """Answer without a template, since the fault may lie in one."""
+    message = "the site has a fault, which is in its log"
+    if request.url.path.startswith("/api/"):
+        return JSONResponse({"error": message}, HTTPStatus.INTERNAL_SERVER_ERROR)
+    return PlainTextResponse(message, HTTPStatus.INTERNAL_SERVER_ERROR)
 
 
 async def _report(request: Request, error: Exception) -> Response:

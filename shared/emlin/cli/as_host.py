@@ -2,7 +2,6 @@
 
 import argparse
 import asyncio
-import errno
 from collections.abc import Awaitable, Callable
 from contextlib import nullcontext
 from functools import wraps
@@ -10,7 +9,7 @@ from typing import TYPE_CHECKING, Literal
 
 from emlin.cli.command import Run
 from emlin.contracts.base import validating
-from emlin.errors import BadInput, Unreachable
+from emlin.errors import Unreachable
 
 if TYPE_CHECKING:
     from emlin.eventlog.store import EventLog
@@ -41,12 +40,13 @@ def as_host(command: HostCommand, needs: Literal["running", "stored", "nothing"]
         try:
             with servers as settings, validating():
                 return asyncio.run(connected(settings))
-        except BrokenPipeError:
+        except BrokenPipeError:  # The reader of the output has left.
             raise
         except POSTGRES_TROUBLE as error:
-            if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
-                raise BadInput(f"cannot write: {error.strerror}") from None
-            raise Unreachable(f"lost the connection to Postgres ({error})") from None
+            import nats.errors  # Slow to import. Its time-outs are TimeoutErrors too.
+
+            server = "NATS" if isinstance(error, nats.errors.Error) else "Postgres"
+            raise Unreachable(f"lost the connection to {server} ({str(error) or 'no answer in time'})") from None
 
     return run
 

@@ -36,8 +36,11 @@ _SET = """
 
 
 async def connect(url: str, settings: Mapping[str, str] = {}, command_timeout: float | None = 60) -> "Connection":
-    """To the first of the address's servers that takes writes."""
-    connection = await _reach_primary(url, command_timeout)
+    """Connect to the first of the address's servers that takes writes. Raises ConnectionError if none answers."""
+    try:
+        connection = await _reach_primary(url, command_timeout)
+    except OSError as error:  # An unknown name, a missing route and a failed handshake each have a type of their own.
+        raise ConnectionError(str(error) or type(error).__name__) from None
     wanted = _SETTINGS | dict(settings)
     try:
         await connection.execute(_SET, list(wanted), list(wanted.values()), timeout=CONNECT_SECONDS)

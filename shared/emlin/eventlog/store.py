@@ -31,9 +31,11 @@ _IDLE_MIGRATION = {"idle_in_transaction_session_timeout": "3s"}  # Every other s
 _IN_SCOPE = "scope BETWEEN $1 AND $1"
 _NEWEST_FIRST = "ORDER BY scope DESC, position DESC"
 
-# What an operation raises while Postgres is down, starting up, failing over, being restored or out of reach.
+# What an operation raises while Postgres is down, starting up, failing over, being restored, full or out of reach.
+# Other kinds of OSError come from files and the like, and waiting for a server would not mend them.
 POSTGRES_TROUBLE = (
-    OSError,
+    ConnectionError,
+    TimeoutError,
     asyncpg.PostgresConnectionError,
     asyncpg.OperatorInterventionError,
     asyncpg.InsufficientResourcesError,
