@@ -13,6 +13,7 @@ from typing import NoReturn, get_args
 
 import structlog
 from nats.aio.msg import Msg
+from nats.errors import Error as NatsError
 
 from emlin.bus.job_queue import subscribe
 from emlin.contracts.base import Scope
@@ -64,14 +65,8 @@ async def _in_thread(thread: ThreadPoolExecutor, perform: Perform, task: Task, _
     cancel = Cancel()
     try:
         return await asyncio.wrap_future(thread.submit(perform, task, cancel))
-    except PASSING_TROUBLE as error:
-        raise _JobFault(error) from None
     finally:
         cancel.set()
-
-
-class _JobFault(Exception):
-    """Wraps an error that looks like a server's absence, but comes from work that uses no server."""
 
 
 @dataclass
@@ -128,35 +123,45 @@ class _Slot:
         """False if the job should be tried again."""
         request = record.event()
         assert isinstance(request, JobRequested)
-        answer: JobAnswered
         if attempts > ATTEMPTS_MAX:
             deaths = f"{ATTEMPTS_MAX} workers died on it"
-            answer = JobParked(job=request.job, round=request.round, error=deaths, workers_died=True)
-        elif not (finished := await self._run(message, record, request.task)):
+            parked = JobParked(job=request.job, round=request.round, error=deaths, workers_died=True)
+            await self._record(message, parked, record)
             return True
-        elif not (error := finished.exception()):
-            answer = JobDone(job=request.job, round=request.round, result=finished.result())
-        elif isinstance(error, PASSING_TROUBLE):
-            raise error
-        else:
-            error = error.args[0] if isinstance(error, _JobFault) else error
+        try:
+            if finished := await self._run(message, record, request.task):
+                done = JobDone(job=request.job, round=request.round, result=finished.result())
+                await self._record(message, done, record)
+        except Exception as error:
+            if await self._is_outage(error):
+                raise
             fault = {"trouble": cause_of(error), "exception": frames_of(error)}
             logger.error("job failed", position=record.position, origin=record.origin, **fault)
             if attempts < ATTEMPTS_MAX:
                 return False
-            answer = JobParked(job=request.job, round=request.round, error=repr(error)[:500])
-        await self._record(message, answer, record)
-        logger.info("recorded", origin=record.origin, events=type(answer).__name__)
+            parked = JobParked(job=request.job, round=request.round, error=repr(error)[:500])
+            await self._record(message, parked, record)
         return True
 
+    async def _is_outage(self, error: Exception) -> bool:
+        """Whether a job failed only because a server is away."""
+        if isinstance(error, NatsError) or not isinstance(error, ConnectionError | TimeoutError):
+            return isinstance(error, PASSING_TROUBLE)
+        try:  # Postgres's client raises these two, but so may the job's own pipes and timers.
+            await self._context.log.last_position()
+        except POSTGRES_TROUBLE:
+            return True
+        return False
+
     async def _record(self, message: Msg, answer: JobAnswered, request: Record) -> None:
-        """Waits for Postgres, since giving up would waste the work and count against the job."""
+        """Append the answer. It waits for Postgres, since giving up would waste the work and count against the job."""
         while True:
             with suppress(*POSTGRES_TROUBLE):
                 await self._context.log.append(Scope.parse(request.scope), answer, request)
-                return
+                break
             await _keep(message)
             await asyncio.sleep(HEARTBEAT_SECONDS)
+        logger.info("recorded", origin=request.origin, events=type(answer).__name__)
 
     async def _run(self, message: Msg, request: Record, task: Task) -> "asyncio.Future[Result] | None":
         """The finished work, or None if the job was cancelled or answered elsewhere meanwhile."""
