@@ -2,17 +2,18 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable, Coroutine
-from contextlib import AsyncExitStack, suppress
+from collections.abc import Awaitable, Callable, Coroutine, Iterator
+from contextlib import AsyncExitStack, contextmanager, suppress
 from typing import Any, NoReturn, TypeVar
 
 from emlin.errors import BadInput, Unreachable
 from emlin.eventlog.players import watch_passwords
 from emlin.eventlog.quadrature import view_of
+from emlin.runtime.handover import borrowing, is_wanted
 from emlin.runtime.installation import Installation, is_running, open_installation, with_addresses
 from emlin.runtime.quadrature.hosted import BotHost
 from emlin.runtime.quadrature.runner import is_any_running, run_one
-from emlin.runtime.service import Context, first_of, load_service, open_context, persist
+from emlin.runtime.service import PASSING_TROUBLE, Context, first_of, load_service, open_context, persist
 from emlin.runtime.settings import Settings
 
 LOOK_SECONDS = 0.5
@@ -21,12 +22,12 @@ ARRIVAL_SECONDS = 30  # For servers that another command is just starting, or st
 Done = TypeVar("Done")
 
 
-class _Gone(Exception):
-    """The command whose servers we were using has stopped them."""
+class _Moved(Unreachable):
+    """The servers are changing hands: their owner has stopped them, or `emlin up` wants ours."""
 
 
 async def with_servers(settings: Settings, work: Callable[[Context], Awaitable[Done]]) -> Done:
-    """The work may be started more than once, so it must go on from what is stored."""
+    """Runs the work on the servers of whoever has them. It may be started again, so it must go on from the log."""
     if settings.postgres_url and settings.nats_url:
         async with open_context(settings) as context:
             return await work(context)
@@ -35,19 +36,30 @@ async def with_servers(settings: Settings, work: Callable[[Context], Awaitable[D
         async with AsyncExitStack() as stack:
             own, was_running = None, is_running(settings.data)
             try:
-                own = None if was_running else stack.enter_context(open_installation(settings))
+                own = None if was_running else stack.enter_context(_borrowed(settings))
                 context = await stack.enter_async_context(
                     open_context(own.settings if own else with_addresses(settings))
                 )
-            except (BadInput, Unreachable):
-                if own or not (was_running or is_running(settings.data)) or time.monotonic() > give_up:
+            except (BadInput, Unreachable) as error:
+                is_anothers = was_running or isinstance(error, _Moved) or is_running(settings.data)
+                if own or not is_anothers or time.monotonic() > give_up:
                     raise
                 await asyncio.sleep(LOOK_SECONDS)
                 continue
-            try:
+            # Servers that their owner is stopping fail the work before we can see that the owner has gone.
+            with suppress(_Moved, *() if own else PASSING_TROUBLE):
                 return await beside(work(context), _look_after(own, context) if own else _until_gone(settings, context))
-            except _Gone:
-                give_up = time.monotonic() + ARRIVAL_SECONDS
+        await asyncio.sleep(LOOK_SECONDS)
+        give_up = time.monotonic() + ARRIVAL_SECONDS
+
+
+@contextmanager
+def _borrowed(settings: Settings) -> Iterator[Installation]:
+    with borrowing(settings.data):
+        if is_wanted(settings.data):
+            raise _Moved(f"`emlin up` has not started the servers in {settings.data}")
+        with open_installation(settings) as installation:
+            yield installation
 
 
 async def with_runner(context: Context, host: BotHost, tournament: str, work: Awaitable[Done]) -> Done:
@@ -80,9 +92,10 @@ async def beside(work: Awaitable[Done], *endless: Coroutine[Any, Any, object]) -
 
 async def _look_after(own: Installation, context: Context) -> None:
     async def revive() -> NoReturn:
-        while True:
-            await asyncio.sleep(LOOK_SECONDS)
+        while not is_wanted(own.settings.data):
             list(own.revive())
+            await asyncio.sleep(LOOK_SECONDS)
+        raise _Moved
 
     await first_of(revive(), persist("players", lambda: watch_passwords(context.log, own.admit)))
 
@@ -91,4 +104,4 @@ async def _until_gone(settings: Settings, context: Context) -> NoReturn:
     with suppress(BadInput):
         while is_running(settings.data) and with_addresses(settings) == context.settings:
             await asyncio.sleep(LOOK_SECONDS)
-    raise _Gone
+    raise _Moved
