@@ -1,7 +1,6 @@
 """A request to check a group puzzle, as a job. The gateway does not read the puzzle: the validator does."""
 
 import json
-from hashlib import sha256
 
 from emlin.contracts import bots
 from emlin.contracts.bots import REQUEST_BYTES_MAX, GroupsAnswer, Refused
@@ -25,5 +24,4 @@ def groups_job(player: str, asked: bots.Groups) -> JobRequested:
     task = CheckGroups(source=source, **asked.model_dump(include=set(GroupsQuestion.model_fields)))
     if len(written := task.model_dump_json().encode()) > REQUEST_BYTES_MAX:
         raise Refused("too-large", f"as text, the puzzle is {len(written)} bytes; the limit is {REQUEST_BYTES_MAX}")
-    job = f"groups/{player}/{sha256(written).hexdigest()}"
-    return JobRequested(job=job, service="submission-validator", lane="private", owner=player, task=task)
+    return JobRequested(job=f"groups/{player}", service="submission-validator", lane="private", owner=player, task=task)

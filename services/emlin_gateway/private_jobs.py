@@ -1,8 +1,9 @@
 """Asking for a job on a player's behalf, and waiting for its result."""
 
 from emlin.contracts.bots import Refused
-from emlin.contracts.jobs import JobDone, JobRequested, Result
-from emlin.eventlog.jobs import count_open, request_once
+from emlin.contracts.jobs import JobRequested, Result
+from emlin.eventlog.bulk_jobs import BulkJob, Parked
+from emlin.eventlog.jobs import count_open
 from emlin.eventlog.store import EventLog
 from emlin.runtime.watch import Watch
 
@@ -10,13 +11,22 @@ OPEN_CHECKS_MAX = 32
 
 
 async def private_result(log: EventLog, watch: Watch, request: JobRequested, wait: float) -> Result | None:
-    """Ask for a player's private job, unless it has been asked for. Gives None if it is not done in time."""
-    is_new = not await log.last_in(watch.scope, request.stream)
-    if is_new and await count_open(log, "private", request.owner) >= OPEN_CHECKS_MAX:
-        raise Refused("too-many-requests", f"you have {OPEN_CHECKS_MAX} puzzles being rated; wait for those", 1)
+    """Ask for a player's private job, unless it has been asked for. Gives None if it is not done in time.
+
+    Raises Refused if the job is parked, or if the player has too many open.
+    """
+    job = BulkJob(log, watch.scope, request)
 
     async def result() -> Result | None:
-        done = await request_once(log, watch.scope, request)
-        return done.result if isinstance(done, JobDone) else None
+        await job.look()
+        if job.needs_asking:
+            if await count_open(log, "private", request.owner) >= OPEN_CHECKS_MAX:
+                raise Refused("too-many-requests", f"you have {OPEN_CHECKS_MAX} puzzles being rated; wait for those", 1)
+            await job.ask()
+        return job.result
 
-    return await watch.wait_for(lambda record: record.stream == request.stream, result, wait)
+    try:
+        return await watch.wait_for(job.concerns, result, wait)
+    except Parked as parked:
+        advice = f"the host can see why with `emlin log parked`, and try again with `emlin log retry {parked.position}`"
+        raise Refused("unavailable", f"the referee keeps failing on this puzzle; {advice}") from None

@@ -107,8 +107,8 @@ async def test_a_public_export_holds_no_secret_and_still_verifies(bots, referee)
 
     whole, public = await exported(referee.log), await exported(referee.log, public=True)
 
-    for hidden in (secret.grid, puzzle("7.2").grid):
-        assert (hidden.encode() in whole, hidden.encode() in public) == (True, False)
+    assert (secret.grid.encode() in whole, secret.grid.encode() in public) == (True, False)
+    assert puzzle("7.2").grid.encode() not in whole + public
     assert PASSWORD.encode() not in whole
     assert [verify_log(reader(each), rerate=True).finished_games for each in (whole, public)] == [1, 1]
 

@@ -3,7 +3,7 @@
 import asyncio
 import json
 
-from emlin.contracts.jobs import JobDone, PatternSearched
+from emlin.contracts.jobs import RESULT_ADAPTER, JobDone, PatternSearched
 from emlin.runtime import hosting
 from emlin.runtime.cluster_rating import SCOPE
 from emlin.sudoku import check, rate
@@ -26,7 +26,9 @@ async def test_a_search_runs_as_jobs_on_the_raters(context, settings):
 
     assert {find["er"] for find in finds} == {1.5, 2.6}
     assert all(check(find["puzzle"]).minimal and str(rate(find["puzzle"]).rating) == find["rating"] for find in finds)
-    assert {type(done.result) for done in await logged(context.log, SCOPE, JobDone)} == {PatternSearched}
+    blobs = dict(await context.log.database.fetch("SELECT name, content FROM bulk_blobs"))
+    results = [blobs[done.result.name] for done in await logged(context.log, SCOPE, JobDone)]
+    assert {type(RESULT_ADAPTER.validate_json(result)) for result in results} == {PatternSearched}
 
 
 async def test_what_a_search_finds_for_a_running_game_is_accepted(referee, bots):

@@ -2,13 +2,13 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, model_validator
+from pydantic import ConfigDict, Field, TypeAdapter, model_validator
 
 from emlin.contracts import loong, quadrature
 from emlin.contracts.base import Event, Model
 from emlin.contracts.groups import CheckGroups, GroupsChecked, GroupsUnreadable
 from emlin.contracts.puzzles import DealFacts
-from emlin.contracts.values import Grid, RatingValue
+from emlin.contracts.values import BlobName, Grid, RatingValue
 
 Lane = Literal["live", "private", "batch"]
 
@@ -82,8 +82,15 @@ class NothingFound(Model):
     kind: Literal["nothing-found"] = "nothing-found"
 
 
+class BulkBlob(Model):
+    """Stands in for a bulk job's task or result. The blob may expire, so it is not among an event's `named_blobs`."""
+
+    kind: Literal["bulk-blob"] = "bulk-blob"
+    name: BlobName
+
+
 Task = Annotated[
-    RatePuzzle | ComposeDeal | RateChunk | SearchPattern | CheckGroups | loong.Task | quadrature.Task,
+    RatePuzzle | ComposeDeal | RateChunk | SearchPattern | CheckGroups | BulkBlob | loong.Task | quadrature.Task,
     Field(discriminator="kind"),
 ]
 Result = Annotated[
@@ -93,10 +100,13 @@ Result = Annotated[
     | PatternSearched
     | GroupsChecked
     | GroupsUnreadable
+    | BulkBlob
     | loong.Result
     | quadrature.Result,
     Field(discriminator="kind"),
 ]
+TASK_ADAPTER = TypeAdapter[Task](Task, config=ConfigDict(defer_build=True))
+RESULT_ADAPTER = TypeAdapter[Result](Result, config=ConfigDict(defer_build=True))
 
 
 def job_stream(job: str) -> str:

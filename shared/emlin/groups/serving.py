@@ -7,7 +7,7 @@ from emlin.groups.reading import read
 from emlin.sudoku.rater import Cancel
 
 CANDIDATES_MAX = 50_000  # Cells times symbols. A 36x36 grid is within it.
-REPORT_BYTES_MAX = 480_000  # An event has room for this.
+REPORT_BYTES_MAX = 480_000  # Well within what a reply on the bus can carry.
 
 
 def answer(task: CheckGroups, cancel: Cancel | None = None) -> GroupsChecked | GroupsUnreadable:

@@ -1,11 +1,10 @@
 """Rating a file on every rater replica, as batch jobs.
 
 A job is named by its content, and a file is always cut at the same places. So running the same command again takes up
-the chunks that are already rated, and nothing has to be remembered for a run to be resumed.
+the chunks whose results have not expired, and nothing has to be remembered for a run to be resumed.
 """
 
 import asyncio
-import hashlib
 import secrets
 from collections import deque
 from collections.abc import AsyncGenerator, Generator, Iterable, Iterator
@@ -14,10 +13,11 @@ from typing import cast
 
 from emlin.bus.relay import appends
 from emlin.contracts.base import Model, Scope
-from emlin.contracts.jobs import ChunkRated, JobCancelled, JobDone, JobParked, JobRequested, RateChunk, Result, Task
+from emlin.contracts.jobs import ChunkRated, JobCancelled, JobRequested, RateChunk, Result, Task
 from emlin.errors import BadInput, Unreachable
-from emlin.eventlog.jobs import WINDOWS, request_once
-from emlin.eventlog.store import POSTGRES_TROUBLE, Caused, EventLog, open_log
+from emlin.eventlog.bulk_jobs import BulkJob, Parked
+from emlin.eventlog.jobs import WINDOWS
+from emlin.eventlog.store import POSTGRES_TROUBLE, Caused, open_log
 from emlin.sudoku.puzzle import CELL_COUNT
 from emlin.sudoku.rater import RATER_VERSION, Cancel, Cancelled, Rated, Status
 from emlin.sudoku.rating import Rating
@@ -73,6 +73,8 @@ def run_jobs(postgres_url: str, tasks: Iterator[Task | None], window: int) -> Ge
         try:
             while result := runner.run(step()):
                 yield from result
+        except Parked as parked:
+            raise BadInput(f"the raters keep failing on a job ({parked}); run this again to retry it") from None
         except POSTGRES_TROUBLE as error:
             raise Unreachable(f"lost the connection to Postgres ({error}); run this again to resume") from None
         finally:
@@ -96,46 +98,41 @@ def _cut(chunks: Iterable[bytes]) -> Iterator[bytes]:
 
 async def _results(postgres_url: str, tasks: Iterator[Task | None], window: int) -> AsyncGenerator[Result | None]:
     owner = secrets.token_hex(4)
-    jobs: deque[JobRequested | JobDone] = deque()
+    jobs: deque[BulkJob] = deque()
     async with open_log(postgres_url, connections=2) as log, appends(log) as wait_for_append:
         try:
             while (task := next(tasks, False)) is not False or jobs:
                 if isinstance(task, Model):
-                    jobs.append(await request_once(log, SCOPE, _request(task, owner)))
+                    jobs.append(BulkJob(log, SCOPE, JobRequested(job="", lane="batch", owner=owner, task=task)))
+                    await _start(jobs[-1])
                     if len(jobs) < window:
                         continue
                 # While a task is awaited, look just once.
-                while (done := await _take_oldest(log, jobs)) is None and task is not None:
+                while (result := await _take_oldest(jobs)) is None and task is not None:
                     yield None
                     await wait_for_append()
-                yield done.result if done else None
+                yield result
         finally:
-            cancelled = [JobCancelled(job=job.job, round=job.round) for job in jobs if isinstance(job, JobRequested)]
+            cancelled = [JobCancelled(job=each.job, round=each.round) for job in jobs if (each := job.open_request)]
             with suppress(*POSTGRES_TROUBLE):
                 await log.append_all(SCOPE, [Caused(each) for each in cancelled])
 
 
-def _request(task: Task, owner: str) -> JobRequested:
-    job = hashlib.sha256(task.model_dump_json().encode()).hexdigest()[:32]
-    return JobRequested(job=job, lane="batch", owner=owner, task=task)
+async def _start(job: BulkJob) -> None:
+    with suppress(Parked):  # Running the command again is how the host retries an earlier run's parked job.
+        await job.look()
+    if job.needs_asking:
+        await job.ask()
 
 
-async def _take_oldest(log: EventLog, jobs: deque[JobRequested | JobDone]) -> JobDone | None:
-    """Removes the oldest job and returns its answer, if it is done."""
+async def _take_oldest(jobs: deque[BulkJob]) -> Result | None:
+    """Remove the oldest job and return its result, if it is done. Raises Parked."""
     if not jobs:
         return None
-    oldest = jobs[0]
-    if isinstance(oldest, JobRequested) and (last := await log.last_in(SCOPE, oldest.stream)):
-        if last.is_a(JobRequested):
-            return None
-        if isinstance(answer := last.event(), JobParked):
-            raise BadInput(f"the raters keep failing on a job ({answer.error}); run this again to retry it")
-        # If another run of the same file has cancelled it, this asks again.
-        oldest = jobs[0] = answer if isinstance(answer, JobDone) else await request_once(log, SCOPE, oldest)
-    if not isinstance(oldest, JobDone):
-        return None
-    jobs.popleft()
-    return oldest
+    await (oldest := jobs[0]).look()
+    if oldest.needs_asking:  # Its blob has expired, or another run of the same file has cancelled it.
+        await oldest.ask()
+    return jobs.popleft().result if oldest.result else None
 
 
 def _unpacked(chunk: Result) -> RatedChunk:

@@ -14,7 +14,7 @@ from emlin.sudoku.goals import Find, Goal
 from emlin.sudoku.rater import RATER_VERSION, Cancel
 
 WORK_OF_A_JOB = 2_000_000
-# These keep an answer well within the size of an event.
+# These keep an answer well within the size of a bulk blob.
 MOST_FINDS = 2000
 LEADS_A_NICHE = 8
 

@@ -17,10 +17,22 @@ from nats.errors import Error as NatsError
 
 from emlin.bus.job_queue import subscribe
 from emlin.contracts.base import Scope
-from emlin.contracts.jobs import JobAnswered, JobDone, JobParked, JobRequested, Lane, Result, Task
+from emlin.contracts.jobs import (
+    TASK_ADAPTER,
+    BulkBlob,
+    JobAnswered,
+    JobCancelled,
+    JobDone,
+    JobParked,
+    JobRequested,
+    Lane,
+    Result,
+    Task,
+)
+from emlin.eventlog.bulk_blobs import get_bulk_blob, put_bulk_blob
 from emlin.eventlog.jobs import claim, count_attempt, open_request, renew
 from emlin.eventlog.record import Record
-from emlin.eventlog.store import POSTGRES_TROUBLE
+from emlin.eventlog.store import POSTGRES_TROUBLE, EventLog
 from emlin.runtime.service import PASSING_TROUBLE, Context, cause_of, first_of, frames_of, persist
 from emlin.sudoku.rater import Cancel
 
@@ -129,9 +141,8 @@ class _Slot:
             await self._record(message, parked, record)
             return True
         try:
-            if finished := await self._run(message, record, request.task):
-                done = JobDone(job=request.job, round=request.round, result=finished.result())
-                await self._record(message, done, record)
+            if finished := await self._run(message, record, request):
+                await self._record(message, finished.result(), record)
         except Exception as error:
             if await self._is_outage(error):
                 raise
@@ -157,25 +168,42 @@ class _Slot:
         """Append the answer. It waits for Postgres, since giving up would waste the work and count against the job."""
         while True:
             with suppress(*POSTGRES_TROUBLE):
-                await self._context.log.append(Scope.parse(request.scope), answer, request)
+                await _append_answer(self._context.log, answer, request)
                 break
             await _keep(message)
             await asyncio.sleep(HEARTBEAT_SECONDS)
         logger.info("recorded", origin=request.origin, events=type(answer).__name__)
 
-    async def _run(self, message: Msg, request: Record, task: Task) -> "asyncio.Future[Result] | None":
+    async def _run(self, message: Msg, record: Record, request: JobRequested) -> "asyncio.Future[JobAnswered] | None":
         """The finished work, or None if the job was cancelled or answered elsewhere meanwhile."""
-        running = asyncio.ensure_future(self._perform(task, request))
+        running = asyncio.ensure_future(self._work_on(record, request))
         try:
             while not (await asyncio.wait([running], timeout=HEARTBEAT_SECONDS))[0]:
                 await _keep(message)
                 with suppress(*PASSING_TROUBLE):  # The work is still good if Postgres comes back.
-                    if not await renew(self._context.log, request.position):
+                    if not await renew(self._context.log, record.position):
                         return None
             return running
         finally:
             if running.cancel():
                 await asyncio.wait([running])
+
+    async def _work_on(self, record: Record, request: JobRequested) -> JobAnswered:
+        """Do the task. If it has expired, the job is cancelled, and whoever still waits for it asks again."""
+        if isinstance(task := request.task, BulkBlob):
+            if not (content := await get_bulk_blob(self._context.log, request, task)):
+                return JobCancelled(job=request.job, round=request.round)
+            task = TASK_ADAPTER.validate_json(content)
+        return JobDone(job=request.job, round=request.round, result=await self._perform(task, record))
+
+
+async def _append_answer(log: EventLog, answer: JobAnswered, record: Record) -> None:
+    """Append an answer to the request in `record`. A bulk job's result is stored in place of its task."""
+    request = record.event()
+    if isinstance(answer, JobDone) and isinstance(request, JobRequested) and isinstance(request.task, BulkBlob):
+        blob = await put_bulk_blob(log, request, answer.result.model_dump_json().encode(), replacing=request.task)
+        answer = answer.model_copy(update={"result": blob})
+    await log.append(Scope.parse(record.scope), answer, record)
 
 
 async def _keep(message: Msg) -> None:
