@@ -72,19 +72,20 @@ def files_of(entry, folder):
 
 def test_an_entry_gets_its_own_files_and_no_others(tmp_path):
     (home := tmp_path / "home").mkdir()
-    names = "Bot2.java Bot2.book BotBook.txt Bot.class Bot.ini Bot.log Player.java Stranger.java BtHelper.java"
+    names = "Bot2.java Bot2.book Bot_book.txt Bot.class Bot.ini Bot.log Player.java Stranger.java BtHelper.java"
     for name in names.split():
         (home / name).write_text("")
     (home / "Bot.java").write_text("class Bot implements Player { BtHelper helper; Bot2 rival; }")
-    (home / "BotLink.txt").symlink_to(home / "Bot2.book")
+    (home / "Bot_link.txt").symlink_to(home / "Bot2.book")
 
     first, second = find_entries([Listed("Bot"), Listed("Bot2")], home)
 
-    assert files_of(first, tmp_path / "1") == {"Bot.java", "BotBook.txt", "BtHelper.java"}
+    assert files_of(first, tmp_path / "1") == {"Bot.java", "Bot_book.txt"}
     assert files_of(second, tmp_path / "2") == {"Bot2.java", "Bot2.book"}
-    (home / "Bot2.java").write_text("BtHelper")
-    with pytest.raises(BadInput, match=r"Bot2 and Bot both use .*BtHelper"):
-        find_entries([Listed("Bot"), Listed("Bot2")], home)
+    (home / "Bot").mkdir()
+    (home / "Bot/Inner.java").write_text("")
+    with pytest.raises(BadInput, match=r"Inner and Bot both use .*Inner"):
+        find_entries([Listed("Bot"), Listed("Bot/Inner")], home)
 
 
 def test_a_command_brings_the_files_that_it_names(tmp_path):

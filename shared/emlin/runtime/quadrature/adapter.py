@@ -1,5 +1,6 @@
 """Runs a Python class as a hosted program, inside the sandbox."""
 
+import ast
 import gc
 import json
 import logging
@@ -8,8 +9,9 @@ import random
 import sys
 import threading
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from importlib import import_module
+from importlib.util import find_spec
 from operator import index
 from pathlib import Path
 from typing import Any
@@ -22,8 +24,6 @@ BUILT_IN = ("RandomPlayer", "SearchPlayer")
 
 def check(name: str) -> None:
     """Finds what can be found without running any of the entry."""
-    import ast
-
     try:
         trees = {str(path): ast.parse(path.read_bytes(), path) for path in Path().rglob("*.py")}
     except SyntaxError as error:
@@ -31,6 +31,25 @@ def check(name: str) -> None:
     named = (vars(node) for node in ast.walk(trees[f"{name}.py"]))
     if not any(name in (node.get("name"), node.get("id"), node.get("asname")) for node in named):
         sys.exit(f"{name}.py has no class {name}; to run it as a program, give it a Command key")
+    sys.path.insert(0, str(Path.cwd()))
+    for module in _first_imports(trees[f"{name}.py"]):
+        if not find_spec(module.partition(".")[0]):
+            advice = f"put an entry of several files in a folder {name}"
+            sys.exit(f"{name}.py imports {module}, which is neither installed nor among its files; {advice}")
+
+
+def _first_imports(tree: ast.Module) -> Iterator[str]:
+    """The modules that a file imports before any statement that could change where they are looked for."""
+    for statement in tree.body:
+        match statement:
+            case ast.Import(names=names):
+                yield from (each.name for each in names)
+            case ast.ImportFrom(module=str(module), level=0):
+                yield module
+            case ast.Expr(value=ast.Constant()):
+                pass  # A docstring.
+            case _:
+                return
 
 
 def play(name: str) -> None:

@@ -20,7 +20,9 @@ SUBFOLDERS = ("", "players", "bots")
 
 _PRECOMPILED = (".class", ".jar", ".pyc", ".so", ".o", ".a", ".dll", ".exe")
 _PRIVATE = (".ini", ".log", ".toml", ".env")  # Among loose files: they may hold a rival's words or a password.
-_SHARED = ("Player.java", "Move.java", "Point.java")
+# A file of any other kind could be somebody's program, in a language that a Command key starts.
+_DATA = (".txt", ".csv", ".tsv", ".json", ".dat", ".bin", ".book", ".npy", ".npz")
+_ORGANISERS_FOLDERS = (*SUBFOLDERS, "results")
 
 
 Start = tuple[HostedKind, tuple[str, ...]]
@@ -35,12 +37,11 @@ class Entry(NamedTuple):
 def find_entries(players: Sequence[Listed], home: Path) -> list[Entry]:
     """A name that is used more than once gets its player's number after it. Raises BadInput."""
     paths = [Path(player.name) for player in players]
-    names = {_name_of(path) for path in paths}
     claims: dict[Path, str] = {}
     entries = []
     for player, path in zip(players, paths, strict=True):
         try:
-            entries.append(_find(player, home, path, names, claims))
+            entries.append(_find(player, home, path, paths, claims))
         except OSError as error:
             raise BadInput(f"cannot read {error.filename}: {error.strerror}") from None
     remote = Counter(entry.entrant.player for entry in entries if entry.entrant.player)
@@ -61,7 +62,7 @@ def _name_of(path: Path) -> str:
     return path.name.partition(".")[0]
 
 
-def _find(player: Listed, home: Path, path: Path, names: set[str], claims: dict[Path, str]) -> Entry:
+def _find(player: Listed, home: Path, path: Path, entered: list[Path], claims: dict[Path, str]) -> Entry:
     if remote := re.fullmatch(r"remote\s*:\s*(.*)", player.name, re.IGNORECASE):
         if not re.fullmatch(r"[a-z0-9_-]{1,32}", id := remote[1]):
             raise BadInput(f"{player.name[:60]!r} must name a player's id, as in remote:ada")
@@ -73,7 +74,7 @@ def _find(player: Listed, home: Path, path: Path, names: set[str], claims: dict[
     if built_in and not player.command:
         return Entry(Entrant(name=built_in, kind="python"), Bundle(kind="python", command=(built_in,)))
     places = [home / path.parent] if "/" in player.name.rstrip("/") else [home / each for each in SUBFOLDERS]
-    candidates = filter(None, _candidates(places, name, names))
+    candidates = filter(None, _candidates(places, path, entered))
     if player.command:
         files = next(candidates, {})
         return _entry(name, files, ("program", _read_command(name, player.command, home, files)), {})
@@ -97,16 +98,23 @@ def _entry(name: str, files: dict[str, Path], start: Start, claims: dict[Path, s
     return Entry(Entrant(name=name, kind=kind, digest=digest), Bundle(kind=kind, command=command), source)
 
 
-def _candidates(places: list[Path], name: str, names: set[str]) -> Iterator[dict[str, Path]]:
-    """In each place, its folder; and then its loose files, with that folder as their data."""
+def _candidates(places: list[Path], path: Path, entered: list[Path]) -> Iterator[dict[str, Path]]:
+    """The files that could make up an entry: in each place its folder, and then its loose files with that folder."""
+    name = _name_of(path)
     for place in filter(Path.is_dir, places):
-        in_folder = files_under(place / name) if (place / name).is_dir() else {}
+        in_folder = files_under(place / name) if _can_be_an_entrys(place / name) else {}
         yield in_folder
-        yield _loose_files(place, name, names) | {f"{name}/{each}": file for each, file in in_folder.items()}
+        yield _loose_files(place, path, entered) | {f"{name}/{each}": file for each, file in in_folder.items()}
+
+
+def _can_be_an_entrys(folder: Path) -> bool:
+    """A bot must not get the other entries, their logs or an installation's data by taking that folder's name."""
+    is_organisers = folder.name in _ORGANISERS_FOLDERS or (folder / "local.json").exists()
+    return folder.is_dir() and not (folder.is_symlink() or is_organisers)
 
 
 def _read_command(name: str, command: str, home: Path, files: dict[str, Path]) -> tuple[str, ...]:
-    """Any other file that it names, unless it is the system's, joins the entry's."""
+    """Splits a command into words. A file that it names joins the entry's files, unless it is the system's."""
     try:
         words = shlex.split(command)
     except ValueError as error:
@@ -114,22 +122,36 @@ def _read_command(name: str, command: str, home: Path, files: dict[str, Path]) -
     for at, word in enumerate(words):
         file = home / word
         if os.path.normpath(word) not in files and os.path.isfile(file) and not Sandbox().can_read(file):  # noqa: PTH113
+            steps = (step for step in (file, *file.parents) if home.absolute() in step.absolute().parents)
+            if link := next(filter(Path.is_symlink, steps), None):
+                raise BadInput(f"{link} is a link, which could give {name} another's file; name the file itself")
             files[file.name], words[at] = file, f"./{file.name}"
     return tuple(words)
 
 
-def _loose_files(place: Path, name: str, names: set[str]) -> dict[str, Path]:
-    """Those that begin with its name, and the source files that those mention, as under an abbreviation."""
-    beside = [path for path in place.iterdir() if path.is_file() and not path.is_symlink()]
-    beside = [path for path in beside if path.suffix.lower() not in _PRIVATE and path.name not in _SHARED]
-    owners = {path: max(filter(path.name.startswith, names), key=len, default=None) for path in beside}
-    files = [path for path, owner in owners.items() if owner == name]
-    for file in files:  # It grows meanwhile.
-        if file.suffix in (".java", ".py") and file.stat().st_size < 2**22:
-            words = set(re.findall(rb"\w+", file.read_bytes()))
-            spare = (path for path, owner in owners.items() if not owner and path not in files)
-            files += [path for path in spare if path.suffix == file.suffix and path.stem.encode() in words]
-    return {file.name: file for file in files}
+def _loose_files(place: Path, path: Path, entered: list[Path]) -> dict[str, Path]:
+    """The files that are plainly an entry's, in a folder that it shares: Bot.py, Bot.h and data such as Bot_book.txt.
+
+    Only names count, since an entry's author decides what its source mentions. Whatever is not data may be the bot of
+    somebody who is not playing, so Bot_Jr.py is not Bot's, and then neither is Bot_Jr_book.txt.
+    """
+    name, beside = _name_of(path), list(place.iterdir())
+    bots = {each.stem for each in beside if each.suffix.lower() not in _DATA} | set(map(_name_of, entered))
+    entered_apart = {each.name for each in entered if each.suffix} - {path.name}
+
+    def is_own(file: Path) -> bool:
+        if file.suffix.lower() in _DATA:
+            owners = (bot for bot in bots if file.name.startswith((f"{bot}.", f"{bot}_", f"{bot}-")))
+            return max(owners, key=len, default=None) == name
+        is_inner_class = file.suffix == ".class" and file.name.startswith(f"{name}$")
+        return file.stem == name or file.name == path.name or is_inner_class
+
+    return {
+        file.name: file
+        for file in beside
+        if is_own(file) and file.is_file() and not file.is_symlink()
+        if file.suffix.lower() not in _PRIVATE and file.name not in entered_apart
+    }
 
 
 def _is_precompiled(file: Path) -> bool:
