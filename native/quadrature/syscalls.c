@@ -38,6 +38,7 @@ static const int refused[] = {
     SYS_semctl, SYS_msgget, SYS_msgsnd, SYS_msgrcv, SYS_msgctl, SYS_mq_open, SYS_mq_unlink,
     SYS_add_key, SYS_request_key, SYS_keyctl,
     SYS_inotify_add_watch, SYS_fanotify_init, SYS_truncate,                      /* Files, by the back door. */
+    SYS_sendmsg, SYS_sendmmsg,                     /* A file on its way through a socket is in no process's list. */
     SYS_unshare, SYS_setns, SYS_bpf, SYS_userfaultfd, SYS_syslog,
 };
 
@@ -45,6 +46,7 @@ static const int refused[] = {
 static const int absent[] = {
     SYS_clone3, SYS_openat2, SYS_io_uring_setup, /* A filter cannot see what they are asked to do. */
     SYS_memfd_create, 447 /* memfd_secret */,    /* Memory that no process is charged for. */
+    SYS_vmsplice, SYS_io_setup, 444 /* landlock_create_ruleset */, /* They keep pages or files out of sight. */
     SYS_pidfd_open, SYS_pidfd_send_signal, SYS_rt_sigqueueinfo, SYS_rt_tgsigqueueinfo,
     SYS_fallocate,                               /* It could fill a disk between two looks. */
     SYS_timer_create,                            /* It could wake a stopped bot. */
@@ -126,6 +128,17 @@ static void refuse_by_argument(struct filter *filter, bool are_signals_scoped)
     }
 }
 
+/* What a bot holds is read from /proc: one list of open files for each process, and a fixed size for each buffer. */
+static void refuse_hiding(struct filter *filter)
+{
+    const uint32_t whole = UINT32_MAX, close_range = 436, unshare_first = 2;
+    refuse_if(filter, SYS_prctl, 0, whole, IS, PR_SET_DUMPABLE);
+    refuse_if(filter, SYS_clone, 0, CLONE_THREAD | CLONE_FILES, IS, CLONE_THREAD);
+    refuse_if(filter, close_range, 2, unshare_first, IS, unshare_first);
+    refuse_if(filter, SYS_fcntl, 1, whole, IS, F_SETPIPE_SZ);
+    refuse_if(filter, SYS_setsockopt, 2, whole, IS, SO_SNDBUF);
+}
+
 int quadrature_filter_syscalls(bool are_signals_scoped)
 {
     struct filter filter = {.length = 0};
@@ -139,6 +152,7 @@ int quadrature_filter_syscalls(bool are_signals_scoped)
     answer_each(&filter, absent, COUNT(absent), FAIL(ENOSYS));
     answer_each(&filter, ignored, COUNT(ignored), FAIL(0));
     refuse_by_argument(&filter, are_signals_scoped);
+    refuse_hiding(&filter);
     add(&filter, BPF_RET, SECCOMP_RET_ALLOW, 0, 0);
     struct sock_fprog program = {filter.length, filter.code};
     return prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) ? errno : 0;

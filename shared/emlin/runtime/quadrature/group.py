@@ -7,8 +7,9 @@ import resource
 import signal
 import subprocess
 import time
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,15 +20,26 @@ FILE_BYTES_MAX = 64 * 2**20
 OPEN_FILES_MAX = 256
 PROCESSES_MAX = 64
 
-_SIZES = re.compile(rb"\nVmHWM:\s*(\d+) kB\nVmRSS:\s*(\d+)")
-_THREADS = re.compile(rb"\nThreads:\s*(\d+)")
-_SHARE = re.compile(rb"\nPss:\s*(\d+)")
+_FIGURES = re.compile(rb"\n(Threads|Vm(?:HWM|RSS|PTE|Swap)|RssShmem|Pss|Pss_Shmem|SwapPss):\s*(\d+)")
 
 
 class Member(NamedTuple):
+    """A living process."""
+
+    path: str  # In /proc.
     threads: int
     peak_bytes: int
-    resident_bytes: int
+    private_bytes: int  # Resident or swapped out, without shared memory.
+    shared_bytes: int  # The shared memory that it has touched, and still has mapped.
+    page_table_bytes: int
+
+    def is_alive(self) -> bool:
+        return b"VmRSS" in _figures(_read(f"{self.path}/status"))
+
+    def fair_bytes(self) -> int:
+        """Its private bytes, with only its share of the pages that it has in common with other processes."""
+        found = _figures(_read(f"{self.path}/smaps_rollup"))
+        return 1024 * (found[b"Pss"] - found[b"Pss_Shmem"] + found[b"SwapPss"]) if found else self.private_bytes
 
 
 class Group:
@@ -64,6 +76,7 @@ class Group:
         self._load = os.open("/proc/loadavg", os.O_RDONLY)
         self._status = os.open(f"/proc/{self.pid}/status", os.O_RDONLY)
         self._pids, self._newest_pid = [self.pid], b""
+        self._is_stopped = False
 
     def members(self, *, afresh: bool = False) -> dict[int, Member]:
         """Those that are alive. Listing every process is slow, so it is done only if the machine has made one."""
@@ -77,11 +90,6 @@ class Group:
     def size(self) -> int:
         """At the last look, with those that have ended and not been waited for."""
         return len(self._pids)
-
-    def fair_bytes(self, members: Mapping[int, Member]) -> int:
-        """Pages that forked processes share are counted once."""
-        shares = {pid: _SHARE.search(_read(f"/proc/{pid}/smaps_rollup")) for pid in members}
-        return sum(1024 * int(share[1]) if share else members[pid].resident_bytes for pid, share in shares.items())
 
     def cpu_seconds(self, pids: Sequence[int]) -> float:
         total = 0.0
@@ -100,12 +108,19 @@ class Group:
         ended = os.waitid(os.P_PID, self.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT)
         return ended and (ended.si_status if ended.si_code == os.CLD_EXITED else -ended.si_status)
 
-    def signal(self, number: int) -> None:
-        os.killpg(self.pid, number)
+    @contextmanager
+    def stopped(self) -> Iterator[None]:
+        """Keeps every process from running meanwhile."""
+        was_stopped, self._is_stopped = self._is_stopped, True
+        os.killpg(self.pid, signal.SIGSTOP)
+        yield
+        if not was_stopped:
+            self._is_stopped = False
+            os.killpg(self.pid, signal.SIGCONT)
 
     def kill(self) -> None:
         if self._process.returncode is None:
-            self.signal(signal.SIGKILL)
+            os.killpg(self.pid, signal.SIGKILL)
             self._process.wait()
             with suppress(ChildProcessError):
                 while True:
@@ -118,11 +133,20 @@ class Group:
             return False
 
     def _member(self, pid: int) -> Member | None:
-        status = os.pread(self._status, 8192, 0) if pid == self.pid else _read(f"/proc/{pid}/status")
-        threads, sizes = _THREADS.search(status), _SIZES.search(status)
-        if threads and not sizes:  # Its first thread has ended, but others may not have.
-            sizes = next(filter(None, (_SIZES.search(_read(f"{task}/status")) for task in _tasks(pid))), None)
-        return Member(int(threads[1]), 1024 * int(sizes[1]), 1024 * int(sizes[2])) if threads and sizes else None
+        path = f"/proc/{pid}"
+        found = _figures(os.pread(self._status, 8192, 0) if pid == self.pid else _read(f"{path}/status"))
+        if found and b"VmRSS" not in found:  # Its first thread has ended, but others may not have.
+            others = ((str(task), _figures(_read(f"{task}/status"))) for task in _tasks(pid))
+            path, found = next((each for each in others if b"VmRSS" in each[1]), (path, found))
+        if b"VmRSS" not in found:
+            return None
+        private = found[b"VmRSS"] - found[b"RssShmem"] + found[b"VmSwap"]
+        kilobytes = found[b"VmHWM"], private, found[b"RssShmem"], found[b"VmPTE"]
+        return Member(path, found[b"Threads"], *(1024 * each for each in kilobytes))
+
+
+def _figures(text: bytes) -> Counter[bytes]:
+    return Counter({name: int(value) for name, value in _FIGURES.findall(text)})
 
 
 def _tasks(pid: int) -> list[Path]:

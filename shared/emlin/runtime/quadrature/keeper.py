@@ -6,7 +6,6 @@ It reads a Launch and the files, and then a call on each line, and answers each 
 import json
 import select
 import shutil
-import signal
 import socket
 import subprocess
 import tempfile
@@ -74,11 +73,10 @@ class _Player:
     def next_call(self, incoming: BinaryIO, connection: socket.socket) -> bytes | None:
         """Meanwhile the bot is stopped, so that it cannot think in its rival's time."""
         if not self._breach and not select.select([connection], [], [], FREEZE_AFTER_SECONDS)[0]:
-            self._bot.group.signal(signal.SIGSTOP)
             try:
-                while not select.select([connection], [], [], IDLE_LOOK_SECONDS)[0]:
-                    self._bot.inspect()
-                self._bot.group.signal(signal.SIGCONT)
+                with self._bot.group.stopped():
+                    while not select.select([connection], [], [], IDLE_LOOK_SECONDS)[0]:
+                        self._bot.inspect()
             except Breach as breach:
                 self._stop_for(breach)
         call = incoming.readline(4096)

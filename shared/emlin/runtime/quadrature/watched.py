@@ -1,19 +1,20 @@
 """A bot's program under watch: its time, memory, processes, files and output."""
 
 import os
+import re
 import select
 import signal
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from pathlib import Path
 
 from emlin.quadrature.protocol import ANSWER_BYTES_MAX
 from emlin.runtime.quadrature.clock import Clock
 from emlin.runtime.quadrature.group import PROCESSES_MAX, Group, Member
+from emlin.runtime.quadrature.holdings import FOLDER_BYTES_MAX, FOLDER_FILES_MAX, Holdings
 
 THREADS_MAX = 512
-FOLDER_BYTES_MAX, FOLDER_FILES_MAX = 256 * 2**20, 10_000
 LOG_HEAD_BYTES, LOG_TAIL_BYTES = 240_000, 16_000
 THOROUGH_SECONDS = 0.2
 DYING_SECONDS = 1
@@ -29,12 +30,14 @@ class Breach(Exception):
 
 
 class Abandoned(Exception):
-    """The runner has gone."""
+    """The game cannot go on, through no fault of the bot: the runner has gone, or the machine has killed the bot."""
 
 
 class Watched:
     def __init__(self, group: Group, folder: Path, memory_bytes: int, runner: int) -> None:
-        self.group, self._folder, self._memory_bytes, self._runner = group, folder, memory_bytes, runner
+        self.group, self._memory_bytes, self._runner = group, memory_bytes, runner
+        self._holdings, self._shared_bytes = Holdings(folder), 0
+        self._memory_kills = memory_kills()
         self.own_pids = [group.pid]  # Those that it is made of, and did not start in a call.
         self.peak_bytes = self.resident_bytes = 0
         self._unread, self._head, self._tail, self._logged = b"", b"", b"", 0
@@ -87,16 +90,32 @@ class Watched:
         members = self.group.members(afresh=is_thorough)
         if self.group.size > PROCESSES_MAX or sum(each.threads for each in members.values()) > THREADS_MAX:
             raise Breach("thread", f"it has more than {PROCESSES_MAX} processes or {THREADS_MAX} threads")
+        shared = sum(each.shared_bytes for each in members.values())
+        if is_thorough or shared != self._shared_bytes:
+            self._shared_bytes = shared
+            self._holdings.look(members.values())
         if members:
-            resident = sum(each.resident_bytes for each in members.values())
-            is_shared = len(members) > 1 and resident > self.peak_bytes
-            self.resident_bytes = self.group.fair_bytes(members) if is_shared else resident
-            self.peak_bytes = max(self.peak_bytes, self.resident_bytes, *(each.peak_bytes for each in members.values()))
+            self._measure(members.values())
         if self.peak_bytes > self._memory_bytes:
             raise Breach("memory", f"it used more than {self._memory_bytes >> 20} MB")
-        if is_thorough and _is_overfull(self._folder):
-            raise Breach("memory", f"its folder holds over {FOLDER_BYTES_MAX >> 20} MB or {FOLDER_FILES_MAX} files")
+        if is_thorough and self._holdings.is_folder_overfull():
+            self._confirm_overfull()
         return members
+
+    def _measure(self, members: Collection[Member]) -> None:
+        beside = self._holdings.memory_bytes + sum(each.page_table_bytes for each in members)
+        self.resident_bytes = beside + sum(each.private_bytes for each in members)
+        if len(members) > 1 and self.resident_bytes > self.peak_bytes:
+            self.resident_bytes = beside + sum(each.fair_bytes() for each in members)
+        self.peak_bytes = max(self.peak_bytes, self.resident_bytes, *(each.peak_bytes for each in members))
+
+    def _confirm_overfull(self) -> None:
+        """Looks again with the bot stopped, since files that it never held together may have been added up."""
+        with self.group.stopped():
+            self._holdings.look(self.group.members(afresh=True).values())
+            if self._holdings.is_folder_overfull():
+                limits = f"{FOLDER_BYTES_MAX >> 20} MB or {FOLDER_FILES_MAX} files"
+                raise Breach("memory", f"its folder holds over {limits}, with those that it has deleted but still uses")
 
     def log(self) -> str:
         """All that it wrote to standard error, or else the beginning and the end. Call it once it is dead."""
@@ -113,6 +132,9 @@ class Watched:
         self.wait_until(lambda: self.group.exit_status() is not None, self.clock(DYING_SECONDS))
         if (status := self.group.exit_status()) is None:
             return Breach("crash", "it closed its output")
+        # A shell reports its child's signal as 128 more. A bot can send itself SIGKILL, so that alone is no excuse.
+        if status in (-signal.SIGKILL, 128 + signal.SIGKILL) and memory_kills() != self._memory_kills:
+            raise Abandoned
         if -status in (signal.SIGKILL, signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
             time.sleep(DYING_SECONDS)  # If every process is being stopped, our turn comes before the bot is blamed.
         return Breach("crash", f"it exited with {status}" if status >= 0 else f"it died: {signal.strsignal(-status)}")
@@ -136,19 +158,6 @@ class Watched:
         self._logged += len(chunk)
 
 
-def _is_overfull(folder: Path) -> bool:
-    files, size, unread = 0, 0, [str(folder)]
-    while unread:
-        try:
-            with os.scandir(unread.pop()) as entries:
-                for entry in entries:
-                    files, size = files + 1, size + entry.stat(follow_symlinks=False).st_size
-                    if files > FOLDER_FILES_MAX or size > FOLDER_BYTES_MAX:
-                        return True
-                    if entry.is_dir(follow_symlinks=False):
-                        unread.append(entry.path)
-        except (FileNotFoundError, NotADirectoryError):
-            pass  # It is at work there.
-        except OSError:
-            return True  # It has hidden something.
-    return False
+def memory_kills() -> int:
+    """The kernel's count of the processes that it has killed because the machine, or a container, ran out of memory."""
+    return sum(map(int, re.findall(rb"\noom_kill (\d+)", Path("/proc/vmstat").read_bytes())))
