@@ -1,7 +1,7 @@
 """Sending each of the referee's letters exactly once."""
 
 import re
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 from time import monotonic
 
 from emlin.contracts.base import Event
@@ -9,6 +9,7 @@ from emlin.contracts.dealing import OfferAnswered
 from emlin.contracts.forum import Fate, Letter, LetterAttempted, LetterSettled, LetterSplit
 from emlin.contracts.game import Announced
 from emlin.contracts.host import HostAlerted
+from emlin.eventlog.clock import log_lead, log_time
 from emlin.eventlog.pause import is_paused
 from emlin.forum.board import Board
 from emlin.forum.forms import Answer, Form
@@ -38,7 +39,7 @@ class Courier:
             self._due += [Said(each.event(), each.position, each.cursor, each.cause) for each in spoken]
             self._scanned = records[-1].position
         last = journal.ledger.posted_at
-        gap = (last + wait_post - datetime.now(UTC)).total_seconds() if last else 0
+        gap = (last + wait_post - await log_time(journal.log)).total_seconds() if last else 0
         # Letters are written as late as can be, so that one post holds all that is due.
         while self._due and gap <= 0 and not self.next_post:
             await journal.record(written := write_letters(self._due, self._settings))
@@ -108,7 +109,8 @@ class Courier:
             ledger = self._journal.ledger
             written = await self._journal.log.at(ledger.heard)
             assert written
-            tail = await self._board.tail(self._topic_for(letter), written.at - CLOCK_SLACK)
+            since = written.at - await log_lead(self._journal.log) - CLOCK_SLACK
+            tail = await self._board.tail(self._topic_for(letter), since)
             own = (post for post in tail.posts if post.author.id == self._board.browser.user_id)
             copies = [post.is_public for post in own if ref_in(post) == letter.ref]
         if copies:
@@ -136,7 +138,9 @@ class Courier:
         await self._settle(letter, "refused", alert)
 
     async def _settle(self, letter: Letter, fate: Fate, *reports: Event) -> None:
-        await self._journal.record(LetterSettled(ref=letter.ref, fate=fate, at=datetime.now(UTC)), *reports)
+        await self._journal.record(
+            LetterSettled(ref=letter.ref, fate=fate, at=await log_time(self._journal.log)), *reports
+        )
         self._in_doubt.pop(letter.ref, None)
         logger.info("letter settled", arena=self._journal.arena, ref=letter.ref, fate=fate)
 

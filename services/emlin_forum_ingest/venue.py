@@ -5,7 +5,6 @@ from contextlib import aclosing, suppress
 from datetime import UTC, datetime, timedelta
 from typing import NoReturn
 
-from emlin.bus.follow import follow
 from emlin.contracts.forum import LOGIN_STREAM, BoardLost, BoardRegained, LoginRefused
 from emlin.contracts.game import AlarmSet
 from emlin.contracts.venue import VenueInterrupted
@@ -13,12 +12,13 @@ from emlin.eventlog.pause import is_paused
 from emlin.eventlog.view import View
 from emlin.forum import schedule
 from emlin.forum.board import Board
-from emlin.forum.scanning import Alarm, Look, begin, scan
+from emlin.forum.scanning import GRACE, Alarm, Look, begin, scan
 from emlin.forum.settings import ForumSettings
 from emlin.forum.trouble import BoardTrouble, PasswordRefused
 from emlin.patterns.referee import REFEREE
 from emlin.patterns.series import Series
 from emlin.runtime import health
+from emlin.runtime.following import follow
 from emlin.runtime.service import Context, first_of, logger, persist
 from emlin_forum_ingest import inbox
 from emlin_forum_ingest.courier import Courier
@@ -52,10 +52,11 @@ class Venue:
         self._login, self._approval = self.parts[4:]
         self._bell = asyncio.Event()
         self._lag = timedelta()  # How far behind our own clock the last look left the topic.
+        self._read_until: datetime | None = None  # The board's time at that look.
 
     async def listen(self) -> None:
         scope = self._journal.scope
-        async with follow(self._context.jetstream, scope, await self._log.head_position(scope)) as batches:
+        async with follow(self._context, scope, await self._log.head_position(scope)) as batches:
             async for _ in batches:
                 self._bell.set()
 
@@ -152,15 +153,18 @@ class Venue:
     async def _look(self, thorough: bool, poll: float) -> Look:
         """The time for which the board was down is taken off the game's clock, before any deadline can pass."""
         journal, down_since = self._journal, self._journal.ledger.down_since
-        last_known_up = datetime.now(UTC) - timedelta(seconds=poll)
+        # By the board's clock where it can be, since that stamps the posts, and this machine's may be stepped.
+        last_known_up = self._read_until or datetime.now(UTC) - timedelta(seconds=poll)
         try:
             look = await self._watcher.look(journal.ledger, thorough=thorough)
         except BoardTrouble:
             if not down_since:
                 await journal.record(BoardLost(since=last_known_up))
             raise
+        self._read_until = look.until + GRACE
         if down_since:
-            await journal.record(BoardRegained(), VenueInterrupted(since=down_since, until=datetime.now(UTC)))
+            outage = VenueInterrupted(since=min(down_since, self._read_until), until=self._read_until)
+            await journal.record(BoardRegained(), outage)
         return look
 
     async def _read_inbox(self, poll: float) -> None:

@@ -4,6 +4,7 @@ from emlin.bus.connection import connect
 from emlin.errors import Unreachable
 from emlin.runtime.runner import for_each_arena
 from emlin.runtime.service import Context, first_of, persist, until_closed
+from emlin_gateway import clock
 from emlin_gateway.arena import Arenas
 from emlin_gateway.desk import ArenaDesk
 from emlin_gateway.door import Door, GameDesk
@@ -29,6 +30,9 @@ async def serve(context: Context) -> None:
         await first_of(
             door.stay_open(),
             persist("pulse", pulse.keep_beating),
+            persist("outages", pulse.keep_telling_arenas),
+            persist("clock checks", lambda: clock.keep_checking(context)),
+            persist("clock", lambda: clock.keep_returning(context.log, arenas)),
             for_each_arena(context, arenas.attend),
             *(desk.attend() for desk in desks.values()),
             until_closed(edge),

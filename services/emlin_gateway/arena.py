@@ -3,7 +3,7 @@
 import asyncio
 import json
 from contextlib import suppress
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import NoReturn
 
 from nats.aio.client import Client
@@ -72,11 +72,11 @@ class Arena:
                 alarm = record and record.event()
                 wait = 60.0
                 if record and isinstance(alarm, AlarmSet) and alarm.at:
-                    await self._pulse.account_for_outage()
+                    await self._pulse.account_for_outage()  # A beat also gives the pulse the log's time.
                     if (remaining := (alarm.at - self._pulse.now()).total_seconds()) > 0:
                         wait = min(wait, remaining)
                     elif not await is_paused(log, self.name):
-                        await self._pulse.account_for_outage(0)  # One may have begun since the last beat.
+                        await self._pulse.account_for_outage(self.scope, 0)  # One may have begun since the last beat.
                         await log.append(self.scope, VenueRead(alarm=record.position), given=record)
                 with suppress(TimeoutError):
                     async with asyncio.timeout(wait):
@@ -99,6 +99,15 @@ class Arenas:
         if name not in created:
             raise Refused("unknown-arena", f"there is no arena {name!r}; these exist: {', '.join(created) or 'none'}")
         return self._get(created[name])
+
+    async def longest_waits(self) -> dict[str, timedelta]:
+        """For the scope of each arena on the bus, how long one post can bear on the ruling of the next."""
+        waits = {}
+        for arena in map(self._get, (await arenas(self._context.log)).values()):
+            if arena.venue == "bus":
+                rules = (await arena.public.current()).rules
+                waits[str(arena.scope)] = max(rules.wait_submit, rules.wait_tie)
+        return waits
 
     def _get(self, created: ArenaCreated) -> Arena:
         if created.arena not in self._known:

@@ -12,6 +12,7 @@ import structlog
 from nats.aio.client import Client
 from nats.aio.msg import Msg
 
+from emlin.bus.replicas import share_requests
 from emlin.contracts import bots
 from emlin.contracts.base import Model
 from emlin.contracts.bots import REQUEST_BYTES_MAX, Refusal, Refused, inbox_prefix, reading_request
@@ -67,13 +68,11 @@ class Door:
         self._answering: dict[asyncio.Task[None], bots.Request] = {}
 
     async def stay_open(self) -> None:
-        subscription = await self._edge.subscribe("bot.*.>", queue="gateway")
         try:
-            async for message in subscription.messages:
-                await self._receive(message)
+            async with share_requests(self._edge, "bot.*.>", "gateway") as requests:
+                async for message in requests:
+                    await self._receive(message)
         finally:
-            with suppress(*PASSING_TROUBLE):
-                await subscription.unsubscribe()
             await self._drain()
 
     async def _receive(self, message: Msg) -> None:

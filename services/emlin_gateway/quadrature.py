@@ -14,6 +14,7 @@ from nats.aio.client import Client
 from nats.aio.msg import Msg
 
 from emlin.bus.connection import NATS_TROUBLE
+from emlin.bus.replicas import share_requests
 from emlin.contracts.base import Model
 from emlin.contracts.bots import Request, request_subject
 from emlin.contracts.quadrature import remote
@@ -31,9 +32,8 @@ class QuadratureDesk:
         self._core, self._edge = context.nats, edge
 
     async def attend(self) -> None:
-        errands = await self._core.subscribe(remote.ERRANDS, queue="gateway")
-        async with asyncio.TaskGroup() as running:
-            async for message in errands.messages:
+        async with share_requests(self._core, remote.ERRANDS, "gateway") as errands, asyncio.TaskGroup() as running:
+            async for message in errands:
                 running.create_task(self._run(message))
 
     async def answer(self, player: str, request: Request) -> Model:

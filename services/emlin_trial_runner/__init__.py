@@ -9,6 +9,7 @@ from contextlib import suppress
 import structlog
 from nats.aio.msg import Msg
 
+from emlin.bus.replicas import share_requests
 from emlin.contracts.base import Model
 from emlin.contracts.bots import Refusal, Refused
 from emlin.runtime.rulegame import LINKS_SUBJECT, SUBJECT, Asked, links_start
@@ -26,24 +27,23 @@ async def serve(context: Context) -> None:
 
 
 async def _tell_links(context: Context) -> None:
-    async for message in (await context.nats.subscribe(LINKS_SUBJECT, queue="trial-runner")).messages:
+    async for message in (await context.nats.subscribe(LINKS_SUBJECT)).messages:
         with suppress(*PASSING_TROUBLE):
             await message.respond(links_start(context.settings).encode())
 
 
 async def _take_requests(context: Context) -> None:
     runner, in_hand = Runner(context.log), set[asyncio.Task[None]]()
-    subscription = await context.nats.subscribe(SUBJECT, queue="trial-runner")
     try:
-        async for message in subscription.messages:
-            if len(in_hand) >= IN_HAND_MAX:
-                await _reply(message, Refusal(error="unavailable", message="the trial runner is busy", retry_after=1))
-            else:
-                in_hand.add(task := asyncio.create_task(_answer(runner, message)))
-                task.add_done_callback(in_hand.discard)
+        async with share_requests(context.nats, SUBJECT, "trial-runner") as requests:
+            async for message in requests:
+                if len(in_hand) >= IN_HAND_MAX:
+                    busy = Refusal(error="unavailable", message="the trial runner is busy", retry_after=1)
+                    await _reply(message, busy)
+                else:
+                    in_hand.add(task := asyncio.create_task(_answer(runner, message)))
+                    task.add_done_callback(in_hand.discard)
     finally:
-        with suppress(*PASSING_TROUBLE):
-            await subscription.unsubscribe()
         if in_hand:
             await asyncio.wait(in_hand, timeout=DRAIN_SECONDS)
         for task in in_hand:

@@ -1,9 +1,8 @@
 """The web service: pages and the HTTP API, and the projections that they are made from."""
 
-from emlin.runtime.runner import for_each_arena
 from emlin.runtime.service import Context, first_of, persist
 from emlin_web.app import make_app
-from emlin_web.following import attend
+from emlin_web.following import attend_all
 from emlin_web.server import listen
 from emlin_web.site import open_site
 
@@ -13,5 +12,5 @@ async def serve(context: Context) -> None:
         app = make_app(site)
         await first_of(
             persist("http", lambda: listen(app, context.settings, site.stop_streams)),
-            for_each_arena(context, lambda created: attend(site, created.arena)),
+            attend_all(site),
         )

@@ -1,12 +1,12 @@
 """A page: a template within the site's frame."""
 
-from datetime import UTC, datetime
 from typing import NamedTuple
 
 from fastapi import APIRouter, Request
 from fastapi.responses import HTMLResponse
 
 from emlin.contracts.directory import DEFAULT_ARENA
+from emlin.eventlog.clock import log_time
 from emlin.projections.public import present_game
 from emlin.runtime import hosting
 from emlin_web.site import Site, site_of, visitor
@@ -48,7 +48,7 @@ async def page(request: Request, template: str, status: int = 200, **values: obj
     within = [address for address in links.values() if request.url.path.startswith(address)]
     frame = {
         "request": request,
-        "now": datetime.now(UTC),
+        "now": await log_time(site.log),
         "arenas": arenas,
         "arena": arena,
         "player": player,

@@ -8,7 +8,6 @@ from nats.aio.client import Client
 from nats.js.errors import APIError, NotFoundError
 
 from emlin.bus import connection, relay
-from emlin.bus.follow import follow
 from emlin.bus.pull import REQUEST_SECONDS
 from emlin.bus.wire import EVENTS_STREAM, decode
 from emlin.client import connect
@@ -22,6 +21,7 @@ from emlin.decider import Decider
 from emlin.errors import Unreachable
 from emlin.patterns.clock import AT_ONCE
 from emlin.runtime import health, hosting
+from emlin.runtime.following import follow
 from emlin.runtime.process import RESTORE_CHECK_SECONDS
 from emlin.runtime.runner import react
 from emlin.runtime.service import persist
@@ -131,7 +131,7 @@ async def test_a_reader_outlasts_its_requests_and_then_gets_each_event_once(cont
     async with services(settings, "relay"):
         await post(context.log, [0])
         await eventually(lambda: bus_equals_log(context))
-        async with follow(context.jetstream, SCOPE, 0) as batches:
+        async with follow(context, SCOPE, 0) as batches:
             seen = await anext(batches)
             waiting = asyncio.ensure_future(anext(batches))
             await asyncio.sleep(2.5 * REQUEST_SECONDS)

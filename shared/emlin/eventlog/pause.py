@@ -1,5 +1,7 @@
 """Whether an arena's venue must stand still: by the host's order, or because the log has just been imported."""
 
+from collections.abc import Iterable
+
 from emlin.contracts.directory import ArenaCreated, arena_scope
 from emlin.contracts.host import ArenaPaused, ArenaResumed
 from emlin.contracts.venue import VenueInterrupted
@@ -7,13 +9,18 @@ from emlin.eventlog.store import EventLog
 
 
 async def is_paused(log: EventLog, arena: str) -> bool:
-    paused: bool = await log.database.fetchval(
-        "SELECT coalesce((SELECT type = $2 FROM events WHERE scope = $1 AND stream = 'pause'"
-        "  ORDER BY version DESC LIMIT 1), false) OR EXISTS (SELECT FROM imported_arenas WHERE scope = $1)",
-        str(arena_scope(arena)),
+    return bool(await paused_among(log, [arena]))
+
+
+async def paused_among(log: EventLog, arenas: Iterable[str]) -> set[str]:
+    by_scope = {str(arena_scope(arena)): arena for arena in arenas}
+    rows = await log.database.fetch(
+        "SELECT name FROM unnest($1::text[]) name WHERE EXISTS (SELECT FROM imported_arenas WHERE scope = name)"
+        " OR (SELECT type = $2 FROM events WHERE scope = name AND stream = 'pause' ORDER BY version DESC LIMIT 1)",
+        list(by_scope),
         ArenaPaused.__name__,
     )
-    return paused
+    return {by_scope[scope] for (scope,) in rows}
 
 
 async def end_pause(log: EventLog, arena: ArenaCreated, resumed: ArenaResumed) -> None:

@@ -53,7 +53,7 @@ async def opening_of(log: EventLog, key: str) -> tuple[Record, contract.RuleGame
 
 async def database_time(log: EventLog) -> datetime:
     """The one clock that replicas share."""
-    now: datetime = await log.database.fetchval("SELECT clock_timestamp()")
+    now: datetime = await log.database.fetchval("SELECT log_time()")
     return now
 
 

@@ -1,6 +1,7 @@
 """A decider's state, folded from the log and kept up to date by reading only what is new."""
 
 import asyncio
+import time
 from collections.abc import Sequence
 from typing import Generic
 
@@ -11,6 +12,7 @@ from emlin.eventlog.snapshot import Folded, Head, Snapshots
 from emlin.eventlog.store import EventLog
 
 SNAPSHOT_EVERY = 100  # Events in the lasting streams.
+TURN_SECONDS = 0.003  # How long one scope's rules may hold the event loop, while other scopes wait for theirs.
 
 
 class View(Generic[State]):
@@ -37,7 +39,7 @@ class View(Generic[State]):
             while True:
                 versions = {name: self._heads[name].version if name in self._heads else 1 for name in self._streams}
                 records = await self._log.read_streams(self._scope, versions, self._audiences)
-                if not self._fold(records):
+                if not await self._fold(records):
                     self._stand_on(None)
                 elif (streams := self._decider.streams(self._state)) != self._streams:
                     self._start_over(streams)
@@ -55,19 +57,23 @@ class View(Generic[State]):
         self._state, self._heads = self._footing.state, dict(self._footing.heads)
         self._next_footing: Folded[State] | None = None
 
-    def _fold(self, records: list[Record]) -> bool:
+    async def _fold(self, records: list[Record]) -> bool:
         """False if they do not follow on: the log has been restored, or a stream begins before the footing."""
         known = {head.hash for head in self._heads.values()}
         reached = max((head.position for head in self._heads.values()), default=0)
         if known != {record.hash for record in records if record.position <= reached}:
             return False
         last: dict[str, Record] = {}
+        turn_ends = time.monotonic() + TURN_SECONDS
         try:
             for record in records[len(known) :]:
                 if not self._next_footing and record.stream not in self.lasting:
                     self._next_footing = Folded(self._state, self._heads | _heads_of(last))
                 self._state = self._decider.evolve(self._state, record.event())
                 last[record.stream] = record
+                if time.monotonic() > turn_ends:
+                    await asyncio.sleep(0)
+                    turn_ends = time.monotonic() + TURN_SECONDS
         finally:
             self._heads |= _heads_of(last)
         return True

@@ -1,28 +1,36 @@
 """The one runner for every service's rules: load, decide, append, and on any trouble start again."""
 
 import asyncio
+import time
 from collections.abc import Callable, Coroutine
 from functools import reduce
-from typing import Any, NoReturn, TypeVar
+from typing import Any, NamedTuple, NoReturn, TypeVar
 
 import structlog
 
-from emlin.bus.follow import follow
 from emlin.contracts.base import Event, Scope
 from emlin.contracts.directory import DIRECTORY, ArenaCreated, arena_scope
 from emlin.decider import Decider, State
 from emlin.errors import NewerRelease
 from emlin.eventlog.record import Record
-from emlin.eventlog.store import Caused, Progress
-from emlin.eventlog.view import SNAPSHOT_EVERY, View
+from emlin.eventlog.store import Caused, CheckpointMoved, Progress
+from emlin.eventlog.view import SNAPSHOT_EVERY, TURN_SECONDS, View
 from emlin.runtime import health
-from emlin.runtime.service import Context, Stuck, cause_of, first_of, persist
+from emlin.runtime.following import follow
+from emlin.runtime.service import PASSING_TROUBLE, Context, Stuck, cause_of, first_of, persist
 
 SKIPPED_MAX = 200  # Events that called for nothing, after which the checkpoint is saved all the same.
 
 Listed = TypeVar("Listed", bound=Event)
 
 logger = structlog.get_logger()
+
+
+class _Step(NamedTuple):
+    """An event that has been heard, and the answers to it."""
+
+    record: Record
+    answers: list[Event]
 
 
 async def react(
@@ -35,28 +43,45 @@ async def react(
     """Answer a scope's events exactly once each: the answers and the checkpoint commit together."""
     task, view = f"{reader} {scope}", View(context.log, scope, decider)
 
+    async def commit(steps: list[_Step], stored: int) -> int:
+        """Append the steps' answers, and give the new checkpoint. Raises Stuck at a step that the log refuses."""
+        answers = [Caused(event, step.record) for step in steps for event in step.answers]
+        try:
+            await context.log.append_all(scope, answers, Progress(reader, stored, steps[-1].record))
+        except (CheckpointMoved, *PASSING_TROUBLE):
+            raise
+        except Exception as error:
+            if not steps[1:]:
+                raise _stuck(task, steps[0].record, "has an answer that the log refuses with", error) from None
+            for step in steps:
+                stored = await commit([step], stored)
+        else:
+            _log(scope, answers)
+        return steps[-1].record.position
+
     async def attempt() -> None:
         # In this order: if another replica writes in between, the checkpoint is stale and our first append fails.
         stored = await context.log.checkpoint(reader, scope)
         state = await view.current()
         skipped = unsaved = 0
         health.note_progress(reader, scope, stored)
-        async with follow(context.jetstream, scope, stored) as batches:
+        async with follow(context, scope, stored) as batches:
             async for batch in batches:
-                state, answers, handled, failure = _answer(decider, state, batch)
-                skipped += len(handled)
-                if handled and (answers or failure or skipped >= SKIPPED_MAX):
-                    await context.log.append_all(scope, answers, Progress(reader, stored, handled[-1]))
-                    stored, skipped = handled[-1].position, 0
-                    _log(scope, answers)
-                if failure:
-                    health.note_stuck(task, batch[len(handled)].position)
-                    raise failure
-                health.note_progress(reader, scope, batch[-1].position)
-                if observe:
-                    for answer in answers:
-                        observe(state, answer.event)
-                unsaved += sum(answer.event.stream in view.lasting for answer in answers)
+                while batch:
+                    state, steps, failure = _answer(decider, state, batch)
+                    batch, answers = batch[len(steps) :], [event for step in steps for event in step.answers]
+                    skipped += len(steps)
+                    if steps and (answers or failure or skipped >= SKIPPED_MAX):
+                        stored, skipped = await commit(steps, stored), 0
+                    else:
+                        await asyncio.sleep(0)
+                    if failure:
+                        raise _stuck(task, batch[0], "raises", failure)
+                    health.note_progress(reader, scope, steps[-1].record.position)
+                    if observe:
+                        for answer in answers:
+                            observe(state, answer)
+                    unsaved += sum(answer.stream in view.lasting for answer in answers)
                 if unsaved >= SNAPSHOT_EVERY:
                     await view.current()  # It saves a snapshot, which keeps the next start short.
                     unsaved = 0
@@ -79,7 +104,7 @@ async def for_each_listed(
     async def discover() -> None:
         head = await context.log.last_position()
         await attend_all()
-        async with follow(context.jetstream, DIRECTORY, head) as batches:
+        async with follow(context, DIRECTORY, head) as batches:
             async for batch in batches:
                 if any(record.is_a(kind) for record in batch):
                     await attend_all()
@@ -102,22 +127,28 @@ async def react_in_every_arena(
     await for_each_arena(context, lambda created: react(context, reader, arena_scope(created.arena), decider, observe))
 
 
-def _answer(
-    decider: Decider[State], state: State, batch: list[Record]
-) -> tuple[State, list[Caused], list[Record], Exception | None]:
-    """The state after as much of the batch as can be handled, the answers to that much, and what stopped it."""
-    answers: list[Caused] = []
-    for index, record in enumerate(batch):
+def _answer(decider: Decider[State], state: State, batch: list[Record]) -> tuple[State, list[_Step], Exception | None]:
+    """Decide on the batch's events for one turn. Gives the state after them, and any error that ended it."""
+    steps: list[_Step] = []
+    turn_ends = time.monotonic() + TURN_SECONDS
+    for record in batch:
         try:
             decided = decider.decide(state, record.event(), record.at) if record.is_a(*decider.hears) else []
             state = reduce(decider.evolve, decided, state)
-        except NewerRelease as error:
-            return state, answers, batch[:index], error
         except Exception as error:
-            stuck = Stuck(f"event {record.position} ({record.type}) raises {cause_of(error)}")
-            return state, answers, batch[:index], stuck
-        answers += [Caused(event, record) for event in decided]
-    return state, answers, batch, None
+            return state, steps, error
+        steps.append(_Step(record, decided))
+        if time.monotonic() > turn_ends:
+            break
+    return state, steps, None
+
+
+def _stuck(task: str, record: Record, how: str, error: Exception) -> Exception:
+    """Note that a task cannot get past an event, and give the error that says so."""
+    health.note_stuck(task, record.position)
+    if isinstance(error, NewerRelease):
+        return error
+    return Stuck(f"event {record.position} ({record.type}) {how} {cause_of(error)}")
 
 
 def _log(scope: Scope, answers: list[Caused]) -> None:

@@ -1,14 +1,15 @@
 """What every service is given, and how one is found, run and kept running."""
 
 import asyncio
+import random
 import signal
 import traceback
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib.metadata import entry_points
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import asyncpg
 import structlog
@@ -20,6 +21,9 @@ from emlin.errors import BadInput, Unreachable
 from emlin.eventlog.store import POSTGRES_TROUBLE, BusDiverged, CheckpointMoved, EventLog, open_log
 from emlin.runtime import health
 from emlin.runtime.settings import Settings
+
+if TYPE_CHECKING:
+    from emlin.runtime.following import DomainConsumer
 
 PASSING_TROUBLE = (*POSTGRES_TROUBLE, *NATS_TROUBLE, BusDiverged, Unreachable)
 PAUSE_SECONDS_MIN, PAUSE_SECONDS_MAX = 0.05, 1.0
@@ -39,6 +43,7 @@ class Context:
     log: EventLog
     nats: Client
     jetstream: JetStreamContext
+    consumers: dict[str, "DomainConsumer"] = field(default_factory=dict)  # By domain, shared by all readers.
 
 
 Service = Callable[[Context], Coroutine[Any, Any, object]]
@@ -86,14 +91,14 @@ async def persist(task: str, attempt: Callable[[], Awaitable[object]]) -> NoRetu
             recovered.cancel()
         if (running := asyncio.current_task()) and running.cancelling():
             raise asyncio.CancelledError  # A library turned the cancellation into an error of its own.
-        await asyncio.sleep(pause)
+        await asyncio.sleep(pause * random.uniform(0.5, 1.5))  # Tasks that failed together come back apart.
 
 
 def cause_of(error: BaseException) -> str:
     """For logs and probes. An unforeseen error's own text is left out, since it may quote a password or a deal."""
     if isinstance(error, BadInput | Unreachable | Stuck):
         return str(error)
-    if isinstance(error, PASSING_TROUBLE) and not isinstance(error, ValueError):  # That is a query's bad argument.
+    if isinstance(error, (OSError, *PASSING_TROUBLE)) and not isinstance(error, ValueError):  # A query's bad argument.
         return f"{type(error).__name__}: {error.args[0] if isinstance(error, asyncpg.PostgresError) else error}"
     frames = traceback.extract_tb(error.__traceback__)
     places = (f" in {frame.name} ({Path(frame.filename).name}:{frame.lineno})" for frame in frames[-1:])

@@ -5,9 +5,9 @@ from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import NoReturn, TypeVar
 
-from emlin.bus.follow import follow
 from emlin.contracts.base import Scope
 from emlin.eventlog.record import Record
+from emlin.runtime.following import follow
 from emlin.runtime.service import Context, persist
 
 Found = TypeVar("Found")
@@ -28,7 +28,7 @@ class Watch:
             after = await self._context.log.head_position(self.scope)
             for flag in self._watchers:  # Whatever came while nobody was listening.
                 flag.set()
-            async with follow(self._context.jetstream, self.scope, after) as batches:
+            async with follow(self._context, self.scope, after) as batches:
                 async for batch in batches:
                     for record in batch:
                         for flag, matters in self._watchers.items():
