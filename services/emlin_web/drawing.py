@@ -8,6 +8,7 @@ from emlin.projections.report import Report
 from emlin.projections.story import Moment
 
 HUES = 8
+LINES_MAX = 40  # The chart follows this many of the leading players.
 
 
 class Chart(NamedTuple):
@@ -44,7 +45,7 @@ def chart_of(history: Sequence[Moment], at_entry: int | None) -> Chart:
 
     lines = {
         player: [(across(moment.entry), down(moment.scores.get(player, 0))) for moment in history]
-        for player in history[-1].scores
+        for player in list(history[-1].scores)[:LINES_MAX]
     }
     levels = [(down(score), score) for score in range(low, high + 1, step)]
     stops = [history[index] for index in sorted({0, len(history) // 2, len(history) - 1})]

@@ -9,7 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from emlin.patterns.bbcode import parts_of
 from emlin.projections.feed import Said
-from emlin.projections.report import Report
+from emlin.projections.report import ENTRIES_SHOWN_MAX, Report
 from emlin.projections.rows import purity
 from emlin.sudoku.rating import show_tenths
 from emlin.text import counted
@@ -59,6 +59,7 @@ def game_regions(
         shown = REGIONS
         shared |= {
             "hues": hues_of(report),
+            "shown_max": ENTRIES_SHOWN_MAX,
             "chart": chart_of(report.history, report.at_entry),
             "by_post": {entry.post: entry for entry in report.entries if entry.outcome != "more"},
             "by_ordinal": {entry.ordinal: entry for entry in report.entries},

@@ -2,7 +2,7 @@ import pytest
 
 from emlin.contracts.game import GameFinalised, TallyAmended
 from emlin.contracts.rules import Rules
-from emlin.patterns.scoring import pearl_bonus
+from emlin.patterns.bonus import pearl_bonus
 from emlin.sudoku.rating import Rating
 from tests.games import HOUR, MINUTE, Match, batch, claiming, off_pattern, puzzle, renamed
 

@@ -154,6 +154,6 @@ async def catalogue(site: TheSite, search: Annotated[PagedSearch, Query()]) -> F
 
 
 async def _report(site: Site, arena: str, number: int | None = None, at_entry: int | None = None) -> Report:
-    if not (report := (await site.games.page(arena, number, at_entry)).report):
+    if not (report := await site.games.report(arena, number, at_entry)):
         raise HTTPException(404, f"play has yet to begin in {arena}")
     return report

@@ -131,11 +131,13 @@ class Score(Model):
 class GameFinalised(PhaseChanged):
     scores: tuple[Score, ...]
     winners: tuple[str, ...]
+    left_out: int = 0  # How many of the lowest scores did not fit the event. It takes thousands of players.
 
 
 class TallyAmended(GameEvent):
     scores: tuple[Score, ...]
     winners: tuple[str, ...]
+    left_out: int = 0
 
 
 class PhaseShown(GameEvent):

@@ -26,6 +26,9 @@ from emlin.patterns.table import ACCEPTED, Ruling, in_words
 from emlin.sudoku.rating import show_tenths
 from emlin.text import columns, counted
 
+PLAYERS_SHOWN_MAX = 200  # In any table of scores but the final one.
+WINNERS_NAMED_MAX = 10
+
 ADVICE: dict[Cause, str] = {
     "no-code-block": "put the grid and its rating inside one code block",
     "styled": "leave out size, colour and other styles",
@@ -88,15 +91,15 @@ def final(game: Game) -> list[Announced]:
         for ruling in game.table.rulings.values()
         if ruling.ordinal
     )
-    extras = [extra for extra in game.extras.good if extra.post in game.reported]
+    extras = game.extras.good[: len(game.more.numbers)]  # Those of the batches that have been reported.
     listing = [*_score_table(scores_of(game)), "", *entries, *_listed_extras(game, extras)]
     return _state_post(game, "final", [_summary(game, len(extras))], listing)
 
 
 def amendment(game: Game, added: Sequence[Extra]) -> list[Announced]:
     heading = game.rules.control_line(f"game {game.number:04} amendment")
-    tables = [*_score_table(scores_of(game)), *([""] if added else []), *_listed_extras(game, added)]
-    texts = compose(heading, [_summary(game, len(game.extras.good))], tables)
+    tables = [*_leaders(game), *([""] if added else []), *_listed_extras(game, added)]
+    texts = compose(heading, [_summary(game, len(game.more.counted))], tables)
     return [Announced(game=game.number, kind="amendment", text=text) for text in texts]
 
 
@@ -198,7 +201,10 @@ def _winners(game: Game, title: str) -> str:
     if not (winners := winners_of(game, scores)):
         return "Nobody played."
     top = next(score.score for score in scores if score.player == winners[0])
-    return f"{title}{'s' * (len(winners) > 1)}: {' and '.join(_name(game, winner) for winner in winners)}, {top}."
+    names = [_name(game, winner) for winner in winners[:WINNERS_NAMED_MAX]]
+    if others := len(winners) - len(names):
+        names.append(counted(others, "other"))
+    return f"{title}{'s' * (len(winners) > 1)}: {' and '.join(names)}, {top}."
 
 
 def _summary(game: Game, extras: int) -> str:
@@ -214,7 +220,13 @@ def _standings(game: Game) -> list[str]:
         holders.append((f"{holder.puzzle.rating}{doubt}", holder.ordinal, _name(game, holder.player)))
     rare = " ".join(f"{show_tenths(er)} ({'k' if er in rules.list_k else 'u'})" for er in rare_ratings(game))
     lists = [f"open: {show_runs(open_ratings(game), rules.list_p) or 'none'}", f"rare: {rare or 'none'}"]
-    return [*columns(">><", holders), "", *_score_table(scores_of(game)), "", *lists]
+    return [*columns(">><", holders), "", *_leaders(game), "", *lists]
+
+
+def _leaders(game: Game) -> list[str]:
+    scores = scores_of(game)
+    others = len(scores) - PLAYERS_SHOWN_MAX
+    return [*_score_table(scores[:PLAYERS_SHOWN_MAX]), *([f"and {counted(others, 'other')}"] if others > 0 else [])]
 
 
 def _score_table(scores: Iterable[Score]) -> list[str]:

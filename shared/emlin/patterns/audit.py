@@ -30,7 +30,7 @@ from emlin.patterns.clock import opening_time
 from emlin.patterns.facts import deal_facts_of, deal_fault
 from emlin.patterns.phases import follow_play, pass_deadlines
 from emlin.patterns.posting import take_edit, take_post
-from emlin.patterns.scoring import scores_of, winners_of
+from emlin.patterns.result import result_of
 from emlin.patterns.series import NEW_SERIES, Series, evolve
 from emlin.patterns.settling import ruling_event
 
@@ -84,9 +84,11 @@ class GameAudit:
         elif isinstance(event, GameOpened):
             self._check_opening(event, now)
         elif change := self._change_due(now):
-            compare(event, change)
-            if isinstance(event, GameFinalised):
+            if isinstance(event, GameFinalised) and isinstance(change, GameFinalised):
+                compare(event, change.model_copy(update=result_of(self.series.current, is_whole=not event.left_out)))
                 self._check_all_was_said()
+            else:
+                compare(event, change)
         else:
             if reading and not isinstance(event, PhaseChanged):
                 self._readings.popleft()
@@ -138,9 +140,8 @@ class GameAudit:
             case EntryRuled(post=post):
                 ruling = game.judged and game.judged.rulings.get(post)
                 compare(event, ruling_event(game, ruling) if ruling else None)
-            case TallyAmended():
-                scores = scores_of(game)
-                compare(event, TallyAmended(game=game.number, scores=scores, winners=winners_of(game, scores)))
+            case TallyAmended(left_out=left_out):
+                compare(event, TallyAmended(game=game.number, **result_of(game, is_whole=not left_out)))
             case PatternDealt():
                 compare(event, PatternDealt(game=game.number, deal=game.table.deal))
             case PhaseShown():

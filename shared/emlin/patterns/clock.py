@@ -4,7 +4,6 @@ from datetime import UTC, datetime, timedelta
 from typing import Literal, NamedTuple
 
 from emlin.contracts.game import Topic
-from emlin.patterns.extras import Extra
 from emlin.patterns.game import Game
 from emlin.patterns.series import Series
 
@@ -77,6 +76,6 @@ def _must_wait(game: Game, change: Deadline) -> bool:
         return not game.shown  # No game times out unwarned.
     if game.phase == "closed":
         # Batches from after the time for the tally amend it; otherwise a stream of them could put it off for ever.
-        late = {batch.post for batch in game.batches if batch.at >= change.at}
-        return any(not (isinstance(each, Extra) and each.post in late) for each in game.unverified)
-    return bool(game.unverified)
+        waiting = game.more.first_unrated_batch
+        return bool(game.table.unrated) or (waiting < len(game.batches) and game.batches[waiting].at < change.at)
+    return game.awaits_ratings

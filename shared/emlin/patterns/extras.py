@@ -1,6 +1,7 @@
 """Judging the puzzles of `more` batches, which follow the entries and trump nothing."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from datetime import datetime
 from typing import NamedTuple
 
 from emlin.contracts.game import MorePosted
@@ -16,6 +17,7 @@ class Extra(NamedTuple):
     player: str
     ordinal: int
     puzzle: Puzzle
+    at: datetime
 
 
 class Failure(NamedTuple):
@@ -32,24 +34,30 @@ class Extras(NamedTuple):
 _CAUSES = {"bad-grid": "bad-grid: a puzzle is 81 cells", "bad-rating": "bad-rating: ER/EP/ED must follow the cells"}
 
 
-def judge_extras(table: Table, batches: Iterable[MorePosted]) -> Extras:
+def judge_extras(table: Table, batches: Iterable[MorePosted], earlier: Mapping[str | None, int]) -> Extras:
+    """Number the good puzzles. `earlier` has the numbers of those of the batches before, by canonical form."""
     extras = Extras([], [])
-    known = {canonical: table.rulings[post].ordinal for canonical, post in table.accepted.items()}
+    numbers: dict[str | None, int] = {}
     for batch in batches:
-        for number, item in enumerate(batch.items, 1):
+        for line, item in enumerate(batch.items, 1):
             if not isinstance(item, Puzzle):
-                extras.failed.append(Failure(batch.post, number, _CAUSES[item]))
-            elif reason := _reason_against(item, table, known):
-                extras.failed.append(Failure(batch.post, number, reason))
+                extras.failed.append(Failure(batch.post, line, _CAUSES[item]))
+                continue
+            canonical = item.facts.canonical
+            if reason := reason_against(item, table, numbers.get(canonical) or earlier.get(canonical)):
+                extras.failed.append(Failure(batch.post, line, reason))
             else:
-                known[item.facts.canonical] = ordinal = table.entries + len(extras.good) + 1
-                extras.good.append(Extra(batch.post, batch.player, ordinal, item))
+                numbers[canonical] = ordinal = table.entries + len(earlier) + len(numbers) + 1
+                extras.good.append(Extra(batch.post, batch.player, ordinal, item, batch.at))
     return extras
 
 
-def _reason_against(puzzle: Puzzle, table: Table, known: dict[str | None, int | None]) -> str | None:
+def reason_against(puzzle: Puzzle, table: Table, twin: int | None = None) -> str | None:
+    """The first test that a puzzle fails. `twin` is the number of an earlier good extra that is isomorphic to it."""
     fault = pattern_fault(puzzle.grid, table.deal) or soundness_fault(puzzle)
-    if not fault and puzzle.facts.canonical in known:
-        return f"isomorphic: the same puzzle as number {known[puzzle.facts.canonical]}"
+    if post := table.accepted.get(puzzle.facts.canonical):
+        twin = table.rulings[post].ordinal
+    if not fault and twin:
+        return f"isomorphic: the same puzzle as number {twin}"
     fault = fault or table.refutation(puzzle)
     return fault and f"{fault.reason}: {fault.detail}"

@@ -1,5 +1,6 @@
 """One game's state, as the fold of its events."""
 
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
@@ -31,11 +32,16 @@ from emlin.contracts.game import (
 )
 from emlin.contracts.puzzles import Claim, Deal
 from emlin.contracts.rules import Rules
+from emlin.patterns.batches import Batches
 from emlin.patterns.extras import Extra, Extras, judge_extras
+from emlin.patterns.index import Group, RulingIndex
+from emlin.patterns.persistent import PersistentList, PersistentMap
 from emlin.patterns.table import ACCEPTED, DEAL_POST, ClaimKey, Ruling, Table, judge, key_of
 from emlin.sudoku.rating import Rating
 
 Said = tuple[int | None, Outcome, str, bool]  # A ruling's ordinal, outcome and detail, and whether it is verified.
+
+_UNSAID = "unsaid"  # The label of the rulings that are due to be announced.
 
 
 @dataclass(frozen=True)
@@ -53,17 +59,16 @@ class Game:
     close_order: CloseOrdered | None = None
 
     judged: Table | None = None
-    moves: tuple[MovePlayed, ...] = ()
-    batches: tuple[MorePosted, ...] = ()
-    ratings: dict[ClaimKey, Rating] = field(default_factory=dict)
+    revision: int = 0  # How often the whole game has been judged again.
+    index: RulingIndex = field(default_factory=RulingIndex)
+    more: Batches = field(default_factory=Batches)
     edited: frozenset[str] = frozenset()
     pardoned: frozenset[str] = frozenset()
     adjustments: tuple[PointsAdjusted, ...] = ()
     names: dict[str, str] = field(default_factory=dict)
     move_counts: dict[str, int] = field(default_factory=dict)
 
-    said: dict[str, Said] = field(default_factory=dict)
-    reported: frozenset[str] = frozenset()
+    said: PersistentMap[str, Said] = field(default_factory=PersistentMap)
     answered: dict[Topic, datetime] = field(default_factory=dict)
     deferred: dict[Topic, RequestDeferred] = field(default_factory=dict)
 
@@ -76,16 +81,44 @@ class Game:
     def in_play(self) -> bool:
         return self.phase in ("open", "idle")
 
-    @cached_property
-    def extras(self) -> Extras:
-        return judge_extras(self.table, self.batches) if self.batches else Extras([], [])
+    @property
+    def moves(self) -> PersistentList[MovePlayed]:
+        return self.judged.moves if self.judged else PersistentList()
+
+    @property
+    def batches(self) -> PersistentList[MorePosted]:
+        return self.more.posted
+
+    @property
+    def ratings(self) -> Mapping[ClaimKey, Rating]:
+        return self.judged.ratings if self.judged else {}
+
+    @property
+    def awaits_ratings(self) -> bool:
+        return bool(self.judged and self.judged.unrated) or bool(self.more.unrated)
 
     @cached_property
-    def unverified(self) -> list[Ruling | Extra]:
-        """What counts as claimed until its rating is known."""
-        rulings = self.judged.rulings.values() if self.judged else ()
-        counted: list[Ruling | Extra] = [ruling for ruling in rulings if ruling.outcome in ACCEPTED]
-        return [each for each in counted + self.extras.good if not self.is_rated(each.puzzle)]
+    def extras(self) -> Extras:
+        """Every `more` puzzle, with its number or its fault. It reads them all, so it is not for every event."""
+        return judge_extras(self.table, self.batches, {}) if self.batches else Extras([], [])
+
+    @cached_property
+    def unverified(self) -> dict[ClaimKey, Ruling | Extra]:
+        """What counts as claimed until its rating is known. It is as slow as `extras`."""
+        entries = [self.table.unrated_entry(key) for key in self.table.unrated] if self.judged else []
+        counted: list[Ruling | Extra] = [*entries, *self.extras.good]
+        return {key_of(each.puzzle): each for each in counted if not self.is_rated(each.puzzle)}
+
+    def in_order(self, posts: Iterable[str]) -> list[Ruling]:
+        """The rulings on these posts, in the venue's order."""
+        return [self.table.rulings[post] for post in sorted(posts, key=self.table.rulings.rank)]
+
+    def unsaid(self) -> list[Ruling]:
+        """The rulings that differ from what the referee last said of their posts, and are not held back."""
+        return self.in_order(self.index.labelled(_UNSAID))
+
+    def is_verified(self, ruling: Ruling) -> bool:
+        return ruling.outcome not in ACCEPTED or self.is_rated(ruling.puzzle)
 
     def is_rated(self, claim: Claim) -> bool:
         return (claim.grid, claim.rating) in self.ratings
@@ -101,13 +134,14 @@ class Game:
 def evolve_game(game: Game, event: GameEvent) -> Game:
     match event:
         case MovePlayed():
-            return replace(_with_author(game, event, 1), moves=(*game.moves, event), judged=game.table.after(event))
+            return _with_table(_with_author(game, event, 1), game.table.after(event))
         case EntryRuled(post=post):
-            return replace(game, said=game.said | {post: (event.ordinal, event.outcome, event.detail, event.verified)})
+            said = game.said.with_item(post, (event.ordinal, event.outcome, event.detail, event.verified))
+            return _indexed(replace(game, said=said), [post])
         case RatingRecorded():
             return _with_rating(game, event)
         case GameRejudged(rules=rules):
-            return _judged_again(replace(game, rules=rules), game.table.opened_at)
+            return _judged_again(replace(game, rules=rules), game.table.opened_at, game.ratings)
         case GameOpened(at=at, deal=deal):
             return _opened(game, deal, at)
         case GameIdled(at=at):
@@ -123,13 +157,15 @@ def evolve_game(game: Game, event: GameEvent) -> Game:
         case PlayInterrupted(since=since, until=until):
             return replace(game, outages=(*game.outages, (since, until)))
         case MorePosted():
-            return replace(_with_author(game, event, len(event.items) or 1), batches=(*game.batches, event))
-        case MoreReported(post=post):
-            return replace(game, reported=game.reported | {post})
+            return replace(
+                _with_author(game, event, len(event.items) or 1), more=game.more.with_batch(game.table, event)
+            )
+        case MoreReported():
+            return replace(game, more=game.more.with_report(game.table))
         case EntryEdited(post=post):
-            return replace(game, edited=game.edited | {post})
+            return _indexed(replace(game, edited=game.edited | {post}), [post])
         case EntryPardoned(post=post):
-            return replace(game, pardoned=game.pardoned | {post})
+            return _indexed(replace(game, pardoned=game.pardoned | {post}), [post])
         case PointsAdjusted():
             return replace(game, adjustments=(*game.adjustments, event))
         case CloseOrdered():
@@ -147,18 +183,18 @@ def _in_phase(game: Game, phase: Phase, at: datetime) -> Game:
 
 
 def _opened(game: Game, deal: Deal, at: datetime) -> Game:
-    return replace(
+    game = replace(
         _in_phase(game, "open", at),
-        judged=judge(game.rules, game.number, deal, at, (), {}),
-        ratings={key_of(deal): deal.rating},
+        judged=judge(game.rules, game.number, deal, at, (), {key_of(deal): deal.rating}),
         names={deal.dealer: deal.dealer_name or deal.dealer} if deal.dealer else {},
-        said={DEAL_POST: (1, "standing", "", True)},
+        said=game.said.with_item(DEAL_POST, (1, "standing", "", True)),
     )
+    return _indexed(game, [DEAL_POST])
 
 
 def _begun_late(game: Game, at: datetime) -> Game:
     game = replace(game, since=at, shown_late_at=at if game.phase == "open" else game.shown_late_at)
-    return _judged_again(game, opened_at=at) if game.change == 1 else game
+    return _judged_again(game, at, game.ratings) if game.change == 1 else game
 
 
 def _with_author(game: Game, post: MovePlayed | MorePosted, moves: int) -> Game:
@@ -169,12 +205,39 @@ def _with_author(game: Game, post: MovePlayed | MorePosted, moves: int) -> Game:
 
 
 def _with_rating(game: Game, event: RatingRecorded) -> Game:
-    key = (event.grid, event.claim)
-    counted_as = game.ratings.get(key, event.claim)
-    game = replace(game, ratings=game.ratings | {key: event.rating})
-    return game if event.rating == counted_as else _judged_again(game, game.table.opened_at)
+    key, before = (event.grid, event.claim), game.table
+    if key in before.ratings:  # Only a host's order rates a claim again.
+        ratings = before.ratings.with_item(key, event.rating)
+        return game if before.ratings[key] == event.rating else _judged_again(game, before.opened_at, ratings)
+    table = before.with_rating(key, event.rating)
+    more = game.more.with_rating(table, key) if table.rulings is before.rulings else game.more.judged_again(table)
+    rated = [before.unrated_entry(key).post] if key in before.unrated else []
+    return _with_table(replace(game, more=more), table, *rated, *game.index.labelled(key))
 
 
-def _judged_again(game: Game, opened_at: datetime) -> Game:
-    refuted = {key: rating for key, rating in game.ratings.items() if rating != key[1]}
-    return replace(game, judged=judge(game.rules, game.number, game.table.deal, opened_at, game.moves, refuted))
+def _judged_again(game: Game, opened_at: datetime, ratings: Mapping[ClaimKey, Rating]) -> Game:
+    table = judge(game.rules, game.number, game.table.deal, opened_at, game.moves, ratings)
+    return _with_table(replace(game, more=game.more.judged_again(table), revision=game.revision + 1), table)
+
+
+def _with_table(game: Game, table: Table, *posts: str) -> Game:
+    """Take this table, and index these posts along with those whose rulings have changed."""
+    return _indexed(replace(game, judged=table), {*posts, *table.rulings.changed_since(game.table.rulings)})
+
+
+def _indexed(game: Game, posts: Iterable[str]) -> Game:
+    index = game.index
+    for post in posts:
+        if ruling := game.table.rulings.get(post):
+            index = index.with_labels(post, frozenset(_labels(game, ruling)))
+    return replace(game, index=index)
+
+
+def _labels(game: Game, ruling: Ruling) -> Iterator[Hashable]:
+    if game.is_held_back(ruling):
+        yield ruling.against
+        return
+    if ruling.player:
+        yield Group(ruling.player, ruling.outcome, ruling.post in game.edited, ruling.post in game.pardoned)
+    if game.said.get(ruling.post) != (ruling.ordinal, ruling.outcome, ruling.detail, game.is_verified(ruling)):
+        yield _UNSAID

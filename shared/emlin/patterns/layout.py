@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from emlin.contracts.rules import Rules
 from emlin.text import is_invisible, printable
 
-POST_LENGTH_MAX = 50_000
+POST_LENGTH_MAX = 50_000  # In bytes of UTF-8.
 
 _BRACKETS = str.maketrans("[]", "\uff3b\uff3d")
 
@@ -34,9 +34,10 @@ def compose(heading: str, prose: Sequence[str], code: Iterable[str] = ()) -> lis
     length = 0
     for part, lines in enumerate((prose, code)):
         for line in lines:
-            if length and length + len(line) > POST_LENGTH_MAX:
+            encoded = line.encode()[:POST_LENGTH_MAX]
+            if length and length + len(encoded) > POST_LENGTH_MAX:
                 pages.append(([], []))
                 length = 0
-            pages[-1][part].append(line[:POST_LENGTH_MAX])
-            length += len(line) + 1
+            pages[-1][part].append(encoded.decode(errors="ignore"))  # The cut may fall inside a character.
+            length += len(encoded) + 1
     return ["\n".join([heading, *text, *(["[code]", *block, "[/code]"] if block else [])]) for text, block in pages]

@@ -1,11 +1,12 @@
 """What the host may order, and when the referee refuses."""
 
+import textwrap
 from collections.abc import Mapping
 from datetime import datetime
 
 from pydantic import ValidationError
 
-from emlin.contracts.base import describe
+from emlin.contracts.base import Model, describe
 from emlin.contracts.game import (
     CloseOrdered,
     DealRequested,
@@ -42,6 +43,10 @@ from emlin.patterns.series import Series
 from emlin.patterns.settling import amend, settle
 from emlin.patterns.table import ACCEPTED, Ruling
 
+ECHO_MAX = 1000  # Characters of a refusal, or of an error that an alert quotes.
+RULES_BYTES_MAX = 20_000
+PROPOSAL_BYTES_MAX = 500_000
+
 
 class _Refused(Exception):
     """Raised before anything is added to the draft."""
@@ -60,7 +65,7 @@ def obey(draft: Draft[Series], order: Order, at: datetime) -> None:
             case Overruling():
                 _overrule(draft, order, at)
     except _Refused as refusal:
-        draft.add(OrderAnswered(refusal=str(refusal)))
+        draft.add(OrderAnswered(refusal=textwrap.shorten(str(refusal), ECHO_MAX, placeholder=" ...")))
     else:
         draft.add(OrderAnswered())
 
@@ -80,9 +85,16 @@ def _change_rules(draft: Draft[Series], order: RulesOrdered) -> None:
 
 def _changed(rules: Rules, changes: Mapping[str, object]) -> Rules:
     try:
-        return rules.changed(changes)
+        changed = rules.changed(changes)
     except ValidationError as error:
         raise _Refused(describe(error)) from None
+    _check_size(changed, "the rules", RULES_BYTES_MAX)
+    return changed
+
+
+def _check_size(model: Model, what: str, limit: int) -> None:
+    if (size := len(model.model_dump_json().encode())) > limit:
+        raise _Refused(f"{what} would take {size} bytes, and the limit is {limit}")
 
 
 def _overrule(draft: Draft[Series], order: Overruling, at: datetime) -> None:
@@ -125,7 +137,9 @@ def _propose_rejudge(draft: Draft[Series], game: Game, order: RejudgeOrdered) ->
     rules = _changed(game.rules, order.changes)
     if rules.grammar != game.rules.grammar:
         raise _Refused("the posts have been read, so the control marks and the range of ratings cannot change")
-    draft.add(RejudgeProposed(game=game.number, rules=rules, ratings=order.ratings, reason=order.reason))
+    proposal = RejudgeProposed(game=game.number, rules=rules, ratings=order.ratings, reason=order.reason)
+    _check_size(proposal, "the rejudge and its ratings", PROPOSAL_BYTES_MAX)
+    draft.add(proposal)
 
 
 def _changes_in_words(before: Rules, after: Rules) -> str:
@@ -137,7 +151,7 @@ def _changes_in_words(before: Rules, after: Rules) -> str:
 def _adjust(draft: Draft[Series], game: Game, order: AdjustmentOrdered) -> str:
     if order.player not in game.names:
         players = ", ".join(sorted(game.names)) or "nobody"
-        raise _Refused(f"{order.player!r} has not played in game {game.number}; these have: {players}")
+        raise _Refused(f"{order.player[:100]!r} has not played in game {game.number}; these have: {players}")
     draft.add(PointsAdjusted(game=game.number, player=order.player, points=order.points, reason=order.reason))
     return f"gives {plain(game.name_of(order.player))} {order.points:+} points"
 
@@ -151,7 +165,7 @@ def _pardon(draft: Draft[Series], game: Game, order: PardonOrdered) -> str:
 
 
 def _supply_rating(draft: Draft[Series], game: Game, order: RatingOrdered) -> str:
-    if waiting := [each.puzzle for each in game.unverified if each.ordinal == order.ordinal]:
+    if waiting := [each.puzzle for each in game.unverified.values() if each.ordinal == order.ordinal]:
         puzzle = waiting[0]
     else:
         entry = _entry(game, order.ordinal)
@@ -171,7 +185,6 @@ def _supply_rating(draft: Draft[Series], game: Game, order: RatingOrdered) -> st
 
 
 def _entry(game: Game, ordinal: int) -> Ruling:
-    for ruling in game.table.rulings.values():
-        if ruling.ordinal == ordinal:
-            return ruling
+    if ruling := game.table.entry(ordinal):
+        return ruling
     raise _Refused(f"game {game.number} has no entry {ordinal}; the last is {game.table.entries}")

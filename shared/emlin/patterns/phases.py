@@ -19,7 +19,8 @@ from emlin.contracts.game import (
 from emlin.decider import Draft
 from emlin.patterns import announcements
 from emlin.patterns.clock import Deadline, next_deadline, opening_time
-from emlin.patterns.scoring import lists_after, scores_of, winners_of
+from emlin.patterns.result import result_of
+from emlin.patterns.scoring import lists_after
 from emlin.patterns.series import Series
 from emlin.sudoku.rater import RATER_VERSION
 
@@ -92,8 +93,7 @@ def _close(draft: Draft[Series], at: datetime, reason: Literal["idle", "resignat
 
 def _finalise(draft: Draft[Series], at: datetime) -> None:
     game = draft.state.current
-    scores = scores_of(game)
-    draft.add(GameFinalised(game=game.number, at=at, scores=scores, winners=winners_of(game, scores)))
+    draft.add(GameFinalised(game=game.number, at=at, **result_of(game)))
     draft.add(*announcements.final(draft.state.current))
     if (rules := lists_after(game, draft.state.next_rules)) != draft.state.next_rules:
         draft.add(RulesAdopted(rules=rules))

@@ -6,19 +6,19 @@ from emlin.contracts.base import Event
 from emlin.contracts.dealing import DealPicked
 from emlin.contracts.game import AlarmSet, DealHeld, PhaseShown, PlayInterrupted
 from emlin.contracts.host import HostAlerted, Order
-from emlin.contracts.jobs import JobDone, JobParked, JobRequested, PuzzleRated, RatePuzzle
+from emlin.contracts.jobs import JobDone, JobParked, JobRequested, Lane, PuzzleRated, RatePuzzle
 from emlin.contracts.venue import ClockRead, EditRead, OutageRead, PostingRead, PostRead
 from emlin.decider import Decider, Draft
 from emlin.patterns.clock import next_deadline
-from emlin.patterns.extras import Extra
 from emlin.patterns.game import Game
-from emlin.patterns.orders import obey
+from emlin.patterns.orders import ECHO_MAX, obey
 from emlin.patterns.phases import pass_deadlines
 from emlin.patterns.posting import take_edit, take_post
 from emlin.patterns.series import NEW_SERIES, Series, evolve, streams
 from emlin.patterns.settling import settle
-from emlin.patterns.table import ClaimKey, key_of
+from emlin.patterns.table import ClaimKey
 from emlin.patterns.verification import rating_record
+from emlin.sudoku.rating import Rating
 
 
 def decide(series: Series, event: Event, logged_at: datetime) -> list[Event]:
@@ -68,26 +68,34 @@ def _note_rating(draft: Draft[Series], game: Game, job: str, rated: PuzzleRated)
 
 
 def _tell_host(draft: Draft[Series], game: Game, parked: JobParked) -> None:
-    for each in game.unverified:
-        if parked.job == rating_job(game.number, key_of(each.puzzle)):
-            trouble = f"number {each.ordinal} of game {game.number} could not be rated ({parked.error})"
-            remedy = f"emlin game supply-rating {each.ordinal} ER/EP/ED --reason TEXT"
-            draft.add(HostAlerted(text=f"{trouble}. It counts as claimed, and the final waits for: {remedy}"))
+    if not parked.job.startswith(f"entry/{game.number}/"):
+        return
+    _, _, grid, claim = parked.job.split("/", 3)
+    if waiting := game.unverified.get((grid, Rating.parse(claim))):
+        trouble = f"number {waiting.ordinal} of game {game.number} could not be rated ({parked.error[:ECHO_MAX]})"
+        remedy = f"emlin game supply-rating {waiting.ordinal} ER/EP/ED --reason TEXT"
+        draft.add(HostAlerted(text=f"{trouble}. It counts as claimed, and the final waits for: {remedy}"))
 
 
 def _rating_requests(before: Series, after: Series) -> list[JobRequested]:
-    if not (game := after.game) or not game.unverified:
+    """One for each claim that has come to need a rating. A game that has only just opened has none."""
+    if not (before.game and before.game.judged and (game := after.game) and game.judged):
         return []
-    asked = {key_of(each.puzzle) for each in before.game.unverified} if before.game else set()
+
+    entries, extras = before.game.table.unrated, before.game.more.unrated
+    wanted: list[tuple[ClaimKey, Lane, str | None]] = [
+        *((key, "live", game.table.unrated_entry(key).player) for key in game.table.unrated.changed_since(entries)),
+        *((key, "private", game.more.unrated[key].player) for key in game.more.unrated.changed_since(extras)),
+    ]
     return [
         JobRequested(
-            job=rating_job(game.number, key_of(each.puzzle)),
-            lane="private" if isinstance(each, Extra) else "live",
-            owner=each.player or "",
-            task=RatePuzzle(grid=each.puzzle.grid, claim=each.puzzle.rating, dispute_orders=game.rules.dispute_orders),
+            job=rating_job(game.number, key),
+            lane=lane,
+            owner=player or "",
+            task=RatePuzzle(grid=key[0], claim=key[1], dispute_orders=game.rules.dispute_orders),
         )
-        for each in game.unverified
-        if key_of(each.puzzle) not in asked
+        for key, lane, player in wanted
+        if key not in entries and key not in extras
     ]
 
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from emlin.contracts.base import Model
 from emlin.contracts.directory import Venue
 from emlin.contracts.rules import Rules, show_runs
+from emlin.patterns.bonus import pearl_formula
 from emlin.patterns.layout import plain
-from emlin.patterns.scoring import pearl_formula
 from emlin.patterns.table import in_words
 from emlin.sudoku.rating import show_tenths
 

@@ -7,9 +7,12 @@ from typing import NamedTuple
 
 from emlin.contracts.game import Score
 from emlin.contracts.rules import Rules
+from emlin.patterns.bonus import pearl_bonus
+from emlin.patterns.extras import Extra
 from emlin.patterns.game import Game
 from emlin.patterns.table import ACCEPTED, Ruling
-from emlin.sudoku.rating import Rating, show_tenths
+
+REPEATS_MAX = 5  # Past this many of a kind, a player's notes and brief lines give only their count.
 
 _NOTE_ORDER = {"dealer": -1, "last": 1, "highest": 2, "rare": 3, "more": 4, "host": 5, "resigned": 6}
 
@@ -29,24 +32,11 @@ class Line(NamedTuple):
     ordinal: int | None
     terms: list[Term]
     notes: list[str]
+    times: int = 1  # If more, it stands for that many like things, and its terms are their sums.
 
 
 def total(terms: Iterable[Term]) -> int:
     return sum(term.points for term in terms)
-
-
-def pearl_bonus(rating: Rating, rules: Rules) -> int:
-    base = rules.score_pd_base
-    tenths = rules.score_pd_ep * (rating.ep - base) + rules.score_pd_ed * (rating.ed - base)
-    return max(rules.score_pd_min, tenths // 10)
-
-
-def pearl_formula(rules: Rules, rating: Rating | None = None) -> str:
-    """`pearl_bonus` in writing: in general, or with one rating's numbers."""
-    ep, ed = map(show_tenths, rating[1:]) if rating else ("EP", "ED")
-    base = show_tenths(rules.score_pd_base)
-    formula = f"{rules.score_pd_ep} \xd7 ({ep} - {base}) + {rules.score_pd_ed} \xd7 ({ed} - {base})"
-    return f"{formula}, rounded down and never below {rules.score_pd_min}"
 
 
 def open_ratings(game: Game) -> list[int]:
@@ -83,17 +73,27 @@ def points_of(game: Game, ruling: Ruling) -> int:
     return total(terms_of(game, ruling))
 
 
-def ledger_of(game: Game) -> Iterator[Line]:
-    """Everything that the scores are made of."""
-    rules = game.rules
+def terms_of_extra(game: Game, extra: Extra) -> list[Term]:
+    bonus = [Term("EP/ED", pearl_bonus(extra.puzzle.rating, game.rules))] if game.rules.score_more else []
+    return [Term("more", game.rules.score_more), *bonus]
+
+
+def ledger_of(game: Game, *, is_brief: bool = False) -> Iterator[Line]:
+    """Everything that the scores are made of. A brief ledger sums like things, and so does not grow with the game."""
     if dealer := game.table.deal.dealer:
-        yield Line(dealer, None, [Term("dealer", rules.score_deal)], ["dealer"])
-    for ruling in game.table.rulings.values():
-        if ruling.player and not game.is_held_back(ruling):
-            yield Line(ruling.player, ruling.ordinal, terms_of(game, ruling), _notes_on(game, ruling))
-    for extra in game.extras.good:
-        bonus = [Term("EP/ED", pearl_bonus(extra.puzzle.rating, rules))] if rules.score_more else []
-        yield Line(extra.player, extra.ordinal, [Term("more", rules.score_more), *bonus], ["more"])
+        yield Line(dealer, None, [Term("dealer", game.rules.score_deal)], ["dealer"])
+    singly: list[str] = []
+    for group, posts in game.index.groups().items():
+        if is_brief and group.outcome != "standing" and (count := len(posts)) > REPEATS_MAX:
+            sample = game.table.rulings[posts.any_key()]
+            terms = [Term(f"{term.name} x{count}", term.points * count) for term in terms_of(game, sample)]
+            yield Line(group.player, None, terms, _notes_on(game, sample), count)
+        else:
+            singly += posts
+    for ruling in game.in_order(singly):
+        assert ruling.player
+        yield Line(ruling.player, ruling.ordinal, terms_of(game, ruling), _notes_on(game, ruling))
+    yield from _summed_extras(game) if is_brief else _each_extra(game)
     for order in game.adjustments:
         yield Line(order.player, None, [Term(f"host: {order.reason}", order.points)], [f"host {order.points:+}"])
     for player in game.table.resigned:
@@ -103,11 +103,12 @@ def ledger_of(game: Game) -> Iterator[Line]:
 def scores_of(game: Game) -> tuple[Score, ...]:
     """Highest first. A clash with an unverified entry is left out until it can be announced."""
     totals = dict.fromkeys(game.table.latest_by, 0)
-    notes: dict[str, list[str]] = defaultdict(list)
-    for player, _, terms, remarks in ledger_of(game):
+    notes: dict[str, Counter[str]] = defaultdict(Counter)
+    for player, _, terms, remarks, times in ledger_of(game, is_brief=True):
         if (points := total(terms)) or "more" in remarks:
             totals[player] = totals.get(player, 0) + points
-        notes[player] += remarks
+        for remark in remarks:
+            notes[player][remark] += times
     ranked = sorted(totals, key=lambda player: (-totals[player], player))
     return tuple(
         Score(player=player, name=game.name_of(player), score=totals[player], notes=_tidied(notes[player]))
@@ -129,6 +130,18 @@ def lists_after(game: Game, rules: Rules) -> Rules:
     promoted = {er for er in game.table.holders if known.get(er, 0) >= rules.rare_games}
     list_k = {er: games for er, games in known.items() if er not in promoted}
     return rules.model_copy(update={"list_p": rules.list_p | promoted, "list_k": list_k})
+
+
+def _each_extra(game: Game) -> Iterator[Line]:
+    for extra in game.extras.good:
+        yield Line(extra.player, extra.ordinal, terms_of_extra(game, extra), ["more"])
+
+
+def _summed_extras(game: Game) -> Iterator[Line]:
+    each = game.rules.score_more
+    for player, (count, bonuses) in game.more.totals.items():
+        bonus = [Term("EP/ED", bonuses)] if each else []
+        yield Line(player, None, [Term(f"more x{count}", each * count), *bonus], ["more"], count)
 
 
 def _bonuses(game: Game, ruling: Ruling) -> dict[str, int]:
@@ -156,11 +169,20 @@ def _notes_on(game: Game, ruling: Ruling) -> list[str]:
     return [f"{word} #{ruling.ordinal}" for word in words]
 
 
-def _tidied(notes: list[str]) -> tuple[str, ...]:
-    """What went wrong, in order of time, comes before the bonuses. Repeats are counted."""
-    counts = Counter(notes)
-    ordered = sorted(counts, key=lambda note: _NOTE_ORDER.get(note.partition(" ")[0], 0))
+def _tidied(notes: Counter[str]) -> tuple[str, ...]:
+    """What went wrong, in order of time, comes before the bonuses. Repeats are counted, and so are many of a kind."""
+    kinds: Counter[str] = Counter()
+    for note, count in notes.items():
+        kinds[_kind(note)] += count
+    counts: Counter[str] = Counter()
+    for note, count in notes.items():
+        counts[_kind(note) if kinds[_kind(note)] > REPEATS_MAX else note] += count
+    ordered = sorted(counts, key=lambda note: _NOTE_ORDER.get(_kind(note), 0))
     return tuple(
         f"more {counts[note]}" if note == "more" else note if counts[note] == 1 else f"{note} x{counts[note]}"
         for note in ordered
     )
+
+
+def _kind(note: str) -> str:
+    return note.partition(" ")[0]

@@ -6,10 +6,10 @@ from emlin.contracts.game import EntryRuled, MorePosted, MoreReported, TallyAmen
 from emlin.decider import Draft
 from emlin.patterns import announcements
 from emlin.patterns.announcements import Remark
-from emlin.patterns.extras import Extra
+from emlin.patterns.extras import Extra, judge_extras
 from emlin.patterns.game import Game, Said
 from emlin.patterns.phases import answer, follow_play
-from emlin.patterns.scoring import scores_of, winners_of
+from emlin.patterns.result import result_of
 from emlin.patterns.series import Series
 from emlin.patterns.table import ACCEPTED, Ruling
 from emlin.text import counted
@@ -22,7 +22,7 @@ def settle(draft: Draft[Series]) -> None:
     follow_play(draft)
     _report_batches(draft)
     game = draft.state.current
-    if (status := game.deferred.get("status")) and status.or_rated and not game.unverified:
+    if (status := game.deferred.get("status")) and status.or_rated and not game.awaits_ratings:
         answer(draft, "status", game.table.last_entry.at)
 
 
@@ -30,19 +30,15 @@ def amend(draft: Draft[Series], added: Sequence[Extra] = ()) -> None:
     """Post the scores again if the tally is already out."""
     game = draft.state.current
     if game.phase == "final":
-        scores = scores_of(game)
-        draft.add(TallyAmended(game=game.number, scores=scores, winners=winners_of(game, scores)))
+        draft.add(TallyAmended(game=game.number, **result_of(game)))
         draft.add(*announcements.amendment(game, added))
 
 
 def _announce_rulings(draft: Draft[Series]) -> None:
     game = draft.state.current
     rows, remarks = [], []
-    for ruling in game.table.rulings.values():
-        verified = _is_verified(game, ruling)
+    for ruling in game.unsaid():
         before = game.said.get(ruling.post)
-        if before == (ruling.ordinal, ruling.outcome, ruling.detail, verified) or game.is_held_back(ruling):
-            continue
         draft.add(ruling_event(game, ruling))
         if before is None and ruling.ordinal is None:
             advice = f"No ordinal, no penalty; {_NEXT_STEP.get(ruling.outcome, 'it is ignored')}."
@@ -55,10 +51,6 @@ def _announce_rulings(draft: Draft[Series]) -> None:
         draft.add(*announcements.notice(draft.state, remarks))
 
 
-def _is_verified(game: Game, ruling: Ruling) -> bool:
-    return ruling.outcome not in ACCEPTED or game.is_rated(ruling.puzzle)
-
-
 def ruling_event(game: Game, ruling: Ruling) -> EntryRuled:
     return EntryRuled(
         game=game.number,
@@ -69,7 +61,7 @@ def ruling_event(game: Game, ruling: Ruling) -> EntryRuled:
         rating=ruling.puzzle.rating,
         outcome=ruling.outcome,
         detail=ruling.detail,
-        verified=_is_verified(game, ruling),
+        verified=game.is_verified(ruling),
     )
 
 
@@ -92,19 +84,14 @@ def _reason_to_adjust(ruling: Ruling, before: Said | None) -> str | None:
 def _report_batches(draft: Draft[Series]) -> None:
     """Each batch is reported once its numbers cannot move: when it and all that came before are rated."""
     game = draft.state.current
-    waiting = {each.post for each in game.unverified} if game.batches else set()
-    if not waiting.isdisjoint(game.table.rulings):
-        return
-    for batch in game.batches:
-        if batch.post in waiting:
-            return
-        if batch.post not in game.reported:
-            _report(draft, game, batch)
+    if not game.table.unrated:
+        for batch in game.batches[game.more.reported : game.more.first_unrated_batch]:
+            _report(draft, draft.state.current, batch)
 
 
 def _report(draft: Draft[Series], game: Game, batch: MorePosted) -> None:
-    good = [extra for extra in game.extras.good if extra.post == batch.post]
-    failures = [f"line {each.item}: {each.reason}" for each in game.extras.failed if each.post == batch.post]
+    good, failed = judge_extras(game.table, [batch], game.more.numbers)
+    failures = [f"line {each.item}: {each.reason}" for each in failed]
     text = f"{len(good)} of {counted(len(batch.items), 'extra puzzle')} accepted"
     if good:
         first, last = good[0].ordinal, good[-1].ordinal

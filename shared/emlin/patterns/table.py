@@ -1,18 +1,21 @@
-"""Judging: the one function from a game's moves, and the claims known to be wrong, to its rulings."""
+"""Judging: the one function from a game's moves, and the ratings that are known, to its rulings."""
 
 from collections.abc import Iterable, Mapping
 from copy import copy
 from datetime import datetime, timedelta
+from functools import reduce
 from typing import NamedTuple
 
 from emlin.contracts.game import MovePlayed, Outcome
 from emlin.contracts.puzzles import Claim, Deal, Puzzle
 from emlin.contracts.rules import Rules
 from emlin.patterns.facts import Fault, pattern_fault, soundness_fault
+from emlin.patterns.persistent import PersistentList, PersistentMap
 from emlin.sudoku.rating import Rating, show_tenths
 
 DEAL_POST = "deal"
 ACCEPTED: tuple[Outcome, ...] = ("standing", "trumped")
+UNNUMBERED: tuple[Outcome, ...] = ("tie", "self-trump", "out-of-season")
 
 ClaimKey = tuple[str, Rating]
 
@@ -33,30 +36,67 @@ class Ruling(NamedTuple):
 
 
 class Table:
-    """The rulings so far. Build one with `judge`; `after` gives the same result for one more move, at less cost."""
+    """The rulings so far. Build one with `judge`; `after` and `with_rating` give the same result at less cost.
 
-    def __init__(self, rules: Rules, number: int, deal: Deal, at: datetime, refuted: Mapping[ClaimKey, Rating]) -> None:
+    A table never changes once it has been handed out.
+    """
+
+    def __init__(self, rules: Rules, number: int, deal: Deal, at: datetime, ratings: Mapping[ClaimKey, Rating]) -> None:
         self.rules = rules
         self.deal = deal
         self.opened_at = at
-        self._refuted = refuted
+        self.ratings = PersistentMap(ratings.items())  # The true rating of each claim that has been checked.
+        self.moves = PersistentList[MovePlayed]()
         self._wait = timedelta() if rules.is_lightning(number) else rules.wait_submit
 
         first = Ruling(DEAL_POST, deal.dealer, at, deal, "standing", 1)
-        self.rulings = {DEAL_POST: first}  # By post, in the venue's order.
-        self.accepted = {deal.facts.canonical: DEAL_POST}
+        self.rulings = PersistentMap([(DEAL_POST, first)])  # By post, in the venue's order.
+        self.accepted = PersistentMap([(deal.facts.canonical, DEAL_POST)])
         self.holders = {deal.rating.er: first}
-        self.latest_by = {deal.dealer: first} if deal.dealer else {}  # Its keys are the active players.
+        self.latest_by = PersistentMap([(deal.dealer, first)] if deal.dealer else [])  # The active players.
         self.last_entry = self.last_accepted = first
-        self.entries = 1
         self.resigned: frozenset[str] = frozenset()
         self.resigned_out_at: datetime | None = None
+        self._entry_posts = PersistentList[str]().with_item(DEAL_POST)
+        # For each accepted entry that awaits its rating, the table before it: judging resumes there if it is wrong.
+        self.unrated = PersistentMap[ClaimKey, Table]()
+
+    @property
+    def entries(self) -> int:
+        return len(self._entry_posts)
+
+    def entry(self, ordinal: int) -> Ruling | None:
+        return self.rulings[self._entry_posts[ordinal - 1]] if 1 <= ordinal <= self.entries else None
+
+    def unrated_entry(self, key: ClaimKey) -> Ruling:
+        return self.rulings[self.moves[len(self.unrated[key].moves)].post]
 
     def after(self, move: MovePlayed) -> "Table":
         table = copy(self)
-        table.rulings, table.accepted = self.rulings.copy(), self.accepted.copy()
-        table.holders, table.latest_by = self.holders.copy(), self.latest_by.copy()
+        table.moves = self.moves.with_item(move)
         table._play(move)
+        if table.last_accepted is not self.last_accepted:
+            key = key_of(table.last_accepted.puzzle)
+            if key not in self.ratings:
+                table.unrated = self.unrated.with_item(key, self.knowing(PersistentMap()))
+        return table
+
+    def with_rating(self, key: ClaimKey, rating: Rating) -> "Table":
+        """The table once a claim has its first rating. A wrong claim has only the moves from its own judged again."""
+        ratings = self.ratings.with_item(key, rating)
+        if rating == key[1] or key not in self.unrated:
+            table = self.knowing(ratings)
+            table.unrated = self.unrated.without(key)
+            return table
+        table = self.unrated[key].knowing(ratings)
+        played = len(table.moves)
+        table.unrated = PersistentMap(each for each in self.unrated.items() if len(each[1].moves) < played)
+        return reduce(Table.after, self.moves[played:], table)
+
+    def knowing(self, ratings: PersistentMap[ClaimKey, Rating]) -> "Table":
+        """The same rulings, with none awaiting a rating, and with these ratings for the moves to come."""
+        table = copy(self)
+        table.ratings, table.unrated = ratings, PersistentMap()
         return table
 
     def earliest_entry(self, player: str) -> datetime | None:
@@ -66,7 +106,7 @@ class Table:
         return self.latest_by[player].at + self._wait if player in self.latest_by else self.opened_at
 
     def refutation(self, claim: Claim) -> Fault | None:
-        if (rating := self._refuted.get(key_of(claim))) is None:
+        if (rating := self.ratings.get(key_of(claim), claim.rating)) == claim.rating:
             return None
         return Fault("misrated", f"claims {claim.rating} but rates {rating}, exactly as posted")
 
@@ -74,9 +114,8 @@ class Table:
         if self.resigned_out_at or move.at < self.opened_at:
             # Only a late fact brings a move here: it closed the game sooner, or opened it later, than it seemed.
             if move.puzzle:
-                self.rulings[move.post] = Ruling(
-                    move.post, move.player, move.at, move.puzzle, "out-of-season", detail="the game was not open"
-                )
+                ruling = Ruling(move.post, move.player, move.at, move.puzzle, "out-of-season")
+                self._enter(ruling._replace(detail="the game was not open"))
             return
         if move.command == "re-sign":
             self.resigned -= {move.player}
@@ -127,17 +166,20 @@ class Table:
         return entry._replace(outcome=fault.reason, detail=fault.detail)
 
     def _enter(self, ruling: Ruling) -> None:
-        self.rulings[ruling.post] = ruling
+        self.rulings = self.rulings.with_item(ruling.post, ruling)
         if ruling.ordinal is None or ruling.player is None:
             return
-        self.entries = ruling.ordinal
-        self.last_entry = self.latest_by[ruling.player] = ruling
+        self._entry_posts = self._entry_posts.with_item(ruling.post)
+        self.latest_by = self.latest_by.with_item(ruling.player, ruling)
+        self.last_entry = ruling
         if ruling.outcome != "standing":
             return
         if beaten := self.holders.get(ruling.puzzle.rating.er):
-            self.rulings[beaten.post] = beaten._replace(outcome="trumped", detail=f"by entry {ruling.ordinal}")
-        self.last_accepted = self.holders[ruling.puzzle.rating.er] = ruling
-        self.accepted[ruling.puzzle.facts.canonical] = ruling.post
+            trumped = beaten._replace(outcome="trumped", detail=f"by entry {ruling.ordinal}")
+            self.rulings = self.rulings.with_item(beaten.post, trumped)
+        self.holders = self.holders | {ruling.puzzle.rating.er: ruling}
+        self.accepted = self.accepted.with_item(ruling.puzzle.facts.canonical, ruling.post)
+        self.last_accepted = ruling
 
 
 def judge(
@@ -146,13 +188,10 @@ def judge(
     deal: Deal,
     opened_at: datetime,
     moves: Iterable[MovePlayed],
-    refuted: Mapping[ClaimKey, Rating],
+    ratings: Mapping[ClaimKey, Rating],
 ) -> Table:
-    """Rule on every move. A claim counts as right unless `refuted` gives its true rating."""
-    table = Table(rules, number, deal, opened_at, refuted)
-    for move in moves:
-        table._play(move)
-    return table
+    """Rule on every move. A claim counts as right unless `ratings` gives it another rating."""
+    return reduce(Table.after, moves, Table(rules, number, deal, opened_at, ratings))
 
 
 def in_words(span: timedelta) -> str:

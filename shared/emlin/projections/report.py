@@ -1,17 +1,33 @@
 """All that a game's page shows, as data."""
 
+from collections import Counter
 from typing import Literal
+
+from pydantic import Field
 
 from emlin.contracts.base import Model
 from emlin.contracts.game import Outcome, Phase, Score
 from emlin.contracts.puzzles import Deal
 from emlin.contracts.values import RatingValue, Tenths, Time
+from emlin.patterns.announcements import PLAYERS_SHOWN_MAX
 from emlin.patterns.clock import scheduled
 from emlin.patterns.game import Game
-from emlin.patterns.scoring import Term, ledger_of, open_ratings, rare_ratings, scores_of, terms_of, total, winners_of
-from emlin.patterns.table import ACCEPTED
+from emlin.patterns.scoring import (
+    Term,
+    ledger_of,
+    open_ratings,
+    rare_ratings,
+    scores_of,
+    terms_of,
+    terms_of_extra,
+    total,
+    winners_of,
+)
+from emlin.patterns.table import DEAL_POST, UNNUMBERED
 from emlin.projections.rows import place_of
 from emlin.projections.story import Moment, Story
+
+ENTRIES_SHOWN_MAX = 100  # In a brief report; and as many `more` puzzles.
 
 
 class Entry(Model):
@@ -63,10 +79,12 @@ class Report(Model):
     standings: tuple[Standing, ...] = ()
     winners: tuple[str, ...] = ()
     entries: tuple[Entry, ...] = ()
+    outcomes: dict[str, int] = Field(default_factory=dict)  # How many of the game's entries have each.
     history: tuple[Moment, ...] = ()
 
 
-def report_on(story: Story, at_entry: int | None = None) -> Report:
+def report_on(story: Story, at_entry: int | None = None, *, is_brief: bool = False) -> Report:
+    """A brief report does not grow with the game: it has only the leaders, and the standing and latest entries."""
     game, deadline = story.game, scheduled(story.game)
     report = Report(
         arena=story.arena,
@@ -85,49 +103,70 @@ def report_on(story: Story, at_entry: int | None = None) -> Report:
     scores = scores_of(shown)
     play = {"deal": game.table.deal, "at_entry": at_entry, "last_entry": last, "history": story.moments}
     winners = () if shown.in_play else winners_of(shown, scores)
-    tables = {"board": _board(shown), "standings": _standings(shown, scores), "entries": entries_of(shown)}
+    ordinals = _latest_and_standing(shown) if is_brief else range(1, last_number(shown) + 1)
+    tables = {
+        "board": _board(shown),
+        "standings": _standings(shown, scores[:PLAYERS_SHOWN_MAX] if is_brief else scores, is_brief=is_brief),
+        "entries": tuple(entry for ordinal in ordinals if (entry := entry_of(shown, ordinal))),
+        "outcomes": _outcomes(shown),
+    }
     return report.model_copy(update=play | tables | {"winners": winners})
 
 
-def entries_of(game: Game) -> tuple[Entry, ...]:
-    """With the `more` puzzles. A clash with an unverified entry is left out until it can be announced."""
-    entries = [
-        Entry(
-            ordinal=ruling.ordinal,
-            post=ruling.post,
-            player=ruling.player,
-            name=game.name_of(ruling.player),
-            at=ruling.at,
-            grid=ruling.puzzle.grid,
-            rating=ruling.puzzle.rating,
-            outcome=ruling.outcome,
-            detail=ruling.detail,
-            verified=ruling.outcome not in ACCEPTED or game.is_rated(ruling.puzzle),
-            points=total(terms := terms_of(game, ruling)),
+def last_number(game: Game) -> int:
+    """The greatest ordinal, with the `more` puzzles."""
+    return game.table.entries + len(game.more.counted)
+
+
+def entry_of(game: Game, ordinal: int) -> Entry | None:
+    """An entry or a `more` puzzle. A clash with an unverified entry is left out until it can be announced."""
+    if game.table.entries < ordinal <= last_number(game):
+        extra = game.extras.good[ordinal - game.table.entries - 1]
+        return Entry(
+            ordinal=ordinal,
+            post=extra.post,
+            player=extra.player,
+            name=game.name_of(extra.player),
+            at=extra.at,
+            grid=extra.puzzle.grid,
+            rating=extra.puzzle.rating,
+            outcome="more",
+            verified=game.is_rated(extra.puzzle),
+            points=total(terms := terms_of_extra(game, extra)),
             terms=terms,
         )
-        for ruling in game.table.rulings.values()
-        if ruling.ordinal and not game.is_held_back(ruling)
-    ]
-    earned = {line.ordinal: line.terms for line in ledger_of(game)} if game.batches else {}
-    posted = {batch.post: batch.at for batch in game.batches}
-    extras = [
-        Entry(
-            ordinal=ordinal,
-            post=post,
-            player=player,
-            grid=puzzle.grid,
-            rating=puzzle.rating,
-            name=game.name_of(player),
-            at=posted[post],
-            outcome="more",
-            verified=game.is_rated(puzzle),
-            points=total(earned[ordinal]),
-            terms=earned[ordinal],
-        )
-        for post, player, ordinal, puzzle in game.extras.good
-    ]
-    return (*entries, *extras)
+    if not (ruling := game.table.entry(ordinal)) or game.is_held_back(ruling):
+        return None
+    return Entry(
+        ordinal=ordinal,
+        post=ruling.post,
+        player=ruling.player,
+        name=game.name_of(ruling.player),
+        at=ruling.at,
+        grid=ruling.puzzle.grid,
+        rating=ruling.puzzle.rating,
+        outcome=ruling.outcome,
+        detail=ruling.detail,
+        verified=game.is_verified(ruling),
+        points=total(terms := terms_of(game, ruling)),
+        terms=terms,
+    )
+
+
+def _latest_and_standing(game: Game) -> list[int]:
+    """The ordinals of a brief report, which has the deal too."""
+    numbers, entries = range(1, last_number(game) + 1), game.table.entries
+    standing = (holder.ordinal for holder in game.table.holders.values() if holder.ordinal)
+    return sorted({1, *standing, *numbers[:entries][-ENTRIES_SHOWN_MAX:], *numbers[entries:][-ENTRIES_SHOWN_MAX:]})
+
+
+def _outcomes(game: Game) -> dict[str, int]:
+    counts: Counter[str] = Counter(more=len(game.more.counted))
+    if not game.table.deal.dealer:  # The referee's own deal is in no player's group.
+        counts[game.table.rulings[DEAL_POST].outcome] += 1
+    for group, posts in game.index.groups().items():
+        counts[group.outcome] += len(posts)
+    return {outcome: count for outcome, count in counts.items() if count and outcome not in UNNUMBERED}
 
 
 def _board(game: Game) -> tuple[Square, ...]:
@@ -138,9 +177,9 @@ def _board(game: Game) -> tuple[Square, ...]:
     return tuple(sorted(squares, key=lambda square: square.er))
 
 
-def _standings(game: Game, scores: tuple[Score, ...]) -> tuple[Standing, ...]:
+def _standings(game: Game, scores: tuple[Score, ...], *, is_brief: bool) -> tuple[Standing, ...]:
     sums: dict[str, list[Sum]] = {}
-    for player, ordinal, terms, _ in ledger_of(game):
+    for player, ordinal, terms, *_ in ledger_of(game, is_brief=is_brief):
         if terms:
             sums.setdefault(player, []).append(Sum(ordinal=ordinal, points=total(terms), terms=terms))
     return tuple(

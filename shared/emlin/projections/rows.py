@@ -1,5 +1,7 @@
 """The rows that one game puts in each table, in the order of the table's columns."""
 
+from bisect import bisect_left
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
@@ -9,7 +11,7 @@ from emlin.contracts.puzzles import Claim, Deal, Listed
 from emlin.patterns.game import Game
 from emlin.patterns.layout import as_seen
 from emlin.patterns.scoring import scores_of, winners_of
-from emlin.patterns.table import ACCEPTED
+from emlin.patterns.table import UNNUMBERED
 from emlin.sudoku.rating import Rating
 
 Kind = Literal["deal", "entry", "trumped", "more"]
@@ -53,7 +55,8 @@ def clue_count(grid: str) -> int:
 
 
 def place_of(score: Score, scores: Sequence[Score]) -> int:
-    return 1 + sum(other.score > score.score for other in scores)
+    """The scores are highest first."""
+    return 1 + bisect_left(scores, -score.score, key=lambda other: -other.score)
 
 
 def rows_of(game: Game) -> Rows:
@@ -62,10 +65,10 @@ def rows_of(game: Game) -> Rows:
     kept = list(_verified(game))
     scores = scores_of(game)
     winners = winners_of(game, scores) if game.phase == "final" else ()
-    top = next((score.score for score in scores if score.player in winners), None)
+    top = next((score.score for score in scores if score.player in winners[:1]), None)
     opening = (game.phase, table.opened_at, table.deal.grid, game.name_of(table.deal.dealer), table.entries)
     summary = (*opening, len(kept), _hardest(kept), [game.name_of(winner) for winner in winners], top)
-    results = [_result(game, score, scores, winners) for score in scores] if game.phase == "final" else []
+    results = list(_results(game, scores, frozenset(winners))) if game.phase == "final" else []
     return Rows([summary], results, _puzzles(kept, table.deal, verified=True))
 
 
@@ -85,11 +88,11 @@ def rows_of_listing(listed: PastGameListed, deal: Deal) -> Rows:
 
 
 def _verified(game: Game) -> Iterator[_Kept]:
-    for ruling in game.table.rulings.values():
-        if ruling.ordinal and ruling.outcome in ACCEPTED and game.is_rated(puzzle := ruling.puzzle):
+    for ruling in game.in_order(game.table.accepted.values()):
+        if ruling.ordinal and game.is_rated(puzzle := ruling.puzzle):
             kind: Kind = "deal" if ruling.ordinal == 1 else "entry" if ruling.outcome == "standing" else "trumped"
             yield _Kept(ruling.ordinal, kind, puzzle, game.name_of(ruling.player), puzzle.facts.canonical)
-    for _, player, ordinal, extra in game.extras.good:
+    for _, player, ordinal, extra, _ in game.extras.good:
         if game.is_rated(extra):
             yield _Kept(ordinal, "more", extra, game.name_of(player), extra.facts.canonical)
 
@@ -108,11 +111,18 @@ def _puzzles(kept: Sequence[_Kept], deal: Deal, *, verified: bool) -> list[Row]:
     ]
 
 
-def _result(game: Game, score: Score, scores: Sequence[Score], winners: Sequence[str]) -> Row:
-    entries = [ruling for ruling in game.table.rulings.values() if ruling.ordinal and ruling.player == score.player]
-    accepted = [entry.puzzle.rating for entry in entries if entry.outcome in ACCEPTED]
-    return (
-        *(score.player, score.name, score.score, place_of(score, scores), score.player in winners),
-        *(score.player == game.table.deal.dealer, len(entries), sum(entry.outcome == "standing" for entry in entries)),
-        *(sum(purity(rating) == 2 for rating in accepted), max(map(packed, accepted), default=None)),
-    )
+def _results(game: Game, scores: Sequence[Score], winners: frozenset[str]) -> Iterator[Row]:
+    entries: Counter[str] = Counter()
+    for group, posts in game.index.groups().items():
+        entries[group.player] += 0 if group.outcome in UNNUMBERED else len(posts)
+    standing = Counter(holder.player for holder in game.table.holders.values())
+    accepted: dict[str | None, list[Rating]] = defaultdict(list)
+    for ruling in game.in_order(game.table.accepted.values()):
+        accepted[ruling.player].append(ruling.puzzle.rating)
+    for score in scores:
+        player, ratings = score.player, accepted[score.player]
+        yield (
+            *(player, score.name, score.score, place_of(score, scores), player in winners),
+            *(player == game.table.deal.dealer, entries[player], standing[player]),
+            *(sum(purity(rating) == 2 for rating in ratings), max(map(packed, ratings), default=None)),
+        )

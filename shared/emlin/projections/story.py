@@ -1,11 +1,10 @@
 """One game as its own stream tells it: its state now, and as it stood at each entry."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property, partial, reduce
-from math import ceil
-from typing import Protocol, TypeVar
+from typing import NamedTuple, Protocol, TypeVar
 
 from emlin.contracts.base import Model
 from emlin.contracts.game import (
@@ -18,7 +17,6 @@ from emlin.contracts.game import (
     MovePlayed,
     PhaseShown,
     PointsAdjusted,
-    RatingRecorded,
     game_stream,
 )
 from emlin.contracts.values import Time
@@ -29,7 +27,7 @@ from emlin.patterns.scoring import scores_of
 from emlin.patterns.series import NEW_SERIES, evolve
 from emlin.projections.public import of_game, public_records
 
-MOMENTS_MAX = 60  # Each costs a whole tally.
+MOMENTS_MAX = 60
 
 Answer = TypeVar("Answer")
 
@@ -44,6 +42,14 @@ class Moment(Model):
     scores: dict[str, int]
 
 
+class Checkpoint(NamedTuple):
+    """The game as it stood at one entry, from which replaying can go on."""
+
+    game: Game
+    next_event: int  # An index into the game's events.
+    moment: Moment
+
+
 @dataclass(frozen=True)
 class Story:
     arena: str
@@ -51,45 +57,59 @@ class Story:
     game: Game
     records: tuple[Record, ...] = ()
     events: tuple[GameEvent, ...] = ()
+    inherited: tuple[Checkpoint, ...] = ()  # Those of an earlier reading that no event since can have changed.
 
     def after(self, records: list[Record]) -> "Story":
         events = [event for record in records if isinstance(event := record.event(), GameEvent)]
         game = reduce(evolve_game, events, self.game)
-        return Story(self.arena, self.started, game, (*self.records, *records), (*self.events, *events))
+        made: tuple[Checkpoint, ...] = vars(self).get("checkpoints", self.inherited)  # None are made unless asked for.
+        kept = tuple(each for each in made if game.revision == self.game.revision and not each.game.table.unrated)
+        return Story(self.arena, self.started, game, (*self.records, *records), (*self.events, *events), kept)
 
     def at_entry(self, ordinal: int) -> Game:
-        return next(game for game in self._replayed() if game.table.entries >= ordinal)
+        return self._replayed_to(ordinal, self.checkpoints)[0]
 
-    def arrival_of(self, ordinal: int) -> int | None:
-        """The position in the log of an entry's post."""
-        posts = {ruling.post for ruling in self.game.table.rulings.values() if ruling.ordinal == ordinal}
-        told = zip(self.records, self.events, strict=True)
-        return next(
-            (each.origin for each, event in told if isinstance(event, MovePlayed) and event.post in posts), None
-        )
+    def arrival_of(self, ordinal: int) -> int:
+        """The position in the log of the post of an entry after the deal."""
+        return self.records[self._replayed_to(ordinal, self.checkpoints)[1] - 1].origin
 
-    @cached_property
+    @property
     def moments(self) -> tuple[Moment, ...]:
         """The scores at evenly spaced entries. The last are the present scores."""
-        if not self.game.judged:
-            return ()
-        last = self.game.table.entries
-        wanted = range(1, last, ceil(last / MOMENTS_MAX))
-        moments: dict[int, Moment] = {}
-        for game in self._replayed():
-            if game.table.entries in wanted and game.table.entries not in moments:
-                moments[game.table.entries] = _moment(game)
-        return (*moments.values(), _moment(self.game))
+        return (*(each.moment for each in self.checkpoints), _moment(self.game)) if self.game.judged else ()
 
-    def _replayed(self) -> Iterator[Game]:
-        """Under the rules and ratings that hold now, since no result depends on when those became known."""
-        opening = [event for event in self.events if isinstance(event, GameOpened | PhaseShown)][:2]
-        settled = [event for event in self.events if isinstance(event, RatingRecorded | GameRejudged)]
-        game = reduce(evolve_game, [*opening, *settled], _begun(self.started))
-        yield game
-        for event in self.events:
-            if isinstance(event, MovePlayed | EntryEdited | EntryPardoned | PointsAdjusted):
-                yield (game := evolve_game(game, event))
+    @cached_property
+    def checkpoints(self) -> tuple[Checkpoint, ...]:
+        """They are a power of two apart, so that those of a shorter game still serve as it grows."""
+        last = self.game.table.entries
+        spacing = 1 << ((last - 1) // MOMENTS_MAX).bit_length()
+        inherited = {each.moment.entry: each for each in self.inherited}
+        made: list[Checkpoint] = []
+        for ordinal in range(1, last, spacing):
+            if not (checkpoint := inherited.get(ordinal)):
+                game, next_event = self._replayed_to(ordinal, made)
+                checkpoint = Checkpoint(game, next_event, _moment(game))
+            made.append(checkpoint)
+        return tuple(made)
+
+    def _replayed_to(self, ordinal: int, checkpoints: Sequence[Checkpoint]) -> tuple[Game, int]:
+        """The game at an entry, and the index of its next event.
+
+        It is under the rules and ratings that hold now, since no result depends on when those became known.
+        """
+        if earlier := [each for each in checkpoints if each.moment.entry <= ordinal]:
+            game, index, _ = earlier[-1]
+        else:
+            opening = [event for event in self.events if isinstance(event, GameOpened | PhaseShown)][:2]
+            rejudged = [event for event in self.events if isinstance(event, GameRejudged)]
+            game, index = reduce(evolve_game, [*opening, *rejudged], _begun(self.started)), 0
+        if not game.table.unrated:  # One that awaits a rating was made from this reading, and so has its ratings.
+            game = replace(game, judged=game.table.knowing(self.game.table.ratings))
+        while game.table.entries < ordinal:
+            if isinstance(event := self.events[index], MovePlayed | EntryEdited | EntryPardoned | PointsAdjusted):
+                game = evolve_game(game, event)
+            index += 1
+        return game, index
 
 
 async def read_story(
