@@ -169,11 +169,16 @@ class Shelf:
 
 
 def _size_of(event: Event) -> int:
+    """What an event counts for against the quota: its own size, or a minimum, and the files that it brings."""
     match event:
         case events.LoongPartStored():
             return EVENT_BYTES + event.size
-        case events.LoongFitFinished():
-            return EVENT_BYTES + sum(table.size for table in event.report.tables)
-        case events.LoongCollectionOpened() | LoongGameAdded() | events.LoongFitRequested():
-            return EVENT_BYTES
+        case events.LoongFitFinished():  # The job's result in the log holds the report too.
+            return 2 * _own_size(event) + sum(table.size for table in event.report.tables)
+        case events.LoongCollectionOpened() | LoongGameAdded() | events.LoongFitRequested() | events.LoongFitStepped():
+            return _own_size(event)
     return 0
+
+
+def _own_size(event: Event) -> int:
+    return max(EVENT_BYTES, len(event.model_dump_json().encode()))
