@@ -17,7 +17,12 @@ _POSTGRES_FOLDERS = (
     "opt/homebrew/opt/postgresql*/bin",
     "usr/local/opt/postgresql*/bin",
 )
+_NEEDED = re.compile(r"lib\S+|postgresql-(client-)?\d+")
 _NOT_NEEDED = re.compile(r"llvm|z3|perl")  # For just-in-time compilation and Debian's own scripts.
+_OTHER_WAYS = (
+    "put micromamba on PATH and run `emlin setup` again,"
+    f" or set postgres_bin and nats_bin to your own Postgres ({POSTGRES_MAJOR_MIN} or later) and nats-server"
+)
 
 
 def find_postgres(settings: Settings, major: int | None = None) -> Path | None:
@@ -58,16 +63,26 @@ def server_environment(settings: Settings) -> dict[str, str]:
 
 
 def install_missing(settings: Settings) -> None:
-    """Raises BadInput, with the command to run, if this machine has no means of doing it."""
-    missing = _missing(settings)
-    if missing and shutil.which("apt-get"):
-        _unpack_debian(missing, settings.servers / "debian")
-    if (missing := _missing(settings)) and (micromamba := shutil.which("micromamba")):
-        prefix = settings.servers / "conda"
-        _run(micromamba, "install" if prefix.exists() else "create", "-y", "-p", prefix, "-c", "conda-forge", *missing)
+    """Try apt, and then conda-forge. Raises BadInput, with each failure and what to do, if neither works."""
+    failures = []
+    for program, install, folder in (("apt-get", unpack_debian, "debian"), ("micromamba", _install_conda, "conda")):
+        if (missing := _missing(settings)) and shutil.which(program):
+            try:
+                install(missing, settings.servers / folder)
+            except BadInput as failure:
+                failures.append(str(failure))
     if missing := _missing(settings):
-        packages = " ".join(missing)
-        raise BadInput(f"cannot install {packages}; run `sudo apt-get install {packages}` or `brew install {packages}`")
+        raise BadInput("\n".join([*failures, f"cannot install {' or '.join(missing)}; {_advice(missing)}"]))
+
+
+def _advice(missing: list[str]) -> str:
+    """apt-get is never advised: where there is one, it has been tried, and root would get the same packages."""
+    packages = " ".join(missing)
+    if shutil.which("dnf"):
+        return f"run `sudo dnf install {packages.replace('postgresql', 'postgresql-server')}`, or {_OTHER_WAYS}"
+    if shutil.which("brew"):
+        return f"run `brew install {packages.replace('postgresql', 'postgresql@17')}`, or {_OTHER_WAYS}"
+    return _OTHER_WAYS
 
 
 def _missing(settings: Settings) -> list[str]:
@@ -85,8 +100,11 @@ def _major_version(folder: Path, settings: Settings) -> int | None:
     return int(found[1]) if found else None
 
 
-def _unpack_debian(packages: list[str], target: Path) -> None:
-    """apt works on private copies of its lists and cache, which any user may write."""
+def unpack_debian(packages: list[str], target: Path) -> None:
+    """Unpack packages, with the libraries that this machine lacks, into a folder. Raises BadInput.
+
+    apt works on private copies of its lists and cache, which any user may write.
+    """
     with tempfile.TemporaryDirectory() as scratch:
         for folder in ("lists/partial", "cache/archives/partial"):
             Path(scratch, folder).mkdir(parents=True)
@@ -94,11 +112,18 @@ def _unpack_debian(packages: list[str], target: Path) -> None:
         apt = ["apt-get", "-q", *(word for option in options for word in ("-o", option))]
         _run(*apt, "update")
         plan = _run(*apt, "--simulate", "--no-install-recommends", "install", *packages)
-        names = re.findall(r"^Inst (lib\S+|postgresql-(?:client-)?\d+|nats-server) ", plan, re.MULTILINE)
+        planned = re.findall(r"^Inst (\S+) ", plan, re.MULTILINE)
+        names = [name for name in planned if name in packages or _NEEDED.fullmatch(name)]
         _run(*apt, "download", *(name for name in names if not _NOT_NEEDED.search(name)), cwd=scratch)
         target.mkdir(parents=True, exist_ok=True)
         for archive in Path(scratch).glob("*.deb"):
             _run("dpkg-deb", "-x", archive, target)
+
+
+def _install_conda(packages: list[str], prefix: Path) -> None:
+    verb = "install" if prefix.exists() else "create"
+    wanted = (f"{name}>={POSTGRES_MAJOR_MIN}" if name == "postgresql" else name for name in packages)
+    _run("micromamba", verb, "-y", "-p", prefix, "-c", "conda-forge", *wanted)
 
 
 def _run(*command: str | Path, cwd: str | None = None) -> str:
