@@ -2,18 +2,22 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 from urllib.parse import urlsplit
 
 import asyncpg
-from asyncpg.connect_utils import SessionAttribute
 
-from emlin.addresses import host_and_port, login_in
+from emlin.addresses import host_and_port, login_in, without_password
+from emlin.errors import BadInput
+from emlin.eventlog import tls
 
 if TYPE_CHECKING:
+    from asyncpg.connect_utils import SessionAttribute  # Not public, and only the stubs ask for it.
+
     Connection = asyncpg.Connection[asyncpg.Record]
 
 CONNECT_SECONDS = 10
+_STATEMENTS_KEPT = 100  # As asyncpg does. With none, statements have no names, which could clash behind a pooler.
 
 _SETTINGS = {
     "default_transaction_isolation": "read committed",  # Whoever has waited for a lock must see what it guarded.
@@ -35,14 +39,18 @@ _SET = """
 """
 
 
-async def connect(url: str, settings: Mapping[str, str] = {}, command_timeout: float | None = 60) -> "Connection":
-    """Connect to the first of the address's servers that takes writes. Raises ConnectionError if none answers."""
-    try:
-        connection = await _reach_primary(url, command_timeout)
-    except OSError as error:  # An unknown name, a missing route and a failed handshake each have a type of their own.
-        raise ConnectionError(str(error) or type(error).__name__) from None
+async def connect(
+    url: str, settings: Mapping[str, str] = {}, command_timeout: float | None = 60, *, check_pooler: bool = False
+) -> "Connection":
+    """Connect to the first of the address's servers that takes writes. Raises ConnectionError if none answers.
+
+    With `check_pooler`, it raises BadInput if the address is that of a transaction pooler.
+    """
+    connection = await _reach_primary(url, command_timeout, keep_statements=not check_pooler)
     wanted = _SETTINGS | dict(settings)
     try:
+        if check_pooler:  # First, or our settings would stay in a session that other clients are given.
+            await _require_own_session(connection, url)
         await connection.execute(_SET, list(wanted), list(wanted.values()), timeout=CONNECT_SECONDS)
     except BaseException:
         connection.terminate()
@@ -50,7 +58,31 @@ async def connect(url: str, settings: Mapping[str, str] = {}, command_timeout: f
     return connection
 
 
-async def _reach_primary(url: str, command_timeout: float | None) -> "Connection":
+async def _require_own_session(connection: "Connection", url: str) -> None:
+    """Raise BadInput unless a connection keeps one server process to itself, as LISTEN, locks and settings need."""
+
+    async def process_of(asking: "Connection") -> object:
+        return await asking.fetchval("SELECT pg_backend_pid()", timeout=CONNECT_SECONDS)
+
+    ours, theirs = {await process_of(connection)}, set()
+    if ours == {connection.get_server_pid()}:  # A pooler of any kind announces a number of its own.
+        return
+    other = await _reach_primary(url, CONNECT_SECONDS, keep_statements=False)
+    try:
+        # A transaction pooler gives each query the process that was last free, or the next in turn. Both show here.
+        for _ in range(3):
+            ours.add(await process_of(connection))
+            theirs.add(await process_of(other))
+    finally:
+        other.terminate()
+    if len(ours) > 1 or len(theirs) > 1 or ours == theirs:
+        raise BadInput(
+            f"{without_password(url)} is a transaction pooler, which would lose emlin's locks and notifications;"
+            " name Postgres itself, or a pooler in session mode"
+        )
+
+
+async def _reach_primary(url: str, command_timeout: float | None, *, keep_statements: bool) -> "Connection":
     """asyncpg would end a password at its first @, and spend all its time on one silent server of several."""
     user, password = login_in(url)
 
@@ -59,13 +91,18 @@ async def _reach_primary(url: str, command_timeout: float | None) -> "Connection
             urlsplit(url)._replace(netloc=server).geturl(),
             user=user or None,
             password=password or None,
+            ssl=tls.system_context(url),
             timeout=CONNECT_SECONDS,
             command_timeout=command_timeout,
-            target_session_attrs=SessionAttribute.read_write,
+            statement_cache_size=_STATEMENTS_KEPT if keep_statements else 0,
+            target_session_attrs=cast("SessionAttribute", "read-write"),
         )
 
     *others, last = host_and_port(url).split(",")
     for server in others:
         with suppress(OSError, asyncpg.CannotConnectNowError, asyncpg.TargetServerAttributeNotMatched):
             return await reach(server)
-    return await reach(last)
+    try:
+        return await reach(last)
+    except OSError as error:  # An unknown name, a missing route and a failed handshake each have a type of their own.
+        raise ConnectionError(tls.unreadable_file(url) or str(error) or type(error).__name__) from None

@@ -233,7 +233,7 @@ class EventLog:
 async def open_log(url: str, connections: int = 4) -> AsyncIterator[EventLog]:
     """Connect, and bring the database up to date. Raises Unreachable, or BadInput if the database is unfit."""
     try:
-        connection = await connect(url, _IDLE_MIGRATION, command_timeout=None)
+        connection = await connect(url, _IDLE_MIGRATION, command_timeout=None, check_pooler=True)
     except asyncpg.TargetServerAttributeNotMatched:
         raise Unreachable(f"Postgres at {without_password(url)} takes no writes; name the primary") from None
     except (*POSTGRES_TROUBLE, asyncpg.PostgresError, ValueError) as error:
