@@ -11,6 +11,12 @@ RUN python -m venv --without-pip /opt/emlin \
     && python -m pip wheel --quiet --no-index --find-links /wheels --no-deps --wheel-dir /wheels . \
     && python -m pip --python /opt/emlin/bin/python install --quiet --no-index --find-links /wheels emlin
 
+# For Compose, which makes emlin's role and database with it. Files are copied and not mounted, here and below,
+# because a clone's own may be closed to a container's user, by its umask or by SELinux.
+FROM postgres:17.11 AS owner
+COPY deploy/k8s/base/config/owner.sql /etc/emlin/
+RUN chmod -R a+rX /etc/emlin
+
 FROM nats:2.15.1-alpine AS nats
 
 FROM python:3.11-slim-bookworm
@@ -21,6 +27,9 @@ RUN mkdir -p /usr/share/man/man1 && apt-get update -q \
 COPY --from=build /opt/emlin /opt/emlin
 # For Compose, which runs NATS in one container with the process that reloads it.
 COPY --from=nats /usr/local/bin/nats-server /opt/emlin/bin/
+COPY deploy/k8s/base/config/server.conf deploy/k8s/base/config/clients.conf deploy/compose/nats.sh /etc/nats/
+COPY deploy/k8s/base/config/server.conf deploy/k8s/production/clients.conf /etc/nats-tls/
+RUN chmod -R a+rX /etc/nats /etc/nats-tls
 RUN install -d -o 10001 -g 10001 /var/lib/nats
 ENV PATH=/opt/emlin/bin:$PATH
 ENV HOME=/tmp

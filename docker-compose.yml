@@ -9,22 +9,22 @@ x-hardened: &hardened
   security_opt: [no-new-privileges:true]
   logging: {driver: local}  # It rotates, which the default does not.
 
-x-settings: &settings
-  EMLIN_POSTGRES_URL: ${DATABASE_URL:?run sh scripts/passwords.sh .env}
-  EMLIN_NATS_URL: ${NATS_SCHEME:-nats}://emlin.services:${SERVICES_PASSWORD:?}@nats:4222
-  EMLIN_GATEWAY_URL: ${NATS_SCHEME:-nats}://emlin.gateway:${GATEWAY_PASSWORD:?}@nats:4222
-  EMLIN_BOTS_URL: ${BOTS_URL:-nats://127.0.0.1:4222}
-  EMLIN_BOT_HOST: bot-host:7460
-  EMLIN_WEB_URL: ${WEB_URL:-}
-  EMLIN_NATS_CA: ${NATS_CA:+/etc/emlin/ca.crt}
-
 x-emlin: &emlin
   <<: *hardened
   image: emlin:0.1.0
   pull_policy: never  # It is built here; a registry's image of that name would be a stranger's.
   init: true
-  environment: *settings
-  env_file: [{path: emlin.env, required: false}]
+  environment:
+    EMLIN_POSTGRES_URL: ${DATABASE_URL:?run sh scripts/passwords.sh .env}
+    EMLIN_NATS_URL: ${NATS_SCHEME:-nats}://emlin.services:${SERVICES_PASSWORD:?}@nats:4222
+    EMLIN_GATEWAY_URL: ${NATS_SCHEME:-nats}://emlin.gateway:${GATEWAY_PASSWORD:?}@nats:4222
+    EMLIN_BOT_HOST: bot-host:7460
+  env_file:
+    - deploy/compose/defaults
+    - {path: emlin.env, required: false, format: raw}  # Or Compose would change a password that has $ or # in it.
+  volumes:
+    # z labels the file for SELinux, which must not be done to /dev/null.
+    - &authority "${NATS_CA:-/dev/null}:/etc/emlin/ca.crt:ro${NATS_CA:+,z}"
   tmpfs: [/tmp]
   mem_limit: 512m
 
@@ -38,30 +38,42 @@ x-service: &service
   <<: *emlin
   healthcheck: *health
   stop_grace_period: 30s
-  volumes: ["${NATS_CA:-/dev/null}:/etc/emlin/ca.crt:ro"]
   depends_on:
     nats: {condition: service_healthy}
 
 services:
   postgres:
     <<: *hardened
-    image: postgres:17.6
+    image: postgres:17.11
     user: "999:999"
     command: [-c, max_connections=200]
     environment:
       POSTGRES_PASSWORD: ${SUPERUSER_PASSWORD:?}
       POSTGRES_INITDB_ARGS: --data-checksums
-      DATABASE_PASSWORD: ${DATABASE_PASSWORD:?}
     volumes:
       - postgres:/var/lib/postgresql/data
-      - ./deploy/k8s/base/config/owner.sql:/docker-entrypoint-initdb.d/owner.sql:ro
     tmpfs: [/tmp, "/var/run/postgresql:uid=999,gid=999"]
     shm_size: 256m
     stop_grace_period: 60s
     healthcheck:
       <<: *health
-      # Over TCP, because the server that runs owner.sql listens only on a socket.
-      test: [CMD, pg_isready, --host=127.0.0.1, --username=emlin]
+      # Over TCP, because the server that the image starts to set itself up listens only on a socket.
+      test: [CMD, pg_isready, --host=127.0.0.1, --username=postgres]
+
+  # At every start, because the Postgres image would run a script only once, and not again if it had failed.
+  owner:
+    <<: *hardened
+    build: {context: ., target: owner}
+    user: "999:999"
+    entrypoint: [psql, --no-psqlrc, --set=ON_ERROR_STOP=1, --file=/etc/emlin/owner.sql]
+    command: ["postgresql://postgres@postgres:5432/postgres"]
+    environment:
+      PGPASSWORD: ${SUPERUSER_PASSWORD:?}
+      DATABASE_PASSWORD: ${DATABASE_PASSWORD:?}
+    tmpfs: [/var/lib/postgresql/data]  # The image would otherwise leave an empty volume behind.
+    restart: "no"
+    depends_on:
+      postgres: {condition: service_healthy}
 
   migrate:
     <<: *emlin
@@ -69,17 +81,16 @@ services:
     command: [log, migrate]
     restart: "no"
     depends_on:
-      postgres: {condition: service_healthy}
+      owner: {condition: service_completed_successfully}
 
   nats:
     <<: *emlin
-    entrypoint: [bash, /etc/nats/run.sh]
+    entrypoint: [bash, /etc/nats/nats.sh]
+    command: [/etc/nats/server.conf]
     ports: ["127.0.0.1:4222:4222"]
     volumes:
       - nats:/var/lib/nats
-      - ./deploy/compose/nats.sh:/etc/nats/run.sh:ro
-      - ./deploy/k8s/base/config/server.conf:/etc/nats/server.conf:ro
-      - ./deploy/k8s/base/config/clients.conf:/etc/nats/clients.conf:ro
+      - *authority
     tmpfs: [/tmp, "/run/nats:uid=10001,gid=10001"]
     mem_limit: 1g
     healthcheck:
@@ -102,9 +113,6 @@ services:
     command: [serve, tournament-runner]
     networks: [default, bots]
     mem_limit: 1g
-    environment:
-      <<: *settings
-      EMLIN_TOURNAMENT_GAMES: ${TOURNAMENT_GAMES:-2}
 
   # Where Quadrature's hosted bots run: with no password, and no way to Postgres, NATS or the outside.
   bot-host:
@@ -126,9 +134,6 @@ services:
     command: [serve, rater]
     cpus: ${RATER_CPUS:-2}
     mem_limit: 2g
-    environment:
-      <<: *settings
-      EMLIN_RATER_THREADS: ${RATER_CPUS:-2}
 
   web:
     <<: *service

@@ -23,7 +23,7 @@ from emlin.runtime.servers import HOST, Nats, Postgres, free_port
 from emlin.runtime.service import open_context
 from emlin.runtime.settings import Settings
 
-POSTGRES_IMAGE, NATS_IMAGE = "postgres:17.6", "nats:2.15.1"
+POSTGRES_IMAGE, NATS_IMAGE = "postgres:17.11", "nats:2.15.1"
 PASSWORD = uuid.uuid4().hex
 PLAYERS = ("ada", "bo", "cy")
 ACCOUNTS = accounts_block(PASSWORD, PASSWORD, dict.fromkeys(PLAYERS, PASSWORD))

@@ -19,7 +19,7 @@ import pytest
 
 from emlin.addresses import host_and_port, with_user
 from emlin.client import connect
-from tests.deploy.files import K8S, ROOT, certify, new_passwords, objects
+from tests.deploy.files import K8S, ROOT, certify, files_in, new_passwords, objects, stages
 from tests.deploy.stage import Stage
 from tests.games import DEAL, ONE_OF_EACH_ER
 from tests.referees import AT_ONCE, eventually, until_phase
@@ -38,7 +38,7 @@ def passwords(tmp_path):
 
 @pytest.fixture
 def stage(tool, image, passwords, tmp_path):
-    """With a Postgres that owner.sql has prepared."""
+    """With a Postgres that is as its image leaves it: there is a superuser, but no role or database for emlin."""
 
     def psql(url, *arguments):
         subprocess.run([tool("psql"), url, "-Xq", "-v", "ON_ERROR_STOP=1", *arguments], env=passwords, check=True)
@@ -46,7 +46,9 @@ def stage(tool, image, passwords, tmp_path):
     with LocalServers().postgres() as url, closing(Stage(tmp_path, image)) as stage:
         psql(url, "-c", f"CREATE ROLE postgres LOGIN SUPERUSER PASSWORD '{passwords['SUPERUSER_PASSWORD']}'")
         superuser = with_user(url, "postgres", passwords["SUPERUSER_PASSWORD"])
-        psql(superuser, "-c", "ALTER ROLE emlin RENAME TO founder", "-f", K8S / "base/config/owner.sql")
+        psql(superuser, "-c", "ALTER ROLE emlin RENAME TO founder")
+        (image / "psql").unlink(missing_ok=True)
+        (image / "psql").symlink_to(tool("psql"))
         stage.routes["@postgres:5432"] = f"@{host_and_port(url)}"
         yield stage
         assert not [name for name, password in passwords.items() if password in stage.logs()]
@@ -187,6 +189,10 @@ class Pod:
         return values
 
 
+def test_a_build_from_private_sources_can_be_read_by_the_images_user(image):
+    assert [path for path in image.parent.rglob("*") if not path.stat().st_mode & 0o004] == []
+
+
 async def test_the_production_overlay(tool, stage, passwords, tmp_path, monkeypatch):
     addresses = [stage.address(node) for node in NODES]
     stage.routes |= {f"{node}.nats-peers": stage.address(node) for node in NODES}
@@ -204,6 +210,16 @@ async def test_the_production_overlay(tool, stage, passwords, tmp_path, monkeypa
     settings = next(each for name, each in data.items() if name.startswith("settings"))
     settings |= {"EMLIN_NATS_CA": "/etc/emlin/ca.crt", "EMLIN_BOT_SANDBOX": "false"}
     data |= {"passwords": passwords, "bots-tls": pair(authority.parent), "authority": {"ca.crt": authority.read_text()}}
+
+    superuser = f"postgresql://postgres:{passwords['SUPERUSER_PASSWORD']}@postgres:5432"
+    postgres = Pod(stage, "postgres", named["StatefulSet", "postgres"], data)
+    program, _host, *options = postgres.main["readinessProbe"]["exec"]["command"]
+    server = urlsplit(stage.moved("postgres", superuser))
+    probe = [program, f"--host={server.hostname}", f"--port={server.port}", *options]
+    login = {"PGPASSWORD": passwords["SUPERUSER_PASSWORD"]}  # The image's server asks for none on loopback.
+    assert 'database "emlin" does not exist' in stage.run("postgres", probe, login).stderr
+    succeed(postgres.run(postgres.main, "psql", superuser, "-f", str(K8S / "base/config/owner.sql")))
+    succeed(stage.run("postgres", probe, login))
 
     job = Pod(stage, "migrate", named["Job", "migrate"], data)
     succeed(job.run(job.main))
@@ -292,6 +308,7 @@ async def test_compose(tool, stage, tmp_path, monkeypatch, scheme):
 
     for name, service in services.items():
         mounts = {each.partition(":")[0]: None for each in service["tmpfs"]}
+        mounts |= files_in(stages()[1 if name == "owner" else -1])
         for volume in service.get("volumes", []):
             source, target = Path(volume["source"]), volume["target"]
             if volume["type"] == "volume":
@@ -301,10 +318,12 @@ async def test_compose(tool, stage, tmp_path, monkeypatch, scheme):
             else:
                 mounts[target] = source.read_text()
         stage.mount(name, mounts)
-    succeed(run("migrate", "emlin", *services["migrate"]["command"]))
-    del services["migrate"]
+    for _ in range(2):  # They run at every start.
+        succeed(run("owner", *services["owner"]["entrypoint"], *services["owner"]["command"]))
+        succeed(run("migrate", "emlin", *services["migrate"]["command"]))
+    del services["owner"], services["migrate"]
     for name, service in services.items():
-        stage.start(name, name, service["entrypoint"] or ["emlin", *service["command"]], service["environment"])
+        stage.start(name, name, [*(service["entrypoint"] or ["emlin"]), *service["command"]], service["environment"])
     for name in services:
         await until(partial(is_healthy, name))
 

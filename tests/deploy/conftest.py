@@ -11,7 +11,7 @@ from emlin.runtime.settings import Settings
 from tests.deploy.files import ROOT, build_context, copied, stages
 
 PACKAGES = {
-    "docker-compose": "docker-compose>=2.24.4",
+    "docker-compose": "docker-compose>=2.30",
     "etcd": "etcd",
     "kube-apiserver": "kubernetes-server>=1.30",
     "kubectl": "kubernetes-client>=1.30",
@@ -56,6 +56,7 @@ def image(tmp_path_factory):
                         )
                         copy.parent.mkdir(parents=True, exist_ok=True)
                         shutil.copy(path, copy)
+                        copy.chmod(0o600)  # As in a clone that was made under umask 077.
     for left_behind in (folder, root / "wheels", root / "python"):
         shutil.rmtree(left_behind)
     (root / "opt/emlin/bin/nats-server").symlink_to(find_nats(Settings()))

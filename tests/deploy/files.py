@@ -37,6 +37,12 @@ def copied(rest):
     return sources, target
 
 
+def files_in(stage):
+    """The text of each file that a stage copies from the clone, by its path in the image."""
+    copies = [copied(rest) for instruction, rest in stage if instruction == "COPY" and not rest.startswith("--from")]
+    return {folder + Path(file).name: (ROOT / file).read_text() for files, folder in copies for file in files}
+
+
 def objects(text):
     return [item for document in yaml.safe_load_all(text) for item in document.get("items", [document])]
 

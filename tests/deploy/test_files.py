@@ -21,7 +21,7 @@ MANIFESTS = [each for path in K8S.rglob("*.yaml") for each in objects(path.read_
 CONTAINERS = [each for key in ("containers", "initContainers") for some in values_of(key, MANIFESTS) for each in some]
 
 COMMANDS = {
-    "compose": [each["command"] for each in COMPOSE.values() if "command" in each and "emlin" in each["image"]],
+    "compose": [each["command"] for each in COMPOSE.values() if "entrypoint" not in each and "emlin" in each["image"]],
     "kubernetes": [each["args"] for each in CONTAINERS if "args" in each and "emlin" in each.get("image", "emlin")],
 }
 

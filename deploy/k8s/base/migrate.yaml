@@ -23,3 +23,7 @@ spec:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
             capabilities: {drop: [ALL]}
+          volumeMounts:
+            - {name: authority, mountPath: /etc/emlin, readOnly: true}
+      volumes:
+        - {name: authority, configMap: {name: authority, optional: true}}

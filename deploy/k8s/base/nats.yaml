@@ -38,6 +38,7 @@ spec:
             capabilities: {drop: [ALL]}
           volumeMounts:
             - &run {name: run, mountPath: /run/nats}
+            - {name: authority, mountPath: /etc/emlin, readOnly: true}
         - <<: *accounts
           name: accounts
           restartPolicy: Always
@@ -89,6 +90,7 @@ spec:
       volumes:
         - {name: run, emptyDir: {medium: Memory, sizeLimit: 32Mi}}
         - {name: config, configMap: {name: nats}}
+        - {name: authority, configMap: {name: authority, optional: true}}
   volumeClaimTemplates:
     - metadata: {name: store}
       spec:

@@ -12,8 +12,9 @@ spec:
       terminationGracePeriodSeconds: 60
       containers:
         - name: postgres
-          image: postgres:17.6
-          args: [-c, max_connections=200, -c, shared_buffers=512MB]
+          image: postgres:17.11
+          # docs/deployment.md counts the connections.
+          args: [-c, max_connections=400, -c, shared_buffers=512MB]
           env:
             - name: POSTGRES_PASSWORD
               valueFrom: {secretKeyRef: {name: passwords, key: SUPERUSER_PASSWORD}}
@@ -26,12 +27,13 @@ spec:
             - {name: postgres, containerPort: 5432}
           # No liveness probe: killing a database that is busy or recovering only makes it start again.
           readinessProbe:
-            exec: {command: [pg_isready, --host=127.0.0.1, --username=emlin]}
+            # pg_isready would pass even if owner.sql had failed. The superuser gets in when all other places are taken.
+            exec: {command: [psql, --host=127.0.0.1, --username=postgres, --dbname=emlin, --command=SELECT]}
             periodSeconds: 5
             timeoutSeconds: 5
           resources:
-            requests: {cpu: 500m, memory: 2Gi}
-            limits: {memory: 2Gi}
+            requests: {cpu: 500m, memory: 3Gi}
+            limits: {memory: 3Gi}
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true

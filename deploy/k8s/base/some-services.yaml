@@ -35,6 +35,9 @@ spec:
         - name: emlin
           ports:
             - {name: http, containerPort: 8460}
+          # Ready whenever it serves pages. /readyz fails on every replica at once if NATS is away or an arena is stuck.
+          readinessProbe:
+            httpGet: {path: /static/icon.svg, port: http}
           lifecycle:
             preStop: {sleep: {seconds: 5}}  # Until the ingress has stopped sending requests here.
 ---
