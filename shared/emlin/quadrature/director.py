@@ -5,7 +5,7 @@ from datetime import datetime
 from hashlib import sha256
 
 from emlin.contracts.base import Event
-from emlin.contracts.jobs import JobCancelled, JobRequested
+from emlin.contracts.jobs import JobCancelled, JobParked, JobRequested
 from emlin.contracts.quadrature import events
 from emlin.contracts.quadrature.events import Fixture, Order
 from emlin.contracts.quadrature.jobs import SERVICE, PlayQuadrature
@@ -24,6 +24,8 @@ def decide(state: Tournament, event: Event, _: datetime) -> list[Event]:
             draft.add(events.QuadratureRoundBegun(groups=(everyone,)))
         case events.QuadratureGameEnded(game=game, outcome=outcome) if game in state.playing:
             draft.add(events.QuadratureGameCounted(fixture=state.playing[game], outcome=outcome))
+        case JobParked(job=game, round=round, workers_died=True) if game in state.playing:
+            return [*abandon(game), JobCancelled(job=game, round=round + 1)]
         case events.QuadratureOrderGiven(order=order) if state.begun:
             _rule_on(draft, order)
         case _:
@@ -37,9 +39,17 @@ DIRECTOR = Decider(
     initial=Tournament(),
     streams=lambda _: [events.RULINGS],
     evolve=evolve,
-    hears=(events.QuadratureAsked, events.QuadratureGameEnded),
+    hears=(events.QuadratureAsked, events.QuadratureGameEnded, JobParked),
     decide=decide,
 )
+
+
+def abandon(game: str) -> list[Event]:
+    """The events that end a game with no result. They are public, unlike its job's, so anyone can verify the rest."""
+    return [
+        events.QuadratureGameBegun(game=game, attempt=0),
+        events.QuadratureGameEnded(game=game, attempt=0, outcome=events.ABANDONED),
+    ]
 
 
 def _rule_on(draft: Draft[Tournament], order: Order) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from emlin.contracts.quadrature.events import Fault, Outcome
+from emlin.contracts.quadrature.events import ABANDONED, Fault, Outcome
 
 DISQUALIFYING = frozenset({"exception", "crash", "thread", "memory"})
 PLIES_MAX = 10_000  # Two bots could take and retake men for longer than anyone would wait.
@@ -20,6 +20,8 @@ def outcome_of(ending: tuple[int | None, str] | None, plies: int, faults: Sequen
 
 def explain(outcome: Outcome, names: Sequence[str]) -> str:
     """The result and its cause, in words. A fault's detail is the bot's own text."""
+    if outcome == ABANDONED:
+        return "abandoned with no result, since it kept stopping the processes that played it"
     result = f"{names[outcome.winner - 1]} wins" if outcome.winner else "nobody wins" if outcome.faults else "drawn"
     if outcome.faults:
         return f"{result}: " + "; ".join(explain_fault(fault, names[fault.colour - 1]) for fault in outcome.faults)

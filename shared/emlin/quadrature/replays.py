@@ -8,6 +8,7 @@ from pydantic import Field
 from emlin.auditing import Wrong
 from emlin.contracts.base import Event, Model
 from emlin.contracts.quadrature.events import (
+    ABANDONED,
     Fixture,
     Outcome,
     QuadratureGameEnded,
@@ -70,7 +71,7 @@ def check_game(fixture: Fixture, conditions: Conditions, plies: Sequence[Ply], o
             table.play(ply.move)
         except ValueError as error:
             raise Wrong(f"ply {number}: {error}") from None
-    if outcome:
+    if outcome and (plies or outcome != ABANDONED):
         _check_outcome(table, len(plies), outcome)
 
 

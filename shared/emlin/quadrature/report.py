@@ -6,7 +6,7 @@ from collections import defaultdict
 from typing import Literal
 
 from emlin.contracts.base import Model
-from emlin.contracts.quadrature.events import Fixture, Order, Outcome
+from emlin.contracts.quadrature.events import ABANDONED, Fixture, Order, Outcome
 from emlin.contracts.quadrature.plan import Conditions, Entrant
 from emlin.quadrature.penalties import explain, explain_fault
 from emlin.quadrature.ratings import LLR_BOUND, PairScores, Rating, rate
@@ -81,12 +81,13 @@ def report_of(name: str, state: Tournament) -> Report:
     surveys = state.surveys()
     games = [game for each in surveys for index in each.standing for game in each.round.matches[index].games]
     by_bot: dict[str, list[tuple[int, Outcome]]] = defaultdict(list)
-    for fixture, outcome in games:
+    played = [game for game in games if game.outcome != ABANDONED]
+    for fixture, outcome in played:
         for colour, bot in enumerate(fixture.names, 1):
             by_bot[bot].append((colour, outcome))
     ranks = state.ranks()
     rated = [bot for bot in ranks if not any(each.has_left(bot) for each in surveys)]
-    between = (game for game in games if game.fixture.white in rated and game.fixture.black in rated)
+    between = (game for game in played if game.fixture.white in rated and game.fixture.black in rated)
     ratings = rate(rated, ((*game.fixture.names, game.white_score) for game in between))
     wins = [(each, each.wins()) for each in surveys]
     standings = []
@@ -210,8 +211,8 @@ def _game(played: Played) -> GameReport:
 def _duel(found: Survey, elo: tuple[float, float] | None) -> DuelReport:
     scores, matches = PairScores(), [found.round.matches[index] for index in found.standing]
     for first, second in zip(matches[::2], matches[1::2], strict=False):
-        if first.is_over and second.is_over:
-            scores.add(pair_score(first, second))
+        if first.is_over and second.is_over and (score := pair_score(first, second)) is not None:
+            scores.add(score)
     llr = scores.log_likelihood_ratio(elo) if elo else None
     return DuelReport(
         pairs=scores.pairs,

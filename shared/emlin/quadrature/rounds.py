@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from itertools import combinations, groupby
 from typing import NamedTuple, Self
 
-from emlin.contracts.quadrature.events import Fault, Fixture, Outcome
+from emlin.contracts.quadrature.events import ABANDONED, Fault, Fixture, Outcome
 from emlin.contracts.quadrature.plan import Plan
 from emlin.quadrature.penalties import DISQUALIFYING
 from emlin.quadrature.ratings import LLR_BOUND, PairScores
@@ -109,18 +109,21 @@ def survey(plan: Plan, round: Round, withdrawn: frozenset[str]) -> Survey:
     return found
 
 
-def pair_score(first: Match, second: Match) -> float:
-    return (first.games[0].white_score + 1 - second.games[0].white_score) / 2
+def pair_score(first: Match, second: Match) -> float | None:
+    """The first bot's share of a duel's pair of games. None if either was abandoned."""
+    one, other = first.games[0], second.games[0]
+    return None if ABANDONED in (one.outcome, other.outcome) else (one.white_score + 1 - other.white_score) / 2
 
 
 def _duel_length(plan: Plan, round: Round) -> int:
     """Up to the first pair after which the test has a verdict."""
     if plan.duel and plan.duel.elo:
         scores = PairScores()
-        for first, second in zip(round.matches[::2], round.matches[1::2], strict=True):
+        for pairs, (first, second) in enumerate(zip(round.matches[::2], round.matches[1::2], strict=True), 1):
             if not (first.is_over and second.is_over):
                 break
-            scores.add(pair_score(first, second))
+            if (score := pair_score(first, second)) is not None:
+                scores.add(score)
             if abs(scores.log_likelihood_ratio(plan.duel.elo)) >= LLR_BOUND:
-                return 2 * scores.pairs
+                return 2 * pairs
     return len(round.matches)

@@ -58,7 +58,12 @@ def host(options: argparse.Namespace) -> int:
 
     settings = load_settings(bot_sandbox=False if options.no_sandbox else None)
     sandbox = Sandbox.of(settings)
-    sandbox.check([settings.data])
+    try:
+        sandbox.check()
+    except BadInput as fault:  # Staying up lets a deployment that runs no bots start on any kernel.
+        print(f"Every entry will be refused: {fault}", file=sys.stderr, flush=True)
+    else:
+        sandbox.check([settings.data])
     address, _, port = options.listen.rpartition(":")
     try:
         family = socket.AF_INET6 if ":" in address else socket.AF_INET

@@ -63,16 +63,15 @@ def duel(options: argparse.Namespace) -> int:
 def give(options: argparse.Namespace, fields: dict[str, object]) -> int:
     with validating():
         order = Order.model_validate(fields | {"reason": options.reason})
-    settings, is_given = _settings(options), False
+    settings, since = _settings(options), 0
 
     async def work(context: Context) -> Report:
-        name = await require(context.log, options.name)
+        nonlocal since
+        name = options.name = await require(context.log, options.name)
+        since = since or await context.log.last_position()
 
         async def obeyed() -> Report:
-            nonlocal is_given
-            if not is_given:
-                is_given = True
-                await give_order(context.log, name, order)
+            await give_order(context.log, name, order, since)
             earlier = Path("results", name)
             return await _finish(context.log, name, options.output or (earlier if earlier.is_dir() else None))
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from emlin.contracts.quadrature.events import ABANDONED
 from emlin.quadrature.protocol import excerpt
 from emlin.quadrature.report import DuelReport, MatchReport, Report, Standing, cross_table
 from emlin.text import columns
@@ -71,6 +72,9 @@ def _standing(each: Standing) -> Sequence[object]:
 
 def _notes(report: Report) -> str:
     causes = [str(each.cause) for each in report.standings if each.status == "disqualified"]
+    if abandoned := [game.game for game in report.games if game.outcome == ABANDONED]:
+        advice = "" if report.duel else " `emlin quadrature rerun` plays a match again."
+        causes.append(f"Abandoned, and counted for nobody: {', '.join(abandoned)}.{advice}")
     orders = [
         excerpt(f"{' '.join(filter(None, (each.action, each.bot, each.rival)))}: {each.reason}")
         for each in report.orders

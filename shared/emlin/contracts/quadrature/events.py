@@ -61,10 +61,16 @@ class Conduct(Model):
 
 class Outcome(Model):
     winner: Colour | None
-    cause: Literal["reduction", "home_plate", "repetition", "no_moves", "length", "forfeit", "disqualification"]
+    cause: Literal[
+        "reduction", "home_plate", "repetition", "no_moves", "length", "forfeit", "disqualification", "abandoned"
+    ]
     plies: int
     faults: tuple[Fault, ...] = ()
     conduct: tuple[Conduct, Conduct] = (Conduct(), Conduct())
+
+
+# Of a game that kept killing the processes that played it. Nothing shows which bot did that, if either did.
+ABANDONED = Outcome(winner=None, cause="abandoned", plies=0)
 
 
 class Order(Model):

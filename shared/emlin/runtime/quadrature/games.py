@@ -1,6 +1,7 @@
 """A game as a job: played, and recorded as it goes."""
 
 import asyncio
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import AbstractAsyncContextManager, nullcontext, suppress
 from itertools import count
@@ -14,12 +15,14 @@ from emlin.contracts.quadrature.plan import Bundle, Plan
 from emlin.eventlog.blobs import get_blob, put_blob
 from emlin.eventlog.record import Record
 from emlin.eventlog.store import POSTGRES_TROUBLE, Caused, EventLog
+from emlin.quadrature.director import abandon
 from emlin.quadrature.refereeing import seed_for
 from emlin.quadrature.table import QuadratureTable
-from emlin.runtime.quadrature.hosted import BotHost
+from emlin.runtime.quadrature.hosted import BotHost, HungUp
 from emlin.runtime.quadrature.playing import Sitter, play_game
 from emlin.runtime.quadrature.remote import RemoteSeat
 from emlin.runtime.service import Context
+from emlin.runtime.worker import ATTEMPTS_MAX
 
 FLUSH_SECONDS = 0.25
 BATCH_MAX = 200
@@ -29,17 +32,31 @@ class Games:
     def __init__(self, context: Context, host: BotHost) -> None:
         self._context, self._log, self._host = context, context.log, host
         self._latest: tuple[Scope, Plan, dict[str, Bundle]] | None = None
+        self._hang_ups = Counter[int]()  # By the position of the job's request.
 
     async def perform(self, task: Task, request: Record) -> Result:
         assert isinstance(task, PlayQuadrature)
         fixture, scope = task.fixture, Scope.parse(request.scope)
         earlier = await self._log.read_stream(scope, events.game_stream(fixture.game))
-        if not any(isinstance(event, events.QuadratureGameEnded) for event in earlier):
-            await self._play(scope, fixture, request)
+        if any(isinstance(event, events.QuadratureGameEnded) for event in earlier):
+            return QuadraturePlayed()
+        plan, bundles = await self._tournament(scope)
+        if earlier and bundles.keys() & fixture.names:
+            await self._host.check()  # Or an attempt would be recorded every second for as long as the host is away.
+        try:
+            await self._play(scope, plan, bundles, fixture, request)
+        except HungUp:
+            # The worker takes this for an outage and never counts it, but the game itself may be the cause.
+            self._hang_ups[request.position] += 1
+            if self._hang_ups[request.position] < ATTEMPTS_MAX:
+                raise
+            await self._log.append_all(scope, [Caused(event, request) for event in abandon(fixture.game)])
+        self._hang_ups.pop(request.position, None)
         return QuadraturePlayed()
 
-    async def _play(self, scope: Scope, fixture: events.Fixture, request: Record) -> None:
-        plan, bundles = await self._tournament(scope)
+    async def _play(
+        self, scope: Scope, plan: Plan, bundles: dict[str, Bundle], fixture: events.Fixture, request: Record
+    ) -> None:
         game = fixture.game
         for attempt in count(1):
             if (await self._log.append(scope, events.QuadratureGameBegun(game=game, attempt=attempt), request)).is_new:

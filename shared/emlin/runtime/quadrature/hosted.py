@@ -6,8 +6,8 @@ import os
 import socket
 import subprocess
 import sys
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
 from pathlib import Path
 from typing import Any, Self
 
@@ -25,6 +25,10 @@ LINE_BYTES_MAX = 2**21  # A whole log, with every byte escaped.
 Streams = tuple[asyncio.StreamReader, asyncio.StreamWriter]
 
 
+class HungUp(Unreachable):
+    """The bot host has dropped a bot that it had taken."""
+
+
 class BotHost:
     """The one at `address`, or else one of our own, which is started when it is first needed."""
 
@@ -40,7 +44,8 @@ class BotHost:
 
     async def check(self) -> None:
         """Raises BadInput if bots cannot be contained, and Unreachable."""
-        (await self._connect())[1].close()
+        async with self._launched(Launch("check", "program", [], 0), b""):
+            pass
 
     def _start_own(self) -> None:
         if self._own and self._own[0].poll() is None:
@@ -66,7 +71,8 @@ class BotHost:
     async def build(self, bundle: Bundle, source: bytes) -> bytes:
         """The entry's files once it is built. Raises BadInput with the compiler's complaint."""
         async with self._launched(Launch("build", bundle.kind, list(bundle.command), len(source)), source) as streams:
-            return await streams[0].readexactly((await _receive(streams[0]))["size"])
+            with _raising(HungUp):
+                return await streams[0].readexactly((await _receive(streams[0]))["size"])
 
     @asynccontextmanager
     async def seat(
@@ -84,10 +90,10 @@ class BotHost:
         reader, writer = await self._connect()
         try:
             writer.write(f"{encode(launch._asdict())}\n".encode() + files)
-            await _receive(reader)
+            # A proxy accepts connections for a host that is away, so a hang-up as early as this is only an absence.
+            with _raising(Unreachable):
+                await _receive(reader)
             yield reader, writer
-        except asyncio.IncompleteReadError:
-            raise Unreachable("the bot host has hung up") from None
         finally:
             # The keeper hangs up in its turn once the bot is dead and its folder gone.
             with suppress(OSError):
@@ -122,15 +128,26 @@ class HostedSeat:
 
     async def ask(self, call: Call) -> Reply:
         self._writer.write(f"{encode(call)}\n".encode())
-        reply = Reply(*await _receive(self._reader))
+        with _raising(HungUp):
+            reply = Reply(*await _receive(self._reader))
         self.can_answer &= reply.cause in (None, "malformed")
         return reply
 
     async def leave(self) -> tuple[dict[str, object], str]:
         """Stops the bot, and gives its use of memory and its log."""
         self._writer.write(b"\n")
-        summary = await _receive(self._reader)
+        with _raising(HungUp):
+            summary = await _receive(self._reader)
         return summary, summary.pop("log")
+
+
+@contextmanager
+def _raising(kind: type[Unreachable]) -> Iterator[None]:
+    """Turns the loss of a connection to the bot host into this error."""
+    try:
+        yield
+    except (OSError, asyncio.IncompleteReadError):
+        raise kind("the bot host has hung up; it was stopped, or its machine ran out of memory") from None
 
 
 async def _receive(reader: asyncio.StreamReader) -> Any:

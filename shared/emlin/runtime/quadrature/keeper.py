@@ -41,7 +41,10 @@ def keep(connection: socket.socket, sandbox: Sandbox) -> None:
             with _new_folder() as folder:
                 if launch.size:
                     unpack(incoming.read(launch.size), folder)
+                sandbox.check()
                 send({})  # Only now may a call come, or it could lie unseen in our buffer.
+                if launch.purpose == "check":
+                    return
                 if launch.purpose == "build":
                     built = _build(launch, folder, sandbox, connection)
                     last: dict[str, object] = {"size": len(built)}

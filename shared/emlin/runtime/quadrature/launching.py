@@ -12,14 +12,20 @@ FILES = Path(__file__).with_name("files")
 JVM_BYTES = 384 * 2**20  # What a JVM may use beside its heap.
 
 _JVM_OPTIONS = ("-XX:+UseSerialGC", "-XX:-UsePerfData")
-_INSTALL_JAVA = "run `sudo apt-get install default-jdk-headless liblog4j1.2-java`"
+_INSTALL_JAVA = (
+    "install a JDK and log4j 1.2 (on Debian or Ubuntu, `sudo apt-get install default-jdk-headless liblog4j1.2-java`)"
+)
+_INSTALL_MAKE = (
+    "install make and a compiler (on Debian or Ubuntu, `sudo apt-get install build-essential`;"
+    " on Fedora, `sudo dnf install gcc-c++ make`)"
+)
 _PYTHON = (sys.executable, "-P", "-s", "-B", "-m", "emlin.runtime.quadrature.adapter")
 
 
 class Launch(NamedTuple):
     """What a runner tells the host about one bot. Its files follow, as `size` bytes of a tar archive."""
 
-    purpose: str  # play or build
+    purpose: str  # play, build, or check that the host is there
     kind: str
     command: list[str]
     size: int
@@ -83,7 +89,7 @@ def build_command(launch: Launch, folder: Path, sandbox: Sandbox) -> list[str] |
     has_makefile = any((folder / name).is_file() for name in ("Makefile", "makefile"))
     if not (has_makefile or any((folder / f"{target}.{suffix}").is_file() for suffix in ("c", "cc", "cpp"))):
         return None
-    make = _find(sandbox, "make", "run `sudo apt-get install build-essential`")
+    make = _find(sandbox, "make", _INSTALL_MAKE)
     return [make] if has_makefile else [make, "CFLAGS=-O2", "CXXFLAGS=-O2", "LDLIBS=-lm", target]
 
 

@@ -9,6 +9,7 @@ from itertools import count
 
 from emlin.contracts.jobs import JobParked
 from emlin.contracts.quadrature.events import (
+    ORDERS,
     RULINGS,
     Order,
     QuadratureListed,
@@ -22,6 +23,7 @@ from emlin.eventlog.blobs import put_blob
 from emlin.eventlog.jobs import parked_jobs, request_again
 from emlin.eventlog.players import players
 from emlin.eventlog.quadrature import is_settled, listed, open_tournament, view_of
+from emlin.eventlog.record import Record
 from emlin.eventlog.store import POSTGRES_TROUBLE, EventLog
 from emlin.quadrature.tournament import Tournament
 from emlin.runtime.quadrature.entries import Entry
@@ -87,14 +89,19 @@ async def _stored(log: EventLog, entry: Entry, built: dict[str | None, bytes]) -
     return entry.bundle.model_copy(update=blobs)
 
 
-async def give_order(log: EventLog, name: str, order: Order) -> None:
-    """Waits for the director's answer. Raises BadInput with its refusal."""
-    scope = tournament_scope(name)
-    last = await log.last_in(scope, RULINGS)
-    given = await log.append(scope, QuadratureOrderGiven(order=order))
+async def give_order(log: EventLog, name: str, order: Order, since: int | None = None) -> None:
+    """Gives an order and waits for the director's answer. Raises BadInput with its refusal.
+
+    If the same order was given after the position `since`, as by a call that was cut off, it is not given again.
+    """
+    scope, event = tournament_scope(name), QuadratureOrderGiven(order=order)
+    orders = [] if since is None else await log.read_streams(scope, {ORDERS: 1})
+    earlier = [record.position for record in orders if record.position > (since or 0) and record.event() == event]
+    position, seen = earlier[0] if earlier else (await log.append(scope, event)).position, 1
     while True:
-        for record in await log.read_streams(scope, {RULINGS: last.version if last else 1}):
-            if record.cause == given.position and isinstance(ruled := record.event(), QuadratureOrderRuled):
+        for record in await log.read_streams(scope, {RULINGS: seen}):
+            seen = record.version
+            if record.cause == position and isinstance(ruled := record.event(), QuadratureOrderRuled):
                 if not ruled.is_obeyed:
                     raise BadInput(ruled.detail)
                 return
@@ -104,7 +111,8 @@ async def give_order(log: EventLog, name: str, order: Order) -> None:
 async def see_through(log: EventLog, name: str, on_progress: Callable[[Tournament], object]) -> Tournament:
     """Its state once it is over. Raises BadInput if a game cannot be played."""
     view = view_of(log, name)
-    await _requeue(log, name, is_first_look=True)
+    for record, _ in await _parked_games(log, name, await view.current()):
+        await request_again(log, record)  # The organiser has come back, and may have mended the cause.
     for look in count(1):
         try:
             if await is_settled(log, name):
@@ -112,17 +120,19 @@ async def see_through(log: EventLog, name: str, on_progress: Callable[[Tournamen
             if look % 4 == 0 and (state := await view.current()).begun:
                 on_progress(state)
             if look % round(PARKED_LOOK_SECONDS / LOOK_SECONDS) == 0:
-                await _requeue(log, name, is_first_look=False)
+                for _, parked in await _parked_games(log, name, await view.current()):
+                    if not parked.workers_died:  # The director abandons such a game, and goes on.
+                        advice = "Mend that, and run this again"
+                        raise BadInput(f"game {parked.job} cannot be played: {parked.error}. {advice}")
         except POSTGRES_TROUBLE:
             pass  # The runner waits for it too.
         await asyncio.sleep(LOOK_SECONDS)
     return await view.current()
 
 
-async def _requeue(log: EventLog, name: str, *, is_first_look: bool) -> None:
-    """A game that was parked for a fault of the platform is tried again whenever the organiser comes back."""
-    for record in await parked_jobs(log):
-        if record.scope == str(tournament_scope(name)) and isinstance(parked := record.event(), JobParked):
-            if not (is_first_look or "workers died" in parked.error):
-                raise BadInput(f"game {parked.job} cannot be played: {parked.error}. Mend that, and run this again")
-            await request_again(log, record)
+async def _parked_games(log: EventLog, name: str, state: Tournament) -> list[tuple[Record, JobParked]]:
+    """The parked jobs of the games that the tournament still waits for."""
+    found = (
+        (record, record.event()) for record in await parked_jobs(log) if record.scope == str(tournament_scope(name))
+    )
+    return [(record, event) for record, event in found if isinstance(event, JobParked) and event.job in state.playing]
