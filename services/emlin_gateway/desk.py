@@ -6,21 +6,21 @@ from collections import defaultdict
 import structlog
 
 from emlin.contracts import bots
-from emlin.contracts.base import Model, audiences_of
-from emlin.contracts.bots import Checked, Feed, Receipt, Refused, Status
-from emlin.contracts.jobs import JobRequested, PuzzleRated, RatePuzzle
+from emlin.contracts.base import Event, Model, audiences_of
+from emlin.contracts.bots import Feed, Receipt, Refused, Status
+from emlin.contracts.preview import PostHeldBack
 from emlin.contracts.venue import MessageReceived, PostReceived
 from emlin.eventlog.pause import is_paused
 from emlin.eventlog.players import players
+from emlin.eventlog.record import Record
 from emlin.eventlog.store import EventLog
-from emlin.patterns.facts import pattern_fault
-from emlin.patterns.grammar import DEAL_SUBJECT, write_grid, write_line
+from emlin.patterns.grammar import DEAL_SUBJECT, write_line
+from emlin.patterns.preview import submission_body
 from emlin.patterns.status import status_of
-from emlin.sudoku.rater import RATER_VERSION
 from emlin_gateway.arena import Arena, Arenas, feed_item
 from emlin_gateway.groups import check_groups
-from emlin_gateway.private_jobs import private_result
 from emlin_gateway.pulse import Pulse
+from emlin_gateway.submissions import Submissions
 
 FEED_BYTES_MAX = 400_000  # A page goes over this by no more than its first event.
 
@@ -33,6 +33,7 @@ class ArenaDesk:
         self._log, self._arenas, self._pulse = log, arenas, pulse
         self._names: dict[str, str] = {}
         self._turns: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._submissions: dict[str, Submissions] = {}
 
     async def answer(self, player: str, request: bots.Request) -> Model:
         assert isinstance(request, bots.ArenaRequest)
@@ -42,7 +43,7 @@ class ArenaDesk:
         arena = await self._arenas.find(request.arena)
         match request:
             case bots.Check():
-                return await self._check(arena, player, request)
+                return await self._submissions_in(arena).check(player, request)
             case bots.Groups():
                 return await check_groups(self._log, arena.watch, player, request)
             case bots.GetFeed():
@@ -52,27 +53,45 @@ class ArenaDesk:
     async def _record(self, arena: Arena, player: str, act: bots.Act) -> Receipt:
         if arena.venue != "bus":
             raise Refused("bad-request", f"arena {arena.name!r} is played on a forum; post there")
-        if await is_paused(self._log, arena.name):
-            raise Refused("paused", f"the host has paused {arena.name!r}; its clock stands still meanwhile", 2)
         author = {"post": f"{player}:{act.key}", "player": player, "name": await self._name(player)}
         event: PostReceived | MessageReceived
         if isinstance(act, bots.Offer):
             event = MessageReceived(subject=DEAL_SUBJECT, body=write_line(act), **author)
         else:
             event = PostReceived(body=await self._as_text(arena, act), at=None, **author)
+        is_conditional = isinstance(act, bots.Publish) and act.if_accepted
+        # A repeat is answered from the log, since the game or the rater may no longer allow what they did at first.
+        if is_conditional and (first := await self._taken_by(arena, event)):
+            return _repeated(first, event, act.key)
+        if await is_paused(self._log, arena.name):
+            raise Refused("paused", f"the host has paused {arena.name!r}; its clock stands still meanwhile", 2)
         await self._pulse.account_for_outage()
-        placed = await self._log.append(arena.scope, event)
-        if not placed.is_new and (first := await self._log.at(placed.position)) and first.event() != event:
-            raise Refused("key-reused", f"you have used the key {act.key!r} for something else; take a new one")
+        if is_conditional and isinstance(event, PostReceived):
+            placed = await self._submissions_in(arena).append_if_accepted(event)
+        else:
+            placed = await self._log.append(arena.scope, event)
+        if not placed.is_new and (first := await self._taken_by(arena, event)):
+            return _repeated(first, event, act.key)
         logger.info("recorded", arena=arena.name, origin=placed.position, player=player, events=type(event).__name__)
-        return Receipt(post=event.post, at=placed.at, cursor=placed.cursor, repeated=not placed.is_new)
+        return Receipt(post=event.post, at=placed.at, cursor=placed.cursor, repeated=False)
+
+    async def _taken_by(self, arena: Arena, event: Event) -> Record | None:
+        """The record that has taken this event's key, if any has."""
+        query = "SELECT * FROM events WHERE scope = $1 AND key = $2"
+        row = await self._log.database.fetchrow(query, str(arena.scope), event.key)
+        return Record(*row) if row else None
+
+    def _submissions_in(self, arena: Arena) -> Submissions:
+        if arena.name not in self._submissions:
+            self._submissions[arena.name] = Submissions(self._log, arena, self._pulse)
+        return self._submissions[arena.name]
 
     async def _as_text(self, arena: Arena, act: bots.Act) -> str:
         """Structured requests become the posts that a person would write, so that there is one way to be judged."""
         if isinstance(act, bots.Post):
             return act.body
         if isinstance(act, bots.Submit):
-            return f"[code]\n{write_grid(act)}\n[/code]"
+            return submission_body(act)
         rules = (await arena.public.current()).rules
         if isinstance(act, bots.More):
             return "\n".join([rules.control_line("more"), *map(write_line, act.puzzles)])
@@ -88,9 +107,8 @@ class ArenaDesk:
     async def _status(self, arena: Arena, player: str) -> Status:
         # The cursor first: following on from it may then repeat what the status shows, but misses nothing.
         cursor = await self._log.head_cursor(arena.scope, audiences_of(player))
-        return status_of(
-            await arena.public.current(), player, self._pulse.now(), cursor, await is_paused(self._log, arena.name)
-        )
+        ruled, expected, _ = await self._submissions_in(arena).backlog.forecast()
+        return status_of(ruled, player, self._pulse.now(), cursor, await is_paused(self._log, arena.name), expected)
 
     async def _feed(self, arena: Arena, player: str, request: bots.GetFeed) -> Feed:
         position = await self._log.position_of(request.after)
@@ -111,16 +129,12 @@ class ArenaDesk:
             items.append(feed_item(arena.name, record))
         return Feed(events=tuple(items), cursor=items[-1].cursor if items else request.after)
 
-    async def _check(self, arena: Arena, player: str, check: bots.Check) -> Checked:
-        # The job is this player's own: sharing answers would show, by their speed, what a rival has checked.
-        job = f"check/{player}/{RATER_VERSION}/{check.grid}"
-        request = JobRequested(job=job, lane="private", owner=player, task=RatePuzzle(grid=check.grid))
-        if not isinstance(rated := await private_result(self._log, arena.watch, request, check.wait), PuzzleRated):
-            return Checked(pending=True)
-        game = (await arena.public.current()).game
-        return Checked(
-            rating=rated.rating,
-            order_dependent=rated.order_dependent,
-            facts=rated.facts,
-            on_pattern=not pattern_fault(check.grid, game.table.deal) if game and game.judged else None,
-        )
+
+def _repeated(first: Record, event: PostReceived | MessageReceived, key: str) -> Receipt:
+    """Answer a request as it was answered when its key was first used. Raises Refused."""
+    earlier = first.event()
+    if earlier == event:
+        return Receipt(post=event.post, at=first.at, cursor=first.cursor, repeated=True)
+    if isinstance(earlier, PostHeldBack) and isinstance(event, PostReceived) and earlier.stands_for(event):
+        raise Refused.held_back(earlier.preview)
+    raise Refused("key-reused", f"you have used the key {key!r} for something else; take a new one")

@@ -3,22 +3,25 @@
 import asyncio
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from typing import NamedTuple
 
 from fastapi import Request, Response
 from starlette.exceptions import HTTPException
 
 from emlin.addresses import with_user
-from emlin.client import Client, Receipt, Refused, Unreachable, connect
+from emlin.client import Checked, Client, Preview, Receipt, Refused, Unreachable, connect
 from emlin.contracts.dealing import OfferAnswered
 from emlin.contracts.game import EntryRuled, PostIgnored
+from emlin.contracts.puzzles import Deal, DealFacts
+from emlin.contracts.rules import Rules
 from emlin.errors import BadInput
 from emlin.eventlog.pause import is_paused
+from emlin.patterns.facts import deal_fault, soundness_fault
 from emlin.patterns.table import ACCEPTED
 from emlin.projections.public import next_rules
 from emlin.projections.search import read_pasted
+from emlin.sudoku.rating import Rating
 from emlin.text import counted
-from emlin_web.appraisal import Appraisal, appraise
 from emlin_web.pages import page_router
 from emlin_web.sections.game import game_page
 from emlin_web.site import Arena, Site, Text, TheSite, sender
@@ -35,6 +38,17 @@ router = page_router()
 
 class _StillRating(Exception):
     pass
+
+
+class Appraisal(NamedTuple):
+    """What the panel shows of one checked puzzle."""
+
+    grid: str
+    rating: Rating
+    facts: DealFacts
+    unsound: str | None
+    unfit_to_deal: str | None  # By the tests that need no knowledge of earlier games.
+    preview: Preview | None  # None unless a game is in play.
 
 
 @router.post("/arenas/{arena}")
@@ -101,11 +115,14 @@ class _Desk:
 
     async def _submit(self, grid: str, *, insisting: bool) -> Panel:
         (found,) = await self._appraised(grid, 1)
-        story = await self.site.games.story(self.client.arena)
-        is_repeat = story and any(move.post == f"{self.client.player}:{self.key}" for move in story.game.moves)
-        if not (found.is_playable or insisting or is_repeat):
-            return {"appraisals": [found], "error": "not sent: as the game now stands, it would not be accepted"}
-        return await self._outcome(await self.client.submit(found.grid, found.rating, key=self.key))
+        try:
+            receipt = await self.client.submit(found.grid, found.rating, key=self.key, if_accepted=not insisting)
+        except Refused as refused:
+            if not (preview := refused.refusal.preview):
+                raise
+            error = "not sent: as the game now stands, it would not be accepted"
+            return {"appraisals": [found._replace(preview=_in_season(preview))], "error": error}
+        return await self._outcome(receipt)
 
     async def _more(self, pasted: str) -> Panel:
         if not (sound := [(each.grid, each.rating) for each in await self._appraised(pasted) if not each.unsound]):
@@ -125,12 +142,8 @@ class _Desk:
                 checks = [await self.client.check(grid) for grid in grids]
         except TimeoutError:
             raise _StillRating from None
-        story = await self.site.games.story(self.client.arena)
-        circumstances = (story.game if story else None, await next_rules(self.site.log, self.client.arena))
-        return [
-            appraise(grid, checked, *circumstances, self.client.player, datetime.now(UTC))
-            for grid, checked in zip(grids, checks, strict=True)
-        ]
+        rules = await next_rules(self.site.log, self.client.arena)
+        return [_appraisal(grid, checked, rules) for grid, checked in zip(grids, checks, strict=True)]
 
     async def _outcome(self, receipt: Receipt) -> Panel:
         with suppress(TimeoutError, Unreachable):
@@ -147,3 +160,15 @@ class _Desk:
                     case PostIgnored(detail=detail):
                         return {"error": detail}
         return {"news": "It is recorded, and the referee has yet to rule on it."}
+
+
+def _appraisal(grid: str, checked: Checked, rules: Rules) -> Appraisal:
+    assert checked.rating
+    assert checked.facts
+    deal = Deal(grid=grid, rating=checked.rating, facts=checked.facts)
+    unsound, unfit = (fault and ": ".join(fault) for fault in (soundness_fault(deal), deal_fault(deal, rules, {})))
+    return Appraisal(grid, deal.rating, deal.facts, unsound, unfit, _in_season(checked.preview))
+
+
+def _in_season(preview: Preview | None) -> Preview | None:
+    return preview if preview and preview.outcome != "out-of-season" else None

@@ -2,6 +2,18 @@
 
 from emlin.client.session import Client, connect, event_of
 from emlin.contracts.bots import Checked, FeedItem, Receipt, Refused, Status
+from emlin.contracts.preview import Preview
 from emlin.errors import Unreachable
 
-__all__ = ["Checked", "Client", "FeedItem", "Receipt", "Refused", "Status", "Unreachable", "connect", "event_of"]
+__all__ = [
+    "Checked",
+    "Client",
+    "FeedItem",
+    "Preview",
+    "Receipt",
+    "Refused",
+    "Status",
+    "Unreachable",
+    "connect",
+    "event_of",
+]

@@ -7,7 +7,7 @@ from time import monotonic
 from typing import NamedTuple
 
 from emlin.client.session import Client, event_of
-from emlin.contracts.bots import Status
+from emlin.contracts.bots import Refused, Status
 from emlin.contracts.game import EntryRuled
 from emlin.patterns.table import ACCEPTED
 from emlin.sudoku import Cancel, Climb, Find, Goal, canonical, compose_deal, rate
@@ -16,6 +16,7 @@ from emlin.sudoku.climb import PARENTS_A_ROUND
 IN_PLAY = ("open", "idle")
 LOOK_SECONDS = 1.0
 WAIT_SECONDS = 5
+PASSING_OUTCOMES = ("consecutive", "too-early", "undecided", "out-of-season")  # They are no fault of the puzzle.
 
 
 class Style(NamedTuple):
@@ -97,20 +98,17 @@ class Bot:
     async def _play_game(self, opening: Status) -> list[Find]:
         """Search and submit by turns. Returns the finds that were not played, highest first."""
         assert opening.deal
-        watcher, played, style = Watcher(), set[Find](), self._style
+        watcher, played, unfit, style = Watcher(), set[Find](), set[Find](), self._style
         climb = Climb(
             opening.deal.grid, Goal(), seed=self._random.getrandbits(63), threads=style.threads, parents=style.parents
         )
         while len(played) != style.entries and (status := await watcher.look(self._client)):
             climb.goal = self._within_style(watcher.goal)
             entered = set(map(canonical, watcher.puzzles))  # An isomorph may rate higher, but it would be refused.
-            wanted = climb.goal.wanted_of(climb.hand)
+            wanted = [find for find in climb.goal.wanted_of(climb.hand) if find not in unfit]
             playable = [find for find in wanted if find not in played and canonical(find.puzzle) not in entered]
             if playable and status.submit_in == 0:
-                played.add(find := max(playable, key=self._urgency))
-                outcome = await self._client.outcome(await self._client.submit(*find))
-                if isinstance(outcome, EntryRuled):
-                    self._report(outcome)
+                await self._submit(max(playable, key=self._urgency), played, unfit)
                 await asyncio.sleep(self._random.uniform(*style.thinking_seconds))
             elif not climb.is_done and (style.puzzles is None or climb.puzzles < style.puzzles):
                 await self._search(climb, watcher.puzzles)
@@ -120,6 +118,22 @@ class Bot:
             else:
                 await self._client.feed(status.cursor, wait=WAIT_SECONDS)
         return [find for _, find in sorted(climb.hand.items(), reverse=True) if find not in played]
+
+    async def _submit(self, find: Find, played: set[Find], unfit: set[Find]) -> None:
+        """Submit a find if it would be accepted, and add it to `played`, or to `unfit` if it never would be."""
+        try:
+            receipt = await self._client.submit(*find, if_accepted=True)
+        except Refused as refused:
+            if refused.refusal.error not in ("held-back", "unavailable"):  # The latter if it cannot be rated.
+                raise
+            if (preview := refused.refusal.preview) and preview.outcome in PASSING_OUTCOMES:
+                await asyncio.sleep(LOOK_SECONDS)
+            else:
+                unfit.add(find)
+        else:
+            played.add(find)
+            if isinstance(outcome := await self._client.outcome(receipt), EntryRuled):
+                self._report(outcome)
 
     def _within_style(self, goal: Goal) -> Goal:
         if (highest := self._style.highest_er) is None:

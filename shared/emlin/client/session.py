@@ -4,11 +4,13 @@ import asyncio
 import json
 import secrets
 import time
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Iterable, Iterator
 from contextlib import asynccontextmanager
+from itertools import chain, repeat
 from typing import TypeVar
 
 from nats.aio.client import Client as Nats
+from nats.aio.msg import Msg
 from nats.errors import ConnectionReconnectingError
 
 from emlin.addresses import login_in
@@ -24,6 +26,7 @@ from emlin.errors import BadInput, Unreachable
 from emlin.sudoku.rating import Rating
 
 REPLY_SECONDS = 2.0
+RESEND_SECONDS = (0.25, 0.5, 1.0)  # The waits before each further copy of an unanswered request.
 LONG_POLL_SECONDS = 5.0
 
 Reply = TypeVar("Reply", bound=Model)
@@ -39,12 +42,15 @@ class Client:
         self.player, self.arena = player, arena
         self._nats, self._patience = nats, patience
 
-    async def submit(self, grid: str, rating: Rating | str, *, key: str | None = None) -> Receipt:
-        return await self._act("submit", key, grid=grid, rating=rating)
+    async def submit(
+        self, grid: str, rating: Rating | str, *, key: str | None = None, if_accepted: bool = False
+    ) -> Receipt:
+        """Submit a puzzle. With `if_accepted`, one that would not be accepted raises Refused, and is not published."""
+        return await self._act("submit", key, grid=grid, rating=rating, if_accepted=if_accepted)
 
-    async def post(self, body: str, *, key: str | None = None) -> Receipt:
-        """Post BBCode, just as on a forum."""
-        return await self._act("post", key, body=body)
+    async def post(self, body: str, *, key: str | None = None, if_accepted: bool = False) -> Receipt:
+        """Post BBCode, just as on a forum. If it is a submission, `if_accepted` acts as it does in `submit`."""
+        return await self._act("post", key, body=body, if_accepted=if_accepted)
 
     async def resign(self, *, key: str | None = None) -> Receipt:
         return await self._act("resign", key)
@@ -58,9 +64,13 @@ class Client:
     async def offer(self, grid: str, rating: Rating | str, *, key: str | None = None) -> Receipt:
         return await self._act("offer", key, grid=grid, rating=rating)
 
-    async def check(self, grid: str) -> Checked:
-        """Have a puzzle checked and rated. No other player can see that you did."""
-        while (checked := await self.ask("check", Checked, grid=grid, wait=LONG_POLL_SECONDS)).pending:
+    async def check(self, grid: str, rating: Rating | str | None = None) -> Checked:
+        """Have a puzzle checked and rated, and its ruling previewed. No other player can see that you did.
+
+        The preview is of a submission that claims `rating`, or by default the right rating.
+        """
+        waits = _poll_waits()
+        while (checked := await self.ask("check", Checked, grid=grid, rating=rating, wait=next(waits))).pending:
             pass
         return checked
 
@@ -73,8 +83,8 @@ class Client:
 
     async def follow(self, after: str = "0") -> AsyncIterator[FeedItem]:
         """Every event after a cursor, once each and in order, without end."""
-        while True:
-            page = await self.feed(after, LONG_POLL_SECONDS)
+        for wait in _poll_waits():
+            page = await self.feed(after, wait)
             for item in page.events:
                 yield item
             after = page.cursor
@@ -101,18 +111,19 @@ class Client:
         subject, payload = bots.request_subject(self.player, name), request.model_dump_json().encode()
         if len(payload) > self._nats.max_payload:
             raise Refused("too-large", f"the request is {len(payload)} bytes; NATS carries {self._nats.max_payload}")
-        timeout = REPLY_SECONDS + getattr(request, "wait", 0)
+        # Only an arena's requests are known to bear having two copies answered at once.
+        resends = RESEND_SECONDS if isinstance(request, bots.ArenaRequest) else ()
+        waits = [seconds + getattr(request, "wait", 0) for seconds in (*resends, REPLY_SECONDS)]
         give_up = time.monotonic() + self._patience
         while True:
             pause, trouble = 0.25, "the gateway does not answer"
             try:
-                if not self._nats.is_connected:  # nats-py would keep the request, and send it however much later.
-                    trouble = f"NATS cannot be reached ({self._nats.last_error})"
-                    raise ConnectionReconnectingError
-                answer = json.loads((await self._nats.request(subject, payload, timeout=timeout)).data)
+                answer = json.loads(await self._first_reply(subject, payload, waits))
             except connection.NATS_TROUBLE:
                 if self._nats.is_closed:
                     raise Unreachable(f"NATS has closed the connection ({self._nats.last_error})") from None
+                if not self._nats.is_connected:
+                    trouble = f"NATS cannot be reached ({self._nats.last_error})"
             else:
                 if "error" not in answer:
                     return reply.model_validate(answer, extra="ignore")  # A newer referee may say more.
@@ -120,9 +131,36 @@ class Client:
                 if refusal.retry_after is None:
                     raise Refused.of(refusal)
                 pause, trouble = refusal.retry_after, refusal.message
+                if refusal.error == "still-rating":  # The referee is at work, and a hard puzzle may take minutes.
+                    give_up = time.monotonic() + self._patience
             if time.monotonic() > give_up:
                 raise Unreachable(f"no answer to {name} in {self._patience:g} seconds: {trouble}")
             await asyncio.sleep(pause)
+
+    async def _first_reply(self, subject: str, payload: bytes, waits: list[float]) -> bytes:
+        """Send a copy of the request before each wait, until any copy is answered. Raises NATS_TROUBLE.
+
+        A request is lost if NATS gives it to a gateway that has hung. The next copy may reach another gateway.
+        """
+        copies: list[asyncio.Task[Msg]] = []
+        try:
+            for wait in waits:
+                if not self._nats.is_connected:  # nats-py would keep the request, and send it however much later.
+                    raise ConnectionReconnectingError
+                copies.append(asyncio.create_task(self._nats.request(subject, payload, timeout=sum(waits))))
+                answered, _ = await asyncio.wait(copies, timeout=wait, return_when=asyncio.FIRST_COMPLETED)
+                if answered:
+                    return min(answered, key=copies.index).result().data
+            raise TimeoutError
+        finally:
+            for copy in copies:
+                copy.cancel()
+            await asyncio.gather(*copies, return_exceptions=True)
+
+
+def _poll_waits() -> Iterator[float]:
+    """How long each poll asks the gateway to wait. The first are short, since a lost poll costs its whole wait."""
+    return chain(RESEND_SECONDS, repeat(LONG_POLL_SECONDS))
 
 
 def event_of(item: FeedItem) -> Event | None:

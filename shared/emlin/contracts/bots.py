@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from operator import not_
 from typing import Annotated, ClassVar, Literal, NamedTuple, Self
 
 from pydantic import Field, JsonValue, ValidationError, model_validator
@@ -10,6 +11,7 @@ from emlin.contracts.base import Model, describe
 from emlin.contracts.directory import DEFAULT_ARENA
 from emlin.contracts.game import Phase, Score
 from emlin.contracts.groups import GroupsQuestion, Report, Text
+from emlin.contracts.preview import Preview
 from emlin.contracts.puzzles import Claim, Deal, DealFacts
 from emlin.contracts.rules import Rules
 from emlin.contracts.values import Grid, PostText, RatingValue, Slug, Tenths, Time
@@ -60,11 +62,17 @@ class Act(ArenaRequest):
     key: Key
 
 
-class Post(Act):
+class Publish(Act):
+    """With `if_accepted`, a submission that would not be accepted is refused as held-back, and is not published."""
+
+    if_accepted: bool = Field(False, exclude_if=not_)  # Sent only when set, since an older referee would refuse it.
+
+
+class Post(Publish):
     body: PostText
 
 
-class Submit(Act, Claim):
+class Submit(Publish, Claim):
     pass
 
 
@@ -86,6 +94,7 @@ class Offer(Act, Claim):
 
 class Check(ArenaRequest):
     grid: Grid
+    rating: RatingValue | None = Field(None, exclude_if=not_)  # The claim to preview; by default the right one.
     wait: Wait = 5
 
 
@@ -118,6 +127,7 @@ class Checked(Model):
     order_dependent: bool | None = None
     facts: DealFacts | None = None
     on_pattern: bool | None = None  # None while no pattern is shown.
+    preview: Preview | None = None
 
 
 class GroupsAnswer(Model):
@@ -170,7 +180,7 @@ CALLS = {
     "re-sign": Call("Come back after resigning.", Rejoin, Receipt),
     "more": Call("Send extra puzzles after the close.", More, Receipt),
     "offer": Call("Offer a deal, in private.", Offer, Receipt),
-    "check": Call("Check and rate a puzzle, in private.", Check, Checked),
+    "check": Call("Check and rate a puzzle, and preview its ruling, in private.", Check, Checked),
     "groups": Call("Check a group puzzle and get its next moves, in private.", Groups, GroupsAnswer),
     "status": Call("Get the present game.", GetStatus, Status),
     "feed": Call("Get the events after a cursor.", GetFeed, Feed),
@@ -185,6 +195,8 @@ ErrorCode = Literal[
     "conflict",
     "bad-reply-subject",
     "key-reused",
+    "held-back",
+    "still-rating",
     "stale-cursor",
     "too-many-requests",
     "paused",
@@ -196,16 +208,23 @@ class Refusal(Model):
     error: ErrorCode
     message: str
     retry_after: float | None = None  # Seconds; if set, the same request may well succeed then.
+    preview: Preview | None = Field(None, exclude_if=not_)  # Why a submission was held back.
 
 
 class Refused(Exception):
-    def __init__(self, error: ErrorCode, message: str, retry_after: float | None = None) -> None:
+    def __init__(
+        self, error: ErrorCode, message: str, retry_after: float | None = None, preview: Preview | None = None
+    ) -> None:
         super().__init__(message)
-        self.refusal = Refusal(error=error, message=message, retry_after=retry_after)
+        self.refusal = Refusal(error=error, message=message, retry_after=retry_after, preview=preview)
 
     @classmethod
     def of(cls, refusal: Refusal) -> Self:
-        return cls(refusal.error, refusal.message, refusal.retry_after)
+        return cls(refusal.error, refusal.message, refusal.retry_after, refusal.preview)
+
+    @classmethod
+    def held_back(cls, preview: Preview) -> Self:
+        return cls("held-back", f"not sent: {preview}", preview=preview)
 
 
 @contextmanager

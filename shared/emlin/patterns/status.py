@@ -5,11 +5,15 @@ from datetime import datetime
 from emlin.contracts.bots import Holding, Status
 from emlin.patterns import announcements
 from emlin.patterns.clock import scheduled
+from emlin.patterns.preview import earliest_entry
 from emlin.patterns.scoring import open_ratings, rare_ratings, scores_of
 from emlin.patterns.series import Series
 
 
-def status_of(series: Series, asker: str | None, now: datetime, cursor: str, paused: bool = False) -> Status:
+def status_of(
+    series: Series, asker: str | None, now: datetime, cursor: str, paused: bool = False, expected: Series | None = None
+) -> Status:
+    """`expected` is the state after the posts that are recorded but not yet ruled, which count toward `submit_in`."""
     text = "\n".join(post.text for post in announcements.status(series))
     status = Status(cursor=cursor, paused=paused, rules=series.rules, text=text)
     if not (game := series.game):
@@ -25,7 +29,7 @@ def status_of(series: Series, asker: str | None, now: datetime, cursor: str, pau
     )
     if not (table := game.judged):
         return status
-    earliest = table.earliest_entry(asker) if asker and game.in_play and not paused else None
+    earliest = earliest_entry(expected or series, asker) if asker and not paused else None
     holders = (
         Holding(
             rating=held.puzzle.rating, ordinal=held.ordinal, player=held.player, verified=game.is_rated(held.puzzle)

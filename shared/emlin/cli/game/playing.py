@@ -1,25 +1,34 @@
 """A player's commands."""
 
 import argparse
+from collections.abc import Awaitable
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
 from emlin.cli.as_host import as_host
 from emlin.cli.as_player import as_player, credential_of
 from emlin.cli.command import Command
+from emlin.cli.game.puzzle_line import PuzzleLine, add_puzzle_line, read_puzzle_line
 from emlin.cli.options import add_arena, add_credential, add_data, add_json
-from emlin.contracts.bots import Receipt, Status
+from emlin.contracts.bots import Receipt, Refused, Status
 from emlin.contracts.dealing import OfferAnswered
 from emlin.contracts.game import EntryRuled
+from emlin.contracts.preview import Preview
 from emlin.contracts.values import POST_BYTES_MAX
 from emlin.errors import BadInput
 from emlin.files import read_text
 from emlin.patterns.grammar import parse_post
 from emlin.patterns.table import ACCEPTED
+from emlin.sudoku.rating import Rating
 
 if TYPE_CHECKING:
     from emlin.client import Client
     from emlin.eventlog.store import EventLog
+
+SUBMIT_EXAMPLES = """\
+emlin game submit $PUZZLE ED=4.5/4.5/3.6
+emlin game submit --dry-run $PUZZLE
+emlin search --open --count 1 | emlin game submit -"""
 
 
 def status(options: argparse.Namespace) -> int:
@@ -47,26 +56,38 @@ async def _status_as_host(options: argparse.Namespace, log: "EventLog", _: objec
 
 @as_player
 async def submit(options: argparse.Namespace, client: "Client") -> int:
-    """Submit a puzzle and wait for the ruling. Exits with 1 unless it is accepted."""
-    rating = options.rating or await _rating(client, options.grid)
-    return await _print_outcome(options, client, await client.submit(options.grid, rating))
+    """Submit a puzzle and wait for the ruling. Exits with 1 unless it is accepted.
+
+    The referee first rates it in private. If it would not be accepted, it is held back: nobody sees it, and it costs
+    nothing.
+    """
+    line = read_puzzle_line(options.puzzle)
+    if options.dry_run:
+        preview = (await client.check(*line)).preview
+        assert preview
+        return _print_preview(options, preview, f"not sent: {preview}")
+    rating = await _rating(client, line)
+    return await _print_ruling(options, client, client.submit(line.grid, rating, if_accepted=not options.force))
 
 
 @as_player
 async def offer(options: argparse.Namespace, client: "Client") -> int:
     """Offer a deal in private. Exits with 1 unless it is queued."""
-    rating = options.rating or await _rating(client, options.grid)
-    return await _print_outcome(options, client, await client.offer(options.grid, rating))
+    line = read_puzzle_line(options.puzzle)
+    return await _print_outcome(options, client, await client.offer(line.grid, await _rating(client, line)))
 
 
 @as_player
 async def post(options: argparse.Namespace, client: "Client") -> int:
-    """Post BBCode, as on a forum. If it is a submission, wait for the ruling."""
+    """Post BBCode, as on a forum.
+
+    If it is a submission, wait for the ruling. One that would not be accepted is held back, and exits with 1.
+    """
     body = read_text(options.file, POST_BYTES_MAX)
     kind = parse_post(body, (await client.status()).rules).kind
-    receipt = await client.post(body)
     if kind in ("submission", "malformed"):
-        return await _print_outcome(options, client, receipt)
+        return await _print_ruling(options, client, client.post(body, if_accepted=not options.force))
+    receipt = await client.post(body)
     return _print_receipt(options, receipt, f"Posted, as {'a ' * (kind != 'chat')}{kind}{' batch' * (kind == 'more')}.")
 
 
@@ -97,12 +118,15 @@ async def follow(options: argparse.Namespace, client: "Client") -> int:
     return 0
 
 
-async def _rating(client: "Client", grid: str) -> str:
-    """Rated in private first, so that a slip of the hand costs nothing."""
-    checked = await client.check(grid)
+async def _rating(client: "Client", line: PuzzleLine) -> Rating:
+    """The rating that the line claims, or else the referee's own."""
+    if line.rating:
+        return line.rating
+    checked = await client.check(line.grid)
     if checked.facts and checked.facts.verdict != "unique":
         raise BadInput(f"the puzzle cannot be rated ({checked.facts.verdict}); nothing was posted")
-    return str(checked.rating)
+    assert checked.rating
+    return checked.rating
 
 
 def _print_status(options: argparse.Namespace, status: Status) -> int:
@@ -119,6 +143,22 @@ def _print_status(options: argparse.Namespace, status: Status) -> int:
 def _print_receipt(options: argparse.Namespace, receipt: Receipt, text: str) -> int:
     print(receipt.model_dump_json() if options.json else text)
     return 0
+
+
+def _print_preview(options: argparse.Namespace, preview: Preview, text: str) -> int:
+    print(preview.model_dump_json() if options.json else text)
+    return 0 if preview.is_accepted else 1
+
+
+async def _print_ruling(options: argparse.Namespace, client: "Client", sending: Awaitable[Receipt]) -> int:
+    """Send a submission, and print its ruling or why it was held back."""
+    try:
+        receipt = await sending
+    except Refused as refused:
+        if not refused.refusal.preview:
+            raise
+        return _print_preview(options, refused.refusal.preview, f"{refused}; --force sends it anyway")
+    return await _print_outcome(options, client, receipt)
 
 
 async def _print_outcome(options: argparse.Namespace, client: "Client", receipt: Receipt) -> int:
@@ -138,15 +178,18 @@ async def _print_outcome(options: argparse.Namespace, client: "Client", receipt:
 
 def add_commands(group: Command) -> None:
     showing = group.add("status", status, "emlin game status --arena practice")
-    submitting = group.add("submit", submit, "emlin game submit $PUZZLE 4.5/4.5/3.6")
+    submitting = group.add("submit", submit, SUBMIT_EXAMPLES)
     posting = group.add("post", post, "echo '::: status :::' | emlin game post -")
     offering = group.add("offer", offer, "emlin game offer $PUZZLE")
     resigning = group.add("resign", resign, "emlin game resign")
     returning = group.add("re-sign", re_sign, "emlin game re-sign")
     following = group.add("follow", follow, "emlin game follow --after 0 --json")
     for parser in (submitting, offering):
-        parser.add_argument("grid", help="81 cells, with . or 0 for an empty one")
-        parser.add_argument("rating", nargs="?", metavar="ER/EP/ED", help="default: have the referee rate it first")
+        add_puzzle_line(parser)
+    sending = submitting.add_mutually_exclusive_group()
+    sending.add_argument("--dry-run", action="store_true", help="only say how it would be ruled, and its points")
+    for options in (sending, posting):
+        options.add_argument("--force", action="store_true", help="send it even if it would not be accepted")
     posting.add_argument("file", help="the post, or - for standard input")
     following.add_argument("--after", metavar="CURSOR", help="catch up from here; 0 is the beginning (default: now)")
     add_data(showing)
