@@ -25,9 +25,13 @@ async def referee(context, settings):
 async def bots(referee):
     """ada, bo and cy, in an open lightning game that ada has dealt."""
     async with AsyncExitStack() as stack:
-        urls = [hosting.credential(referee.settings, player, PASSWORD) for player in PLAYERS]
-        ada, *others = [await stack.enter_async_context(connect(url, patience=30)) for url in urls]
-        await ada.outcome(await ada.offer(DEAL.grid, DEAL.rating))
-        await hosting.give_order(referee.log, "main", PlayOrdered(number=2))
-        await until_phase(ada, "open")
-        yield ada, *others
+        yield await in_open_game(referee, stack, number=2)
+
+
+async def in_open_game(referee, stack, number):
+    urls = [hosting.credential(referee.settings, player, PASSWORD) for player in PLAYERS]
+    ada, *others = [await stack.enter_async_context(connect(url, patience=30)) for url in urls]
+    await ada.outcome(await ada.offer(DEAL.grid, DEAL.rating))
+    await hosting.give_order(referee.log, "main", PlayOrdered(number=number))
+    await until_phase(ada, "open")
+    return ada, *others
