@@ -3,6 +3,7 @@
 import argparse
 import asyncio
 import shlex
+from pathlib import Path
 from typing import NoReturn
 
 from emlin.addresses import without_password
@@ -16,12 +17,15 @@ from emlin.contracts.host import HostAlerted
 from emlin.eventlog.alerts import Alert, open_alerts
 from emlin.runtime import demo, hosting
 from emlin.runtime.child import Child
+from emlin.runtime.disk import drop_output_when_disk_is_full, room_in
+from emlin.runtime.handover import taking_back
 from emlin.runtime.installation import Installation, open_installation
 from emlin.runtime.logs import configure_logging
 from emlin.runtime.runner import for_each_arena
-from emlin.runtime.service import Context, first_of, open_context, persist, until_signalled
+from emlin.runtime.service import Context, first_of, open_context, persist, service_names, until_signalled
 from emlin.runtime.settings import load_settings
 from emlin.runtime.supervisor import supervise
+from emlin.runtime.watchdog import Failure
 
 ALERT_CHECK_SECONDS = 1
 
@@ -46,8 +50,9 @@ def command() -> Command:
 
 def up(options: argparse.Namespace) -> int:
     settings = load_settings(data=options.data)
+    drop_output_when_disk_is_full()
     configure_logging(settings.model_copy(update={"log_level": "error"}), "up")
-    with open_installation(settings) as installation:
+    with taking_back(settings.data), open_installation(settings) as installation:
         asyncio.run(first_of(until_signalled(), _run(installation, options)))
     return 0
 
@@ -55,8 +60,8 @@ def up(options: argparse.Namespace) -> int:
 async def _run(installation: Installation, options: argparse.Namespace) -> None:
     terminal = Terminal()
 
-    def report(child: Child) -> None:
-        terminal.say(f"{child.name} had stopped, and is starting again; see {child.log}", "yellow")
+    def report(child: Child, failure: Failure) -> None:
+        terminal.say(f"{child.name} had {failure}, and is starting again; see {child.log}", "yellow")
 
     async with open_context(installation.settings) as context:
         known = await hosting.arenas(context.log)
@@ -66,10 +71,13 @@ async def _run(installation: Installation, options: argparse.Namespace) -> None:
             terminal.say(
                 "\n" + FIRST_STEPS.format(data=f" --data {shlex.quote(str(options.data))}" * bool(options.data))
             )
+        for name in service_names():
+            installation.start_service(name)
         await first_of(
             supervise(installation, context, report),
             _show_games(context, terminal, cursors, options),
             _show_alerts(context, terminal),
+            _show_disk_warnings(installation.settings.data, terminal),
             *([demo.run_demo(context)] if options.demo else []),
         )
 
@@ -95,6 +103,16 @@ async def _show_alerts(context: Context, terminal: Terminal) -> NoReturn:
             await asyncio.sleep(ALERT_CHECK_SECONDS)
 
     await persist("alerts", show)
+
+
+async def _show_disk_warnings(data: Path, terminal: Terminal) -> NoReturn:
+    """These are not alerts, since a full disk has no room to store one."""
+    shown = None
+    while True:
+        if (warning := room_in(data).warning) != shown:
+            terminal.say(f"\nFor the host: {warning or 'the disk has room again'}\n", "bold red" if warning else "")
+            shown = warning
+        await asyncio.sleep(ALERT_CHECK_SECONDS)
 
 
 async def _show_games(

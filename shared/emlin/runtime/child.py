@@ -8,6 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import psutil
+
 # The child's standard input is a pipe from us, which closes however we end. A watcher then signals the child.
 _TETHER = """exec 3<&0 </dev/null; sh -c 'read -r _; kill -INT "$0"' $$ <&3 >/dev/null 2>&1 & exec "$@" 3<&-"""
 
@@ -29,6 +31,16 @@ class Child:
     def is_running(self) -> bool:
         return self._process is not None and self._process.poll() is None
 
+    @property
+    def is_busy(self) -> bool:
+        """Whether a thread of it or of a descendant is on a core, or waits for one or for the disk. Linux only."""
+        for process in self._family():
+            with suppress(OSError):
+                for thread in Path(f"/proc/{process.pid}/task").iterdir():
+                    if (thread / "stat").read_bytes().rpartition(b")")[2].split()[0] in (b"R", b"D"):
+                        return True
+        return False
+
     def start(self) -> None:
         self.stop()
         with self.log.open("ab") as log:
@@ -46,6 +58,12 @@ class Child:
         if self._process:
             self._process.send_signal(number)
 
+    def kill(self) -> None:
+        """Kill it and its descendants. Postgres does not start again while one of its old processes is left."""
+        for process in self._family():
+            with suppress(psutil.Error):
+                process.kill()
+
     def stop(self, patience: float = 10) -> None:
         if not (process := self._process):
             return
@@ -61,3 +79,10 @@ class Child:
         with self.log.open("rb") as log:
             log.seek(max(0, self.log.stat().st_size - 2000))
             return "\n".join(log.read().decode(errors="replace").splitlines()[-5:])
+
+    def _family(self) -> list[psutil.Process]:
+        if self.is_running:
+            with suppress(psutil.Error):
+                process = psutil.Process(self.pid)
+                return [process, *process.children(recursive=True)]
+        return []

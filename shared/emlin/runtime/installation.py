@@ -63,8 +63,9 @@ class Installation:
 
     def __init__(self, settings: Settings, stack: ExitStack, *, with_nats: bool) -> None:
         self._stack = stack
-        self._logs = settings.data / "logs"
-        self._logs.mkdir(mode=0o700, exist_ok=True)
+        self._logs, self._heartbeats = settings.data / "logs", settings.data / "heartbeats"
+        for folder in (self._logs, self._heartbeats):
+            folder.mkdir(mode=0o700, exist_ok=True)
         self._local = _read_local(settings.data)
         self._save(settings.data)  # Before any server is given a password.
         self.postgres = None if settings.postgres_url else self._start_postgres(settings)
@@ -86,24 +87,16 @@ class Installation:
         environment = os.environ | self.settings.as_environment()
         if self.settings.probe_port:  # One port each, in the order in which they start.
             environment["EMLIN_PROBE_PORT"] = str(self.settings.probe_port + len(self.services))
-        command = [sys.executable, "-P", "-m", "emlin", "serve", name]
+        command = [sys.executable, "-P", "-m", "emlin", "serve", "--heartbeat", str(self.heartbeat_file(name)), name]
         self.services[name] = Child(name, command, self._logs / f"{name}.log", environment)
         self.services[name].start()
+
+    def heartbeat_file(self, service: str) -> Path:
+        return self._heartbeats / service
 
     def admit(self, players: Mapping[str, str]) -> None:
         if self.nats:
             self.nats.set_accounts(self._accounts(players))
-
-    def revive(self) -> Iterator[Child]:
-        """Start again whatever has stopped, and yield it."""
-        for server in (self.postgres, self.nats):
-            if server and not server.child.is_running:
-                server.child.start()
-                yield server.child
-        for service in self.services.values():
-            if not service.is_running:
-                service.start()
-                yield service
 
     def _accounts(self, players: Mapping[str, str]) -> str:
         return accounts_block(self._local.services_password, self._local.gateway_password, players)

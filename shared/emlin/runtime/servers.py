@@ -1,5 +1,6 @@
 """Postgres and NATS as children of this process, on loopback."""
 
+import asyncio
 import fcntl
 import os
 import pwd
@@ -9,9 +10,15 @@ import socket
 import subprocess
 import time
 from collections.abc import Callable
+from contextlib import closing, suppress
+from http import HTTPStatus
+from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 from typing import Any
 
+import asyncpg
+
+from emlin.bus.connection import connect
 from emlin.errors import BadInput
 from emlin.files import write_private
 from emlin.runtime.binaries import find_nats, find_postgres, server_environment
@@ -20,6 +27,7 @@ from emlin.runtime.settings import Settings
 
 HOST = "127.0.0.1"
 START_SECONDS_MAX = 60
+ANSWER_SECONDS = 5
 
 
 def free_port(*preferred: int | None) -> int:
@@ -73,6 +81,13 @@ class Postgres:
         self.child.stop(patience=60)
         os.close(self._descriptor)
 
+    async def is_well(self) -> bool:
+        """True once it answers a new connection. A refusal will do, since it may be recovering or full of clients."""
+        with suppress(asyncpg.PostgresError):
+            connection = await asyncpg.connect(self.url, timeout=ANSWER_SECONDS)
+            await connection.close(timeout=ANSWER_SECONDS)
+        return True
+
     def _hand_over(self) -> tuple[Path, dict[str, Any]]:
         """As root, give the folder to an ordinary user, who reaches it by descriptor even under a private home."""
         if os.geteuid() != 0:
@@ -125,7 +140,12 @@ class Nats:
         self._accounts = folder / "accounts.conf"
         if not self._accounts.exists():  # Otherwise keep the players, whose bots may be waiting to connect again.
             write_private(self._accounts, accounts)
-        configuration = f'listen: "{HOST}:{port}"\njetstream {{ store_dir: "." }}\ninclude "accounts.conf"\n'
+        self._monitor_port = free_port()
+        # The relay limits the store. NATS's own default is a share of what is free when it starts, which may be nothing.
+        configuration = (
+            f'listen: "{HOST}:{port}"\nhttp: "{HOST}:{self._monitor_port}"\n'
+            'jetstream { max_file_store: 100GB, store_dir: "." }\ninclude "accounts.conf"\n'
+        )
         write_private(folder / "nats.conf", configuration)
         command = [str(program), "--config", str(folder / "nats.conf")]
         self.child = Child("nats", command, log, server_environment(settings), cwd=folder)
@@ -137,11 +157,27 @@ class Nats:
     def close(self) -> None:
         self.child.stop()
 
+    async def is_well(self, services_url: str) -> bool:
+        """Whether JetStream answers, and can write.
+
+        After a failed write NATS 2.9 stops answering. Later releases answer, but that stream takes nothing more until
+        the server restarts, and only the health check says so.
+        """
+        async with connect(services_url, patience=1) as client:
+            await client.jetstream(timeout=ANSWER_SECONDS).account_info()
+        return await asyncio.to_thread(self._passes_health_check)
+
     def set_accounts(self, accounts: str) -> None:
         """Adds and removes users; those who stay are not disconnected."""
         if accounts != self._accounts.read_text():
             write_private(self._accounts, accounts)
             self.child.signal(signal.SIGHUP)
+
+    def _passes_health_check(self) -> bool:
+        with suppress(HTTPException), closing(HTTPConnection(HOST, self._monitor_port, ANSWER_SECONDS)) as monitor:
+            monitor.request("GET", "/healthz")
+            return monitor.getresponse().status == HTTPStatus.OK
+        return False
 
     def _is_ready(self) -> bool:
         with socket.socket() as probe:

@@ -1,27 +1,26 @@
-"""Runs every service in a local installation, and keeps them running."""
+"""Keeps a local installation's servers and services running."""
 
-import asyncio
 from collections.abc import Callable
-from typing import NoReturn
+from functools import partial
 
 from emlin.eventlog.players import watch_passwords
 from emlin.runtime.child import Child
 from emlin.runtime.installation import Installation
-from emlin.runtime.service import Context, first_of, persist, service_names
-
-CHECK_SECONDS = 0.25
-RESTART_PAUSE_SECONDS = 1.0
+from emlin.runtime.service import Context, first_of, persist
+from emlin.runtime.watchdog import Failure, Watchdog, heartbeat_probe
 
 
-async def supervise(installation: Installation, context: Context, on_restart: Callable[[Child], None]) -> None:
-    for name in service_names():
-        installation.start_service(name)
+async def supervise(installation: Installation, context: Context, on_failure: Callable[[Child, Failure], None]) -> None:
+    """Restart whichever of its processes exits or hangs, and keep NATS's list of players up to date."""
+    probes = {
+        child: heartbeat_probe(installation.heartbeat_file(name)) for name, child in installation.services.items()
+    }
+    if postgres := installation.postgres:
+        probes[postgres.child] = postgres.is_well
+    if nats := installation.nats:
+        probes[nats.child] = partial(nats.is_well, installation.settings.nats_url or "")
 
-    async def revive() -> NoReturn:
-        while True:
-            revived = list(installation.revive())
-            for child in revived:
-                on_restart(child)
-            await asyncio.sleep(RESTART_PAUSE_SECONDS if revived else CHECK_SECONDS)
-
-    await first_of(persist("players", lambda: watch_passwords(context.log, installation.admit)), revive())
+    await first_of(
+        persist("players", lambda: watch_passwords(context.log, installation.admit)),
+        *(Watchdog(child, probe, on_failure).run() for child, probe in probes.items()),
+    )
