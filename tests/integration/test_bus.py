@@ -8,6 +8,7 @@ from nats.aio.client import Client
 from nats.js.errors import APIError, NotFoundError
 
 from emlin.bus import connection, relay
+from emlin.bus.event_stream import prepare_stream
 from emlin.bus.pull import REQUEST_SECONDS
 from emlin.bus.wire import EVENTS_STREAM, decode
 from emlin.client import connect
@@ -118,11 +119,11 @@ async def test_an_event_that_breaks_a_reader_holds_up_only_its_own_arena(context
 
 async def test_no_event_is_copied_behind_a_stranger_that_has_taken_the_place_of_the_one_before(context):
     await post(context.log, range(3))
-    await relay._last_on_bus(context.log, context.jetstream, 1)
+    await prepare_stream(context.log, context.jetstream, 1)
     await context.jetstream.publish("events.patterns.main", b"junk")
 
     with pytest.raises(APIError):
-        await relay._publish(context.jetstream, await relay._events_after(context.log, None))
+        await relay._publish(context.jetstream, await relay._events_after(context.log, None), 0)
 
     assert (await context.jetstream.stream_info(EVENTS_STREAM)).state.last_seq == 1
 
@@ -196,14 +197,14 @@ async def test_no_deadline_passes_in_the_first_moments_of_an_outage(context, set
 
 async def test_a_stream_that_is_wrong_only_at_its_start_is_made_again_by_one_relay_of_several(context):
     await post(context.log, range(3))
-    await relay._last_on_bus(context.log, context.jetstream, 1)
+    await prepare_stream(context.log, context.jetstream, 1)
     await context.jetstream.publish("events.patterns.main", b"junk")
-    await relay._publish(context.jetstream, (await relay._events_after(context.log, None))[1:])
+    await relay._publish(context.jetstream, (await relay._events_after(context.log, None))[1:], 0)
 
     with structlog.testing.capture_logs() as lines:
-        found = await asyncio.gather(*(relay._last_on_bus(context.log, context.jetstream, 1) for _ in range(3)))
+        found = await asyncio.gather(*(prepare_stream(context.log, context.jetstream, 1) for _ in range(3)))
 
-    assert (found, len(lines)) == ([None] * 3, 1)
+    assert ([each.last for each in found], len(lines)) == ([None] * 3, 1)
 
 
 @pytest.mark.parametrize("fault", [asyncio.CancelledError, AttributeError])

@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import replace
 from urllib.parse import quote
 
 import pytest
@@ -12,6 +13,7 @@ from emlin.addresses import with_user
 from emlin.bus import job_queue, relay
 from emlin.bus.accounts import SERVICES_USER, accounts_block
 from emlin.bus.connection import NATS_TROUBLE, connect
+from emlin.bus.event_stream import prepare_stream
 from emlin.bus.follow import follow
 from emlin.bus.pull import Interrupted, pull
 from emlin.bus.streams import store
@@ -21,7 +23,7 @@ from emlin.contracts.host import HostAlerted
 from emlin.errors import Unreachable
 from emlin.eventlog.store import Caused
 from emlin.runtime.servers import HOST, Nats, free_port
-from emlin.runtime.service import persist
+from emlin.runtime.service import load_service
 from emlin.runtime.settings import Settings
 from emlin_gateway.edge import EdgeClient
 from tests.referees import eventually, running
@@ -99,7 +101,7 @@ async def test_a_carriage_return_in_a_subject_does_not_cost_the_gateway_its_conn
 
 
 async def test_more_readers_than_a_stream_allows_by_default_can_follow_it(context):
-    await relay._last_on_bus(context.log, context.jetstream, 1)
+    await prepare_stream(context.log, context.jetstream, 1)
     for _ in range(1001):  # Each outlives its reader for a while.
         async with follow(context.jetstream, SCOPE, 0):
             pass
@@ -146,8 +148,8 @@ async def test_readers_of_the_largest_events_are_not_cut_off_as_slow(context):
     assert context.nats.stats["reconnects"] == 0
 
 
-async def test_a_full_store_is_named_as_the_cause_and_a_larger_one_is_the_cure(context, tmp_path):
-    await context.log.append_all(SCOPE, [Caused(HostAlerted(text="x" * 10_000))] * 20)
+async def test_a_store_too_small_for_one_event_is_named_as_the_cause_and_a_larger_one_is_the_cure(context, tmp_path):
+    await context.log.append_all(SCOPE, [Caused(HostAlerted(text="x" * 200_000))] * 3)
     with nats_with(tmp_path, jetstream="max_file_store: 100000") as (_, address):
         async with as_service(address) as connection:
             with pytest.raises(Unreachable, match="raise max_file_store"):
@@ -169,10 +171,8 @@ async def test_in_a_cluster_both_streams_take_a_new_number_of_replicas(context, 
                 is_copied = not await relay.relay_lag(context.log, jetstream)
                 return is_copied and all(each.config.num_replicas == replicas for each in found)
 
-        async with running(
-            persist("events", lambda: relay.relay(context.log, jetstream, replicas)),
-            persist("jobs", lambda: job_queue.dispatch(context.log, jetstream, replicas)),
-        ):
+        settings = context.settings.model_copy(update={"stream_replicas": replicas})
+        async with running(load_service("relay")(replace(context, settings=settings, jetstream=jetstream))):
             await eventually(has_them)
 
     with ExitStack() as stack:

@@ -6,12 +6,13 @@ from contextlib import asynccontextmanager
 from typing import NoReturn
 
 from nats.js import JetStreamContext
-from nats.js.api import ConsumerConfig, Header, RetentionPolicy
+from nats.js.api import ConsumerConfig, Header, RetentionPolicy, StreamConfig
 from nats.js.errors import APIError, NotFoundError
 
+from emlin.bus.event_stream import making_room
 from emlin.bus.pull import Puller, pull
 from emlin.bus.relay import appends
-from emlin.bus.streams import set_replicas, store
+from emlin.bus.streams import create_stream, store
 from emlin.contracts.jobs import Lane
 from emlin.eventlog.jobs import JOBS_CHANNEL, OpenJob, due_jobs
 from emlin.eventlog.store import EventLog
@@ -27,11 +28,10 @@ _ALREADY_QUEUED = (10071, 10164)  # JetStream's "wrong last sequence"; a cluster
 
 async def dispatch(log: EventLog, jetstream: JetStreamContext, replicas: int = 1) -> NoReturn:
     try:
-        await set_replicas(jetstream, JOBS_STREAM, replicas)
+        await jetstream.stream_info(JOBS_STREAM)
     except NotFoundError:
-        await jetstream.add_stream(
-            name=JOBS_STREAM, subjects=["jobs.>"], retention=RetentionPolicy.WORK_QUEUE, num_replicas=replicas
-        )
+        config = StreamConfig(name=JOBS_STREAM, subjects=["jobs.>"], retention=RetentionPolicy.WORK_QUEUE)
+        await create_stream(jetstream, config, replicas)
     async with appends(log, JOBS_CHANNEL) as wait_for_append:
         while True:
             # What has been queued is forgotten now and then, in case NATS has lost it.
@@ -40,8 +40,9 @@ async def dispatch(log: EventLog, jetstream: JetStreamContext, replicas: int = 1
             while time.monotonic() < refill_at:
                 for job in await due_jobs(log):
                     if job not in queued:
-                        await _enqueue(jetstream, job)
-                        queued.add(job)
+                        async with making_room(log, jetstream):
+                            await _enqueue(jetstream, job)
+                            queued.add(job)
                 await wait_for_append()
             await jetstream.stream_info(JOBS_STREAM)
 

@@ -1,4 +1,4 @@
-"""Copies the log to JetStream, so that sequence equals position. It keeps no cursor, and two may run at once."""
+"""Copies the log to JetStream. It keeps no cursor, and two may run at once."""
 
 import asyncio
 import time
@@ -7,28 +7,23 @@ from contextlib import asynccontextmanager, suppress
 from typing import NoReturn
 
 import asyncpg
-import structlog
 from nats.js import JetStreamContext
 from nats.js.api import Header
-from nats.js.errors import BadRequestError, NotFoundError
+from nats.js.errors import BadRequestError
 
+from emlin.bus.event_stream import Checked, last_position_on_bus, making_room, prepare_stream
 from emlin.bus.pull import client_of
-from emlin.bus.streams import set_replicas, store
-from emlin.bus.wire import EVENTS_STREAM, decode, encode, events_subject
+from emlin.bus.streams import store
+from emlin.bus.wire import encode, events_subject
 from emlin.eventlog.record import Record
 from emlin.eventlog.store import APPENDED_CHANNEL, BusDiverged, EventLog
 
 BATCH = 500
 POLL_SECONDS = 0.5
 CHECK_SECONDS = 1
-DUPLICATE_SECONDS = 2  # Long enough for a second relay's copies to pass without an error.
-READERS_MAX = 100_000  # From NATS 2.15 the default is 1,000, and no value means "any number".
 
-_STREAM_LOCK = 7301009
 _ID, _ID_BEFORE = Header.MSG_ID.value, Header.EXPECTED_LAST_MSG_ID.value
 _SEQUENCE_BEFORE = Header.EXPECTED_LAST_SEQUENCE.value
-
-logger = structlog.get_logger()
 
 
 @asynccontextmanager
@@ -61,60 +56,33 @@ async def appends(log: EventLog, channel: str = APPENDED_CHANNEL) -> AsyncIterat
 
 
 async def relay(log: EventLog, jetstream: JetStreamContext, replicas: int = 1) -> NoReturn:
-    with suppress(NotFoundError):
-        await set_replicas(jetstream, EVENTS_STREAM, replicas)
     async with appends(log) as wait_for_append:
         while True:
-            last = await _last_on_bus(log, jetstream, replicas)  # Again and again: NATS may be wiped or damaged.
-            check_at = time.monotonic() + CHECK_SECONDS
-            while time.monotonic() < check_at:
-                batch = await _events_after(log, last)
-                try:
-                    await _publish(jetstream, batch)
-                except BadRequestError:
-                    await _explain(log, jetstream)
-                    raise
-                last = batch[-1][0] if batch else last
-                if len(batch) < BATCH:
-                    await wait_for_append()
+            stream = await prepare_stream(log, jetstream, replicas)  # Again and again: NATS may be wiped or damaged.
+            async with making_room(log, jetstream):
+                await _copy_for_a_while(log, jetstream, stream, wait_for_append)
 
 
-async def _last_on_bus(log: EventLog, jetstream: JetStreamContext, replicas: int) -> Record | None:
-    """The stream's last event, once the stream is known to be a beginning of the log."""
-    with suppress(NotFoundError, BusDiverged):
-        return await _check_stream(log, jetstream)
-    # One relay at a time: NATS loses the files of a stream that is made while its namesake is being deleted.
-    async with log.transaction() as within:
-        await within.database.execute("SELECT pg_advisory_xact_lock($1)", _STREAM_LOCK)
-        with suppress(NotFoundError):
-            try:
-                return await _check_stream(within, jetstream)
-            except BusDiverged:
-                logger.warning("the stream differs from the log; copying the log again")
-                await jetstream.delete_stream(EVENTS_STREAM)
-        await jetstream.add_stream(
-            name=EVENTS_STREAM,
-            subjects=["events.>"],
-            num_replicas=replicas,
-            duplicate_window=DUPLICATE_SECONDS,
-            max_consumers=READERS_MAX,
-        )
-    return None
+async def _copy_for_a_while(
+    log: EventLog, jetstream: JetStreamContext, stream: Checked, wait_for_append: Callable[[], Awaitable[bool]]
+) -> None:
+    """Copy events until the stream is due to be checked again.
 
-
-async def _check_stream(log: EventLog, jetstream: JetStreamContext) -> Record | None:
-    """Gives its last event. Raises NotFoundError if there is no stream, and BusDiverged if either end is wrong."""
-    state, record = (await jetstream.stream_info(EVENTS_STREAM)).state, None
-    if state.messages != state.last_seq:
-        raise BusDiverged("the stream has gaps")
-    for position in (1, state.last_seq) if state.last_seq else ():
+    Once an event is refused, the rest of its batch is only out of sequence. So the first is sent alone, which
+    raises the cause.
+    """
+    last, check_at = stream.last, time.monotonic() + CHECK_SECONDS
+    while time.monotonic() < check_at:
+        batch = await _events_after(log, last)
+        alone = 1 if last is stream.last else 0
+        await _publish(jetstream, batch[:alone], stream.skipped)
         try:
-            record = decode((await jetstream.get_msg(EVENTS_STREAM, position)).data or b"")[0]
-        except NotFoundError:
-            raise BusDiverged(f"event {position} cannot be read from the stream") from None
-        if record != await log.at(position):
-            raise BusDiverged(f"event {position} on the bus is not the one in the log")
-    return record
+            await _publish(jetstream, batch[alone:], stream.skipped)
+        except BadRequestError:
+            return
+        last = batch[-1][0] if batch else last
+        if len(batch) < BATCH:
+            await wait_for_append()
 
 
 async def _events_after(log: EventLog, last: Record | None) -> list[tuple[Record, int]]:
@@ -131,12 +99,12 @@ async def _events_after(log: EventLog, last: Record | None) -> list[tuple[Record
     return batch
 
 
-async def _publish(jetstream: JetStreamContext, batch: list[tuple[Record, int]]) -> None:
+async def _publish(jetstream: JetStreamContext, batch: list[tuple[Record, int]], skipped: int) -> None:
     """Each event is taken only straight after the one before, so the last one's acknowledgement speaks for all."""
     follows: dict[str, str] = {}
     for record, previous in batch:
         subject, message, cursor = events_subject(record.scope), encode(record, previous), record.cursor
-        headers = {_SEQUENCE_BEFORE: str(record.position - 1), _ID: cursor, **follows}
+        headers = {_SEQUENCE_BEFORE: str(record.position - skipped - 1), _ID: cursor, **follows}
         if record is batch[-1][0]:
             await store(jetstream, subject, message, headers)
         else:
@@ -144,15 +112,6 @@ async def _publish(jetstream: JetStreamContext, batch: list[tuple[Record, int]])
         follows = {_ID_BEFORE: cursor}  # By sequence alone, it could follow a stranger in that event's place.
 
 
-async def _explain(log: EventLog, jetstream: JetStreamContext) -> None:
-    """Once an event is refused, the rest of its batch is only out of sequence. Sent alone, it raises the cause."""
-    await _publish(jetstream, (await _events_after(log, await _check_stream(log, jetstream)))[:1])
-
-
 async def relay_lag(log: EventLog, jetstream: JetStreamContext) -> int:
     """Events that are in the log and not yet on the bus."""
-    head = await log.last_position()
-    try:
-        return max(0, head - (await jetstream.stream_info(EVENTS_STREAM)).state.last_seq)
-    except NotFoundError:
-        return head
+    return max(0, await log.last_position() - await last_position_on_bus(jetstream))

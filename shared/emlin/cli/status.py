@@ -3,34 +3,54 @@
 import argparse
 import json
 
+from nats.errors import Error as NatsError
+
 from emlin.bus.connection import connect
 from emlin.bus.relay import relay_lag
 from emlin.cli.arena import arena_table
 from emlin.cli.as_host import as_host
 from emlin.cli.command import Command
 from emlin.cli.options import add_data, add_json
-from emlin.errors import BadInput
+from emlin.errors import BadInput, Unreachable
 from emlin.eventlog.alerts import open_alerts
 from emlin.eventlog.jobs import parked_jobs, queue_depths
 from emlin.eventlog.store import EventLog
+from emlin.runtime.disk import room_in
 from emlin.runtime.hosting import arena_summaries
 from emlin.runtime.process import call_roll
 from emlin.runtime.service import service_names
-from emlin.runtime.settings import Settings
+from emlin.runtime.settings import Settings, load_settings
 from emlin.text import columns
 
 
+def status(options: argparse.Namespace) -> int:
+    try:
+        return _show_status(options)
+    except Unreachable:
+        room = room_in(load_settings(data=options.data).data)
+        if not (room and room.is_full):
+            raise
+        print(json.dumps({"problems": [room.warning]}) if options.json else room.warning)  # That is why it is away.
+        return 1
+
+
 @as_host
-async def status(options: argparse.Namespace, log: EventLog, settings: Settings) -> int:
+async def _show_status(options: argparse.Namespace, log: EventLog, settings: Settings) -> int:
     if not settings.nats_url:
         raise BadInput("nats_url is not set, and the services can be reached only there")
+    room = room_in(settings.data)
+    problems = [room.warning] if room and room.warning else []
     async with connect(settings.nats_url) as nats:
-        reports, behind = await call_roll(nats), await relay_lag(log, nats.jetstream())
+        reports, behind = await call_roll(nats), None
+        try:
+            behind = await relay_lag(log, nats.jetstream())
+        except NatsError as error:
+            problems.append(f"NATS takes connections, but its JetStream does not work ({error})")
     events, depths, parked = await log.last_position(), await queue_depths(log), await parked_jobs(log)
     arenas = await arena_summaries(log)
 
     answering = {report.service for report in reports}
-    problems = [f"{name} does not answer" for name in service_names() if name not in answering]
+    problems += [f"{name} does not answer" for name in service_names() if name not in answering]
     problems += [f"{each.service}: {part}: {cause}" for each in reports for part, cause in each.troubles.items()]
     problems += [f"job {record.position} is parked; see `emlin log parked`" for record in parked]
     problems += map(str, await open_alerts(log))
@@ -41,7 +61,7 @@ async def status(options: argparse.Namespace, log: EventLog, settings: Settings)
         print(json.dumps(whole | {"problems": problems}))
     else:
         rows = [(each.service, each.host, each.release, sum(each.lag.values())) for each in reports]
-        print(f"{events} events, {behind} of them not yet on the bus.")
+        print(f"{events} events." if behind is None else f"{events} events, {behind} of them not yet on the bus.")
         print("Jobs: " + ", ".join(f"{depth} {lane}" for lane, depth in depths.items()) + ".", end="\n\n")
         print("\n".join(columns("<<<>", [("service", "host", "release", "lag"), *rows])), end="\n\n")
         print("\n".join(arena_table(arenas)), end="\n\n")

@@ -109,7 +109,8 @@ async def _show_disk_warnings(data: Path, terminal: Terminal) -> NoReturn:
     """These are not alerts, since a full disk has no room to store one."""
     shown = None
     while True:
-        if (warning := room_in(data).warning) != shown:
+        room = room_in(data)
+        if (warning := room.warning if room else None) != shown:
             terminal.say(f"\nFor the host: {warning or 'the disk has room again'}\n", "bold red" if warning else "")
             shown = warning
         await asyncio.sleep(ALERT_CHECK_SECONDS)

@@ -7,6 +7,8 @@ import sys
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from emlin.runtime.installation import is_running
+
 MEGABYTE = 2**20
 FULL_BYTES = 16 * MEGABYTE  # Postgres makes its write-ahead log in files of this size, and stops if it cannot.
 LOW_BYTES_MIN, LOW_BYTES_MAX = 48 * MEGABYTE, 1024 * MEGABYTE
@@ -35,8 +37,10 @@ class Room(NamedTuple):
         return None
 
 
-def room_in(data: Path) -> Room:
-    """The room on the fullest disk of a data folder, in which either server's folder may be a disk of its own."""
+def room_in(data: Path) -> Room | None:
+    """The room on the fullest disk of the installation that is running in a data folder, if one is."""
+    if not is_running(data):
+        return None
     folders = [data, *filter(Path.exists, (data / "postgres", data / "nats"))]
     return min(map(_room_at, folders), key=lambda room: room.free_bytes)
 

@@ -141,7 +141,7 @@ class Nats:
         if not self._accounts.exists():  # Otherwise keep the players, whose bots may be waiting to connect again.
             write_private(self._accounts, accounts)
         self._monitor_port = free_port()
-        # The relay limits the store. NATS's own default is a share of what is free when it starts, which may be nothing.
+        # By default the store's limit is a share of what is free when NATS starts, which may be nothing.
         configuration = (
             f'listen: "{HOST}:{port}"\nhttp: "{HOST}:{self._monitor_port}"\n'
             'jetstream { max_file_store: 100GB, store_dir: "." }\ninclude "accounts.conf"\n'

@@ -1,4 +1,4 @@
-"""Listing and acknowledging the installation's alerts."""
+"""Listing and acknowledging the installation's alerts, and reading the events whose loss has raised one."""
 
 import argparse
 import json
@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from emlin.cli.as_host import on_stored
 from emlin.cli.command import Command, positive
+from emlin.cli.log.reading import _print_line
 from emlin.cli.options import add_data, add_json, report
 
 if TYPE_CHECKING:
@@ -34,10 +35,28 @@ async def acknowledge(options: argparse.Namespace, log: "EventLog", _: object) -
     return report(options)
 
 
+@on_stored
+async def lost(options: argparse.Namespace, log: "EventLog", _: object) -> int:
+    """Print the events that Postgres lost in a failover or a restore, and that the relay saved from NATS.
+
+    Nothing acts on them, and other events may since have taken their positions. With --json they are printed whole.
+    """
+    from emlin.eventlog.lost import read_lost_events
+
+    record = None
+    async for record in read_lost_events(log):
+        _print_line(record, options)
+    if not (record or options.json):
+        print("No lost event has been saved.")
+    return 0
+
+
 def add_commands(group: Command) -> None:
     listing = group.add("alerts", alerts, "emlin log alerts --json")
     acknowledging = group.add("acknowledge", acknowledge, "emlin log acknowledge 3")
     acknowledging.add_argument("number", type=positive, nargs="+", help="as `emlin log alerts` gives it")
-    for parser in (listing, acknowledging):
+    reading = group.add("lost", lost, "emlin log lost --json --secrets")
+    reading.add_argument("--secrets", action="store_true", help="show the data of events that are not public")
+    for parser in (listing, acknowledging, reading):
         add_json(parser)
         add_data(parser)

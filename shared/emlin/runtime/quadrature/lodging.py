@@ -7,7 +7,6 @@ from contextlib import AsyncExitStack, contextmanager, suppress
 from typing import Any, NoReturn, TypeVar
 
 from emlin.errors import BadInput, Unreachable
-from emlin.eventlog.players import watch_passwords
 from emlin.eventlog.quadrature import view_of
 from emlin.runtime.handover import borrowing, is_wanted
 from emlin.runtime.installation import Installation, is_running, open_installation, with_addresses
@@ -15,6 +14,7 @@ from emlin.runtime.quadrature.hosted import BotHost
 from emlin.runtime.quadrature.runner import is_any_running, run_one
 from emlin.runtime.service import PASSING_TROUBLE, Context, first_of, load_service, open_context, persist
 from emlin.runtime.settings import Settings
+from emlin.runtime.supervisor import supervise
 
 LOOK_SECONDS = 0.5
 ARRIVAL_SECONDS = 30  # For servers that another command is just starting, or stopping.
@@ -91,13 +91,12 @@ async def beside(work: Awaitable[Done], *endless: Coroutine[Any, Any, object]) -
 
 
 async def _look_after(own: Installation, context: Context) -> None:
-    async def revive() -> NoReturn:
+    async def until_wanted() -> NoReturn:
         while not is_wanted(own.settings.data):
-            list(own.revive())
             await asyncio.sleep(LOOK_SECONDS)
         raise _Moved
 
-    await first_of(revive(), persist("players", lambda: watch_passwords(context.log, own.admit)))
+    await first_of(until_wanted(), supervise(own, context, on_failure=lambda *_: None))
 
 
 async def _until_gone(settings: Settings, context: Context) -> NoReturn:
