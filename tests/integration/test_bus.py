@@ -56,16 +56,18 @@ async def assert_answered_once_each(log, count, scope=SCOPE):
     assert [answer.text for answer in await eventually(answers)] == [f"{number} {number}" for number in range(count)]
 
 
-async def bus_equals_log(context):
+async def bus_equals_log(context, may_lack=0):
+    """Whether the stream holds the whole log, but for at most so many of its first events."""
     head = await context.log.database.fetchval("SELECT max(position) FROM events")
     try:
         state = (await context.jetstream.stream_info(EVENTS_STREAM)).state
-        if (state.messages, state.last_seq) != (head, head):
+        positions = range(max(1, state.first_seq), head + 1)
+        if (state.messages, state.last_seq) != (len(positions), head) or head - len(positions) > may_lack:
             return False
-        on_bus = [decode((await context.jetstream.get_msg(EVENTS_STREAM, at + 1)).data)[0] for at in range(head)]
+        on_bus = [decode((await context.jetstream.get_msg(EVENTS_STREAM, at)).data)[0] for at in positions]
     except NotFoundError:
         return False
-    return on_bus == [await context.log.at(at + 1) for at in range(head)]
+    return on_bus == [await context.log.at(at) for at in positions]
 
 
 async def test_doubled_relays_and_readers_answer_each_event_once(context, settings):
@@ -90,7 +92,7 @@ async def test_a_spoilt_stream_is_refilled_and_readers_go_on(context, settings, 
         await post(context.log, range(20, 40))
 
         await assert_answered_once_each(context.log, 40)
-        await eventually(lambda: bus_equals_log(context))
+        await eventually(lambda: bus_equals_log(context, may_lack=40 if harm == "purge_stream" else 0))
 
 
 async def test_events_that_a_restore_has_taken_from_the_log_are_never_answered(context, settings):

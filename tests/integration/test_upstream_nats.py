@@ -6,6 +6,7 @@ from dataclasses import replace
 from urllib.parse import quote
 
 import pytest
+from nats.js.api import AckPolicy
 from nats.js.errors import APIError, NotFoundError
 
 from emlin import client
@@ -13,11 +14,9 @@ from emlin.addresses import with_user
 from emlin.bus import job_queue, relay
 from emlin.bus.accounts import SERVICES_USER, accounts_block
 from emlin.bus.connection import NATS_TROUBLE, connect
-from emlin.bus.event_stream import prepare_stream
-from emlin.bus.follow import follow
 from emlin.bus.pull import Interrupted, pull
 from emlin.bus.streams import store
-from emlin.bus.wire import EVENTS_STREAM
+from emlin.bus.wire import EVENTS_STREAM, decode
 from emlin.contracts.base import Scope
 from emlin.contracts.host import HostAlerted
 from emlin.errors import Unreachable
@@ -100,15 +99,6 @@ async def test_a_carriage_return_in_a_subject_does_not_cost_the_gateway_its_conn
         assert (subjects, edge.stats["reconnects"]) == (["bot.bo.sta?tus", "bot.bo.status"], 0)
 
 
-async def test_more_readers_than_a_stream_allows_by_default_can_follow_it(context):
-    await prepare_stream(context.log, context.jetstream, 1)
-    for _ in range(1001):  # Each outlives its reader for a while.
-        async with follow(context.jetstream, SCOPE, 0):
-            pass
-
-    assert (await context.jetstream.stream_info(EVENTS_STREAM)).config.max_consumers > 10_000
-
-
 async def test_more_workers_than_a_consumer_allows_by_default_can_wait_for_a_job(context):
     async def has_stream():
         try:
@@ -137,9 +127,10 @@ async def test_readers_of_the_largest_events_are_not_cut_off_as_slow(context):
 
     async def read():
         positions = []
-        async with follow(context.jetstream, SCOPE, 0) as batches:
+        consumer = await context.jetstream.add_consumer(EVENTS_STREAM, ack_policy=AckPolicy.NONE)
+        async with pull(context.jetstream, EVENTS_STREAM, consumer.name, 100) as puller:
             while len(positions) < 60:
-                positions += [record.position for record in await anext(batches)]
+                positions += [decode(message.data)[0].position for message in await puller.take()]
         return positions
 
     async with running(relay.relay(context.log, context.jetstream)):

@@ -23,7 +23,6 @@ from emlin.eventlog.store import BusDiverged, EventLog
 STREAM_SIZES = [2**power for power in range(27, 19, -1)]  # From 128 MB down to 1 MB, which holds the largest event.
 REFILL_EVENTS = 500  # A new stream begins this far from the log's end. Readers get earlier events from Postgres.
 DUPLICATE_SECONDS = 2  # Long enough for a second relay's copies to pass without an error.
-READERS_MAX = 100_000  # From NATS 2.15 the default is 1,000, and no value means "any number".
 
 _READS_AT_ONCE = 32  # Of the largest events, a quarter of the backlog at which NATS drops a connection.
 _STREAM_LOCK = 7301009
@@ -71,7 +70,6 @@ async def _rebuild(log: EventLog, jetstream: JetStreamContext, replicas: int) ->
                 description=f"{_SKIPPED}{max(0, await within.last_position() - REFILL_EVENTS)}",
                 subjects=["events.>"],
                 duplicate_window=DUPLICATE_SECONDS,
-                max_consumers=READERS_MAX,
             )
             await create_stream(jetstream, config, replicas)
             return await _check(within, jetstream)

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import NoReturn
 
 from emlin.addresses import without_password
-from emlin.bus.follow import follow
 from emlin.cli.command import Command, positive
 from emlin.cli.options import add_data
 from emlin.cli.terminal import Terminal
@@ -18,6 +17,7 @@ from emlin.eventlog.alerts import Alert, open_alerts
 from emlin.runtime import demo, hosting
 from emlin.runtime.child import Child
 from emlin.runtime.disk import drop_output_when_disk_is_full, room_in
+from emlin.runtime.following import follow
 from emlin.runtime.handover import taking_back
 from emlin.runtime.installation import Installation, open_installation
 from emlin.runtime.logs import configure_logging
@@ -124,7 +124,7 @@ async def _show_games(
     enough = asyncio.Event()
 
     async def show(arena: str) -> None:
-        async with follow(context.jetstream, arena_scope(arena), cursors.setdefault(arena, 0)) as batches:
+        async with follow(context, arena_scope(arena), cursors.setdefault(arena, 0)) as batches:
             async for batch in batches:
                 for event in (record.event() for record in batch if record.is_a(Announced, EntryRuled, HostAlerted)):
                     terminal.show(event, arena if len(cursors) > 1 else None)
