@@ -98,7 +98,7 @@ def test_a_host_and_players_run_a_game_across_a_restart(data):
         assert emlin("game", "submit", puzzle("3.0").grid, "--url", bo) == "entry 2, 3.0/1.2/1.2: standing\n"
 
     with up():
-        refusal = emlin("game", "post", "-", "--url", ada, stdin=block(unsound("not-minimal")), status=1)
+        refusal = emlin("game", "post", "-", "--force", "--url", ada, stdin=block(unsound("not-minimal")), status=1)
         assert refusal.startswith("entry 3, 9.9/1.2/1.2: not-minimal (without the ")
         emlin("game", "pardon", "3", "--reason", "a slip")
         emlin("game", "adjust", "bo", "-2", "--reason", "rude")

@@ -4,6 +4,7 @@ import asyncio
 import fcntl
 import os
 import pwd
+import secrets
 import shutil
 import signal
 import socket
@@ -13,6 +14,7 @@ from collections.abc import Callable
 from contextlib import closing, suppress
 from http import HTTPStatus
 from http.client import HTTPConnection, HTTPException
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -29,16 +31,21 @@ HOST = "127.0.0.1"
 START_SECONDS_MAX = 60
 ANSWER_SECONDS = 5
 
+# Below the ports that the kernel gives to outgoing connections, one of which could take a server's while it restarts.
+_SPARE_PORTS = range(10_000, 32_768)
+
 
 def free_port(*preferred: int | None) -> int:
-    for port in (*filter(None, preferred), 0):
+    """The first of the preferred ports that is free, or else any other."""
+    others = (secrets.choice(_SPARE_PORTS) for _ in _SPARE_PORTS)
+    for port in chain(filter(None, preferred), others):
         with socket.socket() as probe:
             probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
             try:
                 probe.bind((HOST, port))
             except OSError:
                 continue
-            return int(probe.getsockname()[1])
+            return port
     raise BadInput(f"no port is free on {HOST}")
 
 
