@@ -44,10 +44,13 @@ async def open_request(log: EventLog, position: int, service: str) -> tuple[Reco
 
 
 async def claim(log: EventLog, position: int) -> int | None:
-    """Count an attempt and take the lease. Gives the attempts so far; None if the job is held or answered."""
+    """Count an attempt and take the lease. Gives the attempts so far; None if the job is held or answered.
+
+    A lease that seems to outlast a new one has lapsed: it was dated before a step of the clock was cancelled.
+    """
     attempts: int | None = await log.database.fetchval(
-        "UPDATE open_jobs SET attempts = attempts + 1, held_until = now() + $2"
-        " WHERE position = $1 AND held_until < now() RETURNING attempts",
+        "UPDATE open_jobs SET attempts = attempts + 1, held_until = log_time() + $2"
+        " WHERE position = $1 AND held_until NOT BETWEEN log_time() AND log_time() + $2 RETURNING attempts",
         position,
         LEASE,
     )
@@ -56,7 +59,7 @@ async def claim(log: EventLog, position: int) -> int | None:
 
 async def renew(log: EventLog, position: int) -> bool:
     """False if the job has been answered."""
-    query = "UPDATE open_jobs SET held_until = now() + $2 WHERE position = $1 RETURNING true"
+    query = "UPDATE open_jobs SET held_until = log_time() + $2 WHERE position = $1 RETURNING true"
     return bool(await log.database.fetchval(query, position, LEASE))
 
 
@@ -79,7 +82,10 @@ async def count_open(log: EventLog, lane: Lane, owner: str) -> int:
 
 
 async def request_once(log: EventLog, scope: Scope, request: JobRequested) -> JobRequested | JobDone:
-    """The job's result if it has one, or else its open request. A parked or cancelled job is asked for again."""
+    """The job's result if it has one, or else its open request.
+
+    A parked or cancelled job is asked for again, so a caller that only waits for a job must look before it calls this.
+    """
     record = await log.last_in(scope, request.stream)
     last = record and record.event()
     if isinstance(last, JobRequested | JobDone):
