@@ -32,6 +32,7 @@ CASES = [
     (nested("<div>"), "forum read -", "limit of 30000"),
     (ENDLESS, "forum load --dry-run -", "limit of 50000000"),
     (ENDLESS, "log verify -", "limit of 4000000"),
+    ("yes ''", "log verify -", "limit of 1000"),
     (nested("["), "log verify -", "line 1"),
     (ENDLESS, "search --pattern examples/sudoku/deal.txt --state /dev/stdin", "not a search"),
     (ENDLESS, "quadrature run -", "limit of 100000"),

@@ -19,6 +19,7 @@ from emlin.eventlog.spool import BlobSpool
 FORMAT = 1
 LINE_BYTES_MAX = 4_000_000  # The largest event, even if some tool has escaped all of its text.
 BLOB_PART_BYTES = 1_500_000
+BLANK_LINES_MAX = 1000  # In a row, so that an endless input of them is refused.
 
 
 class Checkpoint(NamedTuple):
@@ -152,6 +153,7 @@ class ArchiveReader:
         raise BadInput(f"{self._name}, line {self._line}: not an event: {fault}")
 
     def _read_objects(self) -> Iterator[dict[str, Any]]:
+        last_object = 0
         for line in iter(partial(self._file.readline, LINE_BYTES_MAX), b""):
             self._line += 1
             if len(line) == LINE_BYTES_MAX:
@@ -161,6 +163,10 @@ class ArchiveReader:
             except ValueError as error:
                 raise BadInput(f"{self._name}, line {self._line}: not JSON in UTF-8 ({error})") from None
             if isinstance(fields, dict):
+                last_object = self._line
                 yield fields
             elif text:
                 raise BadInput(f"{self._name}, line {self._line}: each line must be one JSON object")
+            elif self._line - last_object > BLANK_LINES_MAX:
+                fault = f"more blank lines in a row than the limit of {BLANK_LINES_MAX}"
+                raise BadInput(f"{self._name}, line {self._line}: {fault}")
