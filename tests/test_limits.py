@@ -19,6 +19,9 @@ def nested(opening, before=""):
 
 CASES = [
     ("head -c 300M /dev/zero", "rate -", "limit of 1024"),
+    ("true", "rate /dev/zero", "read no further"),
+    (ENDLESS, "check -", "read no further"),
+    ("yes '# a comment'", "canon -", "read no further"),
     (ENDLESS, "groups check -", "limit of 4000000"),
     (nested("["), "groups check -", "JSON"),
     (nested("<a>"), "groups check -", "XML"),

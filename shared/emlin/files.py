@@ -12,6 +12,8 @@ from typing import BinaryIO
 
 from emlin.errors import BadInput
 
+_COMPRESSED = (".gz", ".tgz", ".bz2", ".xz", ".zst", ".zip")
+
 
 def read_bytes(name: str | Path, limit: int) -> bytes:
     """A file, or for "-" standard input, of at most `limit` bytes."""
@@ -47,8 +49,8 @@ def read_settings(path: Path) -> dict[str, object]:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """Writes a file whole or not at all, readable by its owner alone."""
+def replacing(path: Path, *, only_new: bool = False) -> Iterator[BinaryIO]:
+    """Writes a file whole or not at all, readable by its owner alone. With `only_new` it never overwrites one."""
     if path.exists() and not path.is_file():
         raise BadInput(f"cannot write {path}: it is not a plain file")
     try:
@@ -60,6 +62,8 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             yield file
             file.flush()
             os.fsync(descriptor)
+        if only_new:
+            _claim(path)
         Path(draft).replace(path)
     finally:
         Path(draft).unlink(missing_ok=True)
@@ -70,13 +74,33 @@ def write_private(path: Path, text: str) -> None:
         file.write(text.encode())
 
 
-def require_new(*paths: Path) -> None:
+def require_plain_name(path: Path) -> None:
+    """Refuses a name that would say that the file is compressed, when it is not."""
+    if path.suffix.lower() in _COMPRESSED:
+        raise BadInput(f"{path} would not be compressed, as its name says it is; choose a name without {path.suffix}")
+
+
+def require_new(*paths: Path, can_gzip: bool = False) -> None:
     """Lets a command refuse before its work, and not only when it comes to write."""
     for path in paths:
+        if not (can_gzip and path.suffix.lower() == ".gz"):
+            require_plain_name(path)
         if os.path.lexists(path):
-            raise BadInput(f"{path} exists already, and is never overwritten; remove it or choose another name")
+            raise _exists(path)
         if not os.path.isdir(path.parent):  # noqa: PTH112 - Path.is_dir can raise.
             raise BadInput(f"cannot write {path}: there is no folder {path.parent}")
+
+
+def _claim(path: Path) -> None:
+    """Takes a name for a draft. This works where hard links do not, and a rename alone would overwrite."""
+    try:
+        path.touch(exist_ok=False)
+    except FileExistsError:
+        raise _exists(path) from None
+
+
+def _exists(path: Path) -> BadInput:
+    return BadInput(f"{path} exists already, and is never overwritten; remove it or choose another name")
 
 
 def write_new(files: Mapping[Path, bytes]) -> None:
@@ -91,8 +115,7 @@ def write_new(files: Mapping[Path, bytes]) -> None:
                     file.write(content)
                     file.flush()
                     os.fsync(file.fileno())
-                # Claiming the name first works where hard links do not, and a rename alone would overwrite.
-                path.touch(exist_ok=False)
+                _claim(path)
                 undo.callback(path.unlink)
                 draft.replace(path)
             except OSError as error:

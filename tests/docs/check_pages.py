@@ -116,13 +116,22 @@ def test_a_forum(read):
 def test_operations(read):
     reader = read("docs/operations.md")
     reader.up_to("emlin up")
-    reader.next_in_background("emlin up", UP)
+    old = reader.next_in_background("emlin up", UP)
     url = open_a_game(reader, "main")
     reader.run(f"emlin game submit {puzzle('3.0').grid} --url {url}")
     assert urlsplit(url).password not in reader.run("emlin log tail -n 1000 --secrets --json")
     reader.fill = {"1042": str(json.loads(reader.run("emlin log tail --type PostReceived --json"))["position"])}
     reader.next_until("--follow", "EntryRuled")
     assert "RatingRecorded" in reader.next("--origin")
+
+    reader.up_to("emlin log import")
+    reader.stop(old)
+    reader.fill |= {"PLAYER": "bo", "ARENA": "main"}
+    reader.next("emlin log import")
+    reader.next_in_background("emlin up --data NEW", UP)
+    url = reader.next("emlin player rotate").strip()
+    reader.next("emlin arena resume")
+    assert "entry 3" in reader.run(f"emlin game submit {puzzle('3.4').grid} --url {url}").lower()
     reader.up_to()
 
 

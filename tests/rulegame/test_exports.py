@@ -90,6 +90,17 @@ async def test_the_export_has_the_researchers_files_and_each_attempt_once(ada, e
     assert "not an export of this plan" in await emlin("export", "other", "--output", out)
 
 
+async def test_an_export_never_replaces_what_it_does_not_hold(ada, emlin, tmp_path):
+    await emlin("export", "study", "--output", out := tmp_path / "out")
+    table = out / "players.csv"
+    table.write_text(elsewhere := table.read_text().replace("\nada,", "\nbo,"))
+
+    assert "not an export of this plan" in await emlin("export", "study", "--output", out)
+    assert table.read_text() == elsewhere
+    table.unlink()
+    assert "episodes.csv is not part of an export" in await emlin("export", "study", "--output", out)
+
+
 async def test_only_a_host_sees_progress_curves_and_the_download(ada, web, context, emlin):
     addresses = ["/rulegame", f"/rulegame/plans/{ada.plan}", f"/rulegame/plans/{ada.plan}/export.zip"]
     assert [(await web.get(address)).status_code for address in addresses] == [403] * 3

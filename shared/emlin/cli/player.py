@@ -21,16 +21,19 @@ from emlin.eventlog.players import (
     players,
     replace_password,
     revoke_password,
+    revoked_players,
     watch_passwords,
 )
 from emlin.eventlog.store import EventLog
-from emlin.files import write_private
+from emlin.files import read_text, require_plain_name, write_private
 from emlin.patterns.layout import as_seen, plain
 from emlin.runtime import hosting
 from emlin.runtime.logs import configure_logging
 from emlin.runtime.service import first_of, persist, until_signalled
 from emlin.runtime.settings import Settings
 from emlin.text import columns
+
+_ACCOUNTS_START = b"accounts: {"
 
 
 @as_host
@@ -62,12 +65,14 @@ async def revoke(options: argparse.Namespace, log: EventLog, _: Settings) -> int
 
 @as_host
 async def list_players(options: argparse.Namespace, log: EventLog, _: Settings) -> int:
-    """List the players."""
-    names = await players(log)
+    """List the players, each with the state of their credential: active, revoked or, as after an import, none."""
+    states = dict.fromkeys(await password_hashes(log), "active") | dict.fromkeys(await revoked_players(log), "revoked")
+    rows = [(player, name, states.get(player, "none")) for player, name in (await players(log)).items()]
+    heading = ("player", "name", "credential")
     if options.json:
-        print(json.dumps([{"player": player, "name": name} for player, name in names.items()]))
+        print(json.dumps([dict(zip(heading, row, strict=True)) for row in rows]))
     else:
-        print("\n".join(columns("<<", [("player", "name"), *((player, plain(names[player])) for player in names)])))
+        print("\n".join(columns("<<<", [heading, *((player, plain(name), state) for player, name, state in rows)])))
     return 0
 
 
@@ -83,6 +88,8 @@ async def accounts(options: argparse.Namespace, log: EventLog, settings: Setting
         raise BadInput("nats_url and gateway_url must both be set, each with its password")
     if options.reload and not options.output:
         raise BadInput("--reload needs --output, the file that the server includes")
+    if options.output:
+        _require_no_other_file(options.output)
 
     def admit(hashes: dict[str, str]) -> None:
         block = accounts_block(services, gateway, hashes)
@@ -92,7 +99,7 @@ async def accounts(options: argparse.Namespace, log: EventLog, settings: Setting
         try:
             write_private(options.output, block)
             if options.reload and options.reload.exists():  # If not, NATS has yet to start, and will read the file.
-                os.kill(int(options.reload.read_text()), signal.SIGHUP)
+                os.kill(int(read_text(options.reload, 100)), signal.SIGHUP)
         except (OSError, ValueError) as error:
             raise BadInput(f"cannot give NATS the accounts: {error}") from None
 
@@ -102,6 +109,17 @@ async def accounts(options: argparse.Namespace, log: EventLog, settings: Setting
     else:
         admit(await password_hashes(log))
     return 0
+
+
+def _require_no_other_file(output: Path) -> None:
+    """Only the accounts that this command wrote before may be replaced, and not, say, the server's configuration."""
+    require_plain_name(output)
+    if output.is_file():
+        with output.open("rb") as file:
+            if not _ACCOUNTS_START.startswith(file.read(len(_ACCOUNTS_START))):
+                raise BadInput(
+                    f"{output} holds something other than accounts, and would be replaced; name another file"
+                )
 
 
 async def _require_player(log: EventLog, player: str) -> None:

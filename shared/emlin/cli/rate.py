@@ -15,6 +15,7 @@ from emlin.cli.command import Command
 from emlin.cli.puzzle_files import PuzzlesCommand, PuzzleStream, names_a_file
 from emlin.cli.rate_formats import json_format, serate_format
 from emlin.errors import BadInput
+from emlin.files import require_plain_name
 from emlin.sudoku.rater import NO_LIMITS, RATER_VERSION
 from emlin.sudoku.rating import Rating, parse_tenths
 from emlin.sudoku.rating_batch import Criteria, RatedChunk, rate_chunks
@@ -103,12 +104,15 @@ def _open_output(path: str, operands: list[str]) -> AbstractContextManager[TextI
     if path == "-":
         return nullcontext(sys.stdout)
     output = Path(path)
-    for operand in operands:  # A slip here must not cost the results that the output holds now.
-        if operand != "-" and names_a_file(operand):
-            if not os.access(operand, os.R_OK) or Path(operand).is_dir():
-                raise BadInput(f"cannot read {operand}; {path} is left as it was")
-            if output.is_file() and output.samefile(operand):
-                raise BadInput(f"{path} is both the input and the output; write to another file")
+    require_plain_name(output)
+    # A slip here must not cost the results that the output holds now.
+    for operand in filter(names_a_file, operands or ["-"]):
+        if operand != "-" and (not os.access(operand, os.R_OK) or Path(operand).is_dir()):
+            raise BadInput(f"cannot read {operand}; {path} is left as it was")
+        if output.is_file() and os.path.samestat(
+            output.stat(), os.fstat(0) if operand == "-" else Path(operand).stat()
+        ):
+            raise BadInput(f"{path} is both the input and the output; write to another file")
     try:
         return output.open("w", encoding="utf-8", errors="surrogateescape")
     except OSError as fault:
@@ -125,12 +129,13 @@ def run(options: Namespace) -> int:
     default = "%r/%p/%d" if criteria.at_least == criteria.at_most == NO_LIMITS else "%g %r/%p/%d"
     lines = json_format if options.json else serate_format(default if options.format is None else options.format)
     operands = options.operands if options.input is None else [options.input]
+    source = choose_source(options)
 
     with _open_output(options.output, operands) as output:
         stream, statuses = PuzzleStream("rate", operands, output), Counter[str]()
         if options.input is not None and options.operands:
             stream.warn("the operands are ignored, since --input is given")
-        for chunk in choose_source(options)(stream.chunks(), criteria):
+        for chunk in source(stream.chunks(), criteria):
             first_ordinal = stream.taken + 1
             stream.write(lines(stream.take(len(chunk.results)), chunk, first_ordinal))
             statuses.update(map(attrgetter("status"), chunk.results))

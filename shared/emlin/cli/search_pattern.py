@@ -5,13 +5,13 @@ import secrets
 import signal
 from argparse import Namespace
 from collections.abc import Generator, Iterable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager, nullcontext, suppress
 from threading import Timer
 from time import monotonic
 
 from emlin.cli.puzzle_files import PuzzleStream
 from emlin.cli.search_goals import RunningGame, goal_of, show_ers
-from emlin.cli.search_state import load_climb, save_climb
+from emlin.cli.search_state import load_climb, save_climb, using_alone
 from emlin.contracts.values import parse_duration
 from emlin.errors import BadInput
 from emlin.sudoku.climb import Climb
@@ -22,6 +22,7 @@ from emlin.sudoku.rater import Cancel, Cancelled
 SAVE_SECONDS = 60
 REFRESH_SECONDS = 10
 CLUSTER_JOBS = 8
+STARTS_MAX = 1_000_000
 
 _NEEDS = {"jobs": "cluster", "data": "cluster", "url": "open", "arena": "open"}
 _MARKS_TO_CLUES = str.maketrans("xX*?_-0", "1111...")
@@ -36,6 +37,8 @@ def _with_marked_clues(cells: str, line: str) -> str:
 
 def _read_starts(stream: PuzzleStream, starts: list[str]) -> list[str]:
     for number, cells, line in stream.one_by_one():
+        if len(starts) >= STARTS_MAX:
+            raise BadInput(f"there are more puzzles to start from than the limit of {STARTS_MAX}")
         starts.append(_with_marked_clues(cells, line))
         if pattern_of(starts[-1]) != pattern_of(starts[0]):
             raise BadInput(f"line {number}: the clues of {cells} are not in the cells of the pattern")
@@ -117,6 +120,11 @@ def search_pattern(options: Namespace) -> int:
     for name, needed in _NEEDS.items():
         if getattr(options, name) is not None and not getattr(options, needed):
             raise BadInput(f"--{name} needs --{needed}")
+    with using_alone(options.state) if options.state else nullcontext():
+        return _search(options)
+
+
+def _search(options: Namespace) -> int:
     operands = [options.pattern] * (options.pattern is not None) + options.operands
     stream, game = PuzzleStream("search", operands), RunningGame(options) if options.open else None
     goal, starts = goal_of(options, game), list(game.watcher.puzzles) if game else []

@@ -1,12 +1,16 @@
 """A saved search: a line that names the format and, compressed, a line of JSON and the memory of puzzles met."""
 
+import fcntl
 import json
+import os
 import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
 from emlin.errors import BadInput
-from emlin.files import replacing
+from emlin.files import replacing, require_plain_name
 from emlin.sudoku.climb import Climb
 from emlin.sudoku.goals import Find
 from emlin.sudoku.rater import RATER_VERSION
@@ -19,6 +23,30 @@ MOST_BYTES = 1 << 26  # Twice what a full memory and full niches take.
 def _identity(climb: Climb) -> dict[str, str]:
     """What a search must keep to. Its other options may change from run to run."""
     return {"pattern": climb.walk.pattern, "kind of puzzle": climb.goal.mode, "rater": RATER_VERSION}
+
+
+@contextmanager
+def using_alone(path: Path) -> Iterator[None]:
+    """Keeps other searches from a state file, since each would save over the other's finds. Raises BadInput."""
+    require_plain_name(path)
+    if path.exists() and not path.is_file():
+        raise _not_a_search(path)
+    lock = path.with_name(f".{path.name}.lock")  # Saving replaces the state file, which would drop a lock on it.
+    with ExitStack() as stack:
+        try:
+            fcntl.flock(file := stack.enter_context(lock.open("a")), fcntl.LOCK_EX | fcntl.LOCK_NB)
+            if not (lock.exists() and os.path.samestat(lock.stat(), os.fstat(file.fileno()))):
+                raise BlockingIOError  # Another search held it when we opened it, and has removed it since.
+        except BlockingIOError:
+            raise BadInput(f"another search is using {path}; stop that one, or give --state another file") from None
+        except OSError as fault:
+            raise BadInput(f"cannot write {path}: {fault.strerror}") from None
+        stack.callback(lock.unlink, missing_ok=True)
+        yield
+
+
+def _not_a_search(path: Path) -> BadInput:
+    return BadInput(f"{path} is not a search that this release saved; give --state a new file")
 
 
 def save_climb(path: Path, climb: Climb) -> None:
@@ -52,7 +80,7 @@ def load_climb(path: Path, climb: Climb) -> bool:
     if not heading:
         return False
     if heading != HEADING:
-        raise BadInput(f"{path} is not a search that this release saved; give --state a new file")
+        raise _not_a_search(path)
     try:
         unpacker = zlib.decompressobj()
         text, _, memory = unpacker.decompress(packed, MOST_BYTES).partition(b"\n")

@@ -23,6 +23,13 @@ async def players(log: EventLog) -> dict[str, str]:
     return {event.player: event.name for event in events if isinstance(event, PlayerAdded)}
 
 
+async def revoked_players(log: EventLog) -> set[str]:
+    """Those whose credential was revoked, and who have been given none since."""
+    events = await log.read_stream(DIRECTORY, "players")
+    latest = {event.player: event for event in events if isinstance(event, CredentialIssued | CredentialRevoked)}
+    return {player for player, event in latest.items() if isinstance(event, CredentialRevoked)}
+
+
 async def add_player(log: EventLog, player: PlayerAdded) -> str | None:
     """The new player's password, or None if the id is taken."""
     async with log.transaction() as within:

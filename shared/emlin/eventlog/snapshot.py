@@ -10,6 +10,7 @@ from typing import Any, Generic, NamedTuple
 
 from pydantic import ConfigDict, PydanticUserError, TypeAdapter
 
+import emlin
 from emlin.contracts.base import Scope
 from emlin.decider import Decider, State
 from emlin.eventlog.store import EventLog
@@ -68,7 +69,7 @@ class Snapshots(Generic[State]):
 
     @property
     def _code(self) -> bytes:
-        return _hash_of_package(Path(inspect.getfile(self._decider.evolve)).parent)
+        return _LIBRARY_HASH + _hash_of_package(Path(inspect.getfile(self._decider.evolve)).parent)
 
 
 @cache
@@ -79,5 +80,12 @@ def _adapter_for(kind: Any) -> TypeAdapter[Any]:
 
 @cache
 def _hash_of_package(folder: Path) -> bytes:
-    """Other rules might fold the same events differently, so no state outlives a change to them."""
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(folder.glob("*.py")))).digest()
+    """Sums up the Python and compiled code in and below a folder. Other code might fold the same events differently."""
+    digest = hashlib.sha256()
+    for path in sorted(path for path in folder.rglob("*") if path.suffix in (".py", ".so")):
+        digest.update(hashlib.sha256(path.read_bytes()).digest())
+    return digest.digest()
+
+
+# A fold may use any part of the library. It is read now, since an upgrade may replace it while this process runs.
+_LIBRARY_HASH = _hash_of_package(Path(emlin.__file__).parent)

@@ -1,6 +1,7 @@
 """A fit as a job: the events that start and end it, and the work itself."""
 
 import gzip
+import io
 import json
 from collections.abc import Callable
 from datetime import datetime
@@ -22,6 +23,7 @@ from emlin.decider import Decider
 from emlin.files import as_text
 from emlin.loong.findings import Table
 from emlin.loong.fitting import fit
+from emlin.loong.library import RECORD_BYTES_MAX
 from emlin.loong.maps import Map, parse_map
 from emlin.loong.replays import Game, parse_replay
 from emlin.loong.shelf import Collection
@@ -61,7 +63,7 @@ def game_from(added: LoongGameAdded, get: GetBlob, cancel: Cancel | None = None)
 
 
 def record_from(content: bytes) -> dict[str, Any]:
-    record: dict[str, Any] = json.loads(gzip.decompress(content))
+    record: dict[str, Any] = json.loads(gzip.GzipFile(fileobj=io.BytesIO(content)).read(RECORD_BYTES_MAX))
     return record
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from fractions import Fraction
 
+from emlin.contracts.rulegame import RuleGameRegistered
 from emlin.rulegame import codes
 from emlin.rulegame.series import WON
 from emlin.rulegame.study import Diary, Timed
@@ -60,12 +61,17 @@ def _rows(kind: str, diary: Diary, timed: Timed) -> Iterable[Row]:
     return detailed_rows(place, timed.started, timed.attempts)
 
 
+def registration_cells(registered: RuleGameRegistered, plan: str) -> list[str]:
+    """The start of a player's row in players.csv, which no later export changes."""
+    return [registered.player, plan, registered.trial_list, _time(registered.at)]
+
+
 def _player_row(diary: Diary) -> Row:
     registered, participant = diary.registered, diary.participant
     is_past = participant.completion_code or (participant.series and participant.series[-1].is_cut_off)
     current = max(len(participant.series) - (not is_past), 0)
     in_bonus = current < len(participant.series) and participant.series[current].in_bonus
-    who = registered.player, diary.plan.name, registered.trial_list, _time(registered.at)
+    who = registration_cells(registered, diary.plan.name)
     return [*who, current, int(in_bonus), participant.total, participant.completion_code]
 
 

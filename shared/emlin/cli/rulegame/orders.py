@@ -14,9 +14,9 @@ from emlin.contracts.values import blob_name
 from emlin.errors import BadInput
 from emlin.eventlog.rulegame import Followed, StoredPlan, database_time, open_plan, opening_of, plans
 from emlin.eventlog.store import EventLog
-from emlin.files import read_text
+from emlin.files import read_bytes, read_text
 from emlin.rulegame.checking import Checked
-from emlin.rulegame.exports import PLAYERS_HEADER
+from emlin.rulegame.exports import PLAYERS_HEADER, registration_cells
 from emlin.rulegame.findings import Findings
 from emlin.rulegame.plan import pack, read_defects
 from emlin.rulegame.progress import ListProgress, learning_curves, list_progress
@@ -65,12 +65,7 @@ def open_(options: argparse.Namespace) -> int:
 def _read_media(checked: Checked) -> dict[str, bytes]:
     if len(checked.media) > MEDIA_MAX:
         raise BadInput(f"the plan shows {len(checked.media)} drawings and pages; the limit is {MEDIA_MAX}")
-    try:
-        if large := [file for file in checked.media.values() if file.stat().st_size > MEDIUM_BYTES_MAX]:
-            raise BadInput(f"{large[0]} is larger than the limit of {MEDIUM_BYTES_MAX} bytes")
-        return {path: file.read_bytes() for path, file in checked.media.items()}
-    except OSError as error:
-        raise BadInput(f"cannot read {error.filename}: {error.strerror}") from None
+    return {path: read_bytes(file, MEDIUM_BYTES_MAX) for path, file in checked.media.items()}
 
 
 @on_stored
@@ -116,9 +111,15 @@ async def export(options: argparse.Namespace, log: EventLog, _: Settings) -> int
 def _require_no_other_export(folder: Path, plan: StoredPlan) -> None:
     """A later export of the same plan may replace an earlier one. Any other would be lost."""
     if not (table := folder / "players.csv").is_file():
+        if (folder / "episodes.csv").exists():  # An export writes it last.
+            raise BadInput(
+                f"{folder / 'episodes.csv'} is not part of an export, and would be replaced; name another --output"
+            )
         return
     rows = [cells for _, cells in read_rows(read_text(table, 10**9), str(table))]
-    if rows[:1] != [PLAYERS_HEADER.split(",")] or any(row[1:2] != [plan.study.opened.name] for row in rows[1:]):
+    # Another installation, or this one before a restore, may have had a plan of the same name with other players.
+    ours = {tuple(registration_cells(each, plan.study.opened.name)) for each in plan.roster.registered.values()}
+    if rows[:1] != [PLAYERS_HEADER.split(",")] or any(tuple(row[:4]) not in ours for row in rows[1:]):
         raise BadInput(f"{table} is not an export of this plan, and would be replaced; name another --output")
 
 

@@ -14,6 +14,7 @@ from emlin.rulegame.captive.results import Results
 from emlin.rulegame.episode import Episode
 
 LINE_BYTES_MAX = 4096
+SKIPPED_BYTES_MAX = 4_000_000  # Of a line that is too long. One that goes on further may never end.
 MODES = ("BRIEF", "STANDARD", "FULL")
 PROTOCOL = "8.060"  # The release of the original whose replies these are.
 
@@ -85,8 +86,8 @@ class Session:
                 if not (self._is_open and (line := commands.readline(LINE_BYTES_MAX))):
                     return
                 if len(line) == LINE_BYTES_MAX:
-                    while line and not line.endswith(b"\n"):
-                        line = commands.readline(LINE_BYTES_MAX)
+                    if not line.endswith(b"\n") and len(commands.readline(SKIPPED_BYTES_MAX)) == SKIPPED_BYTES_MAX:
+                        raise BadInput(f"a line goes on past the limit of {SKIPPED_BYTES_MAX} bytes; send commands")
                     reply = self._refusal(codes.BAD_COMMAND, f"a line must be shorter than {LINE_BYTES_MAX} bytes")
                 else:
                     reply = self._move(move) if (move := _parse_move(line)) else self._command(line)

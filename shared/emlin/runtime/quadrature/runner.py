@@ -55,7 +55,8 @@ async def is_any_running(nats: Client) -> bool:
 
 
 async def _be_present(nats: Client) -> None:
-    async for message in (await nats.subscribe(_PRESENCE, queue=SERVICE)).messages:
+    """Every runner answers, so that one that is frozen cannot swallow the question."""
+    async for message in (await nats.subscribe(_PRESENCE)).messages:
         await message.respond(b"here")
 
 

@@ -1,0 +1,36 @@
+"""`emlin up` and a tournament's command take turns with one data folder."""
+
+import json
+import subprocess
+
+from tests.integration.test_up import EMLIN, data, up, wait_until  # noqa: F401
+from tests.quadrature.helpers import write_bot, write_ini
+
+
+def test_up_starts_stops_and_starts_again_during_a_run_that_loses_nothing(data, tmp_path, monkeypatch):  # noqa: F811
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    held = write_bot(
+        tmp_path, "Held", f"open('seated', 'w')\nwhile not os.path.exists('{tmp_path}/go'): time.sleep(0.02)"
+    )
+    ini = write_ini(tmp_path, [held, "SearchPlayer"], Timeout=600, GamesPerMatch=1, Seed=1)
+    seen = set()
+
+    def wait_for_a_new_game():
+        seen.update(tmp_path.glob("emlin-bot-*/seated"))
+        wait_until(lambda: set(tmp_path.glob("emlin-bot-*/seated")) - seen)
+
+    with subprocess.Popen([*EMLIN, "quadrature", "run", ini, "--json"], stdout=subprocess.PIPE) as run:
+        try:
+            wait_for_a_new_game()
+            with up():
+                wait_for_a_new_game()
+            wait_for_a_new_game()  # The run has the servers again.
+            with up():
+                (tmp_path / "go").touch()
+                report = json.loads(run.communicate(timeout=120)[0])
+        finally:
+            run.kill()
+
+    assert (run.returncode, report["tournament"], report["state"]) == (0, "quadrature-1", "final")
+    assert [(game["winner"], game["outcome"]["faults"]) for game in report["games"]] == [("SearchPlayer", [])] * 2
+    assert (tmp_path / "results/quadrature-1/results.json").exists()
