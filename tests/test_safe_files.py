@@ -2,6 +2,8 @@
 
 import gzip
 import json
+import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -54,6 +56,24 @@ def test_a_gzipped_export_that_is_cut_short_is_refused(run, command):
 
     assert "damaged or cut short" in run("log", command, "cut.gz", status=2)
     assert json.loads(run("log", "export").splitlines()[-1])["events"] == 0
+
+
+def test_the_steps_that_an_import_prints_work_and_the_list_shows_who_can_connect(run):
+    def credentials():
+        return {each["player"]: each["credential"] for each in json.loads(run("player", "list", "--json"))}
+
+    advice = run("log", "import", LOGS / "patterns-1.jsonl.gz")
+    player, revoked, untouched, *_ = credentials()
+    for each in (player, revoked):
+        run("player", "revoke", each, "--reason", "lost")
+
+    steps = re.findall(r"`emlin (.*?)`", advice.replace("PLAYER", player).replace("ARENA", "main"))
+    for step in steps:
+        run(*shlex.split(step))
+
+    assert len(steps) == 2
+    assert list(map(credentials().get, (player, revoked, untouched))) == ["active", "revoked", "none"]
+    assert re.search(rf"^{revoked} .* revoked$", run("player", "list"), re.MULTILINE)
 
 
 def test_an_export_never_replaces_an_earlier_one(run):

@@ -61,7 +61,7 @@ def _rows(kind: str, diary: Diary, timed: Timed) -> Iterable[Row]:
     return detailed_rows(place, timed.started, timed.attempts)
 
 
-def registration_cells(registered: RuleGameRegistered, plan: str) -> list[str]:
+def registration_cells(registered: RuleGameRegistered, plan: str) -> Row:
     """The start of a player's row in players.csv, which no later export changes."""
     return [registered.player, plan, registered.trial_list, _time(registered.at)]
 
