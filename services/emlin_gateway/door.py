@@ -22,6 +22,7 @@ from emlin.runtime.settings import Settings
 
 DRAIN_SECONDS = 2
 BYTES_AS_ONE_REQUEST = 4096
+RECORDING_SECONDS_A_DAY = 1000  # How long a player may add to the log at the full rate.
 IN_HAND_MAX = 64  # One player's requests that are being answered at once.
 
 _REPLY_TOKENS = re.compile(r"(\.[\w-]+)+", re.ASCII)
@@ -43,15 +44,16 @@ class GameDesk(Desk, Protocol):
 class Allowance:
     """A token bucket for each player."""
 
-    def __init__(self, per_second: float, burst: int) -> None:
+    def __init__(self, per_second: float, burst: int, limit: str = "") -> None:
+        """`limit` is how a refusal words it, if not as a rate and a burst."""
         self._per_second, self._burst = per_second, burst
+        self._limit = limit or f"{per_second:g} requests a second, in bursts of {burst}"
         self._full_at: dict[str, float] = {}
 
     def spend(self, player: str, now: float, weight: float = 1) -> None:
         full_at = max(now, self._full_at.get(player, now)) + weight / self._per_second
         if (too_soon := full_at - now - self._burst / self._per_second) > 1e-9:
-            message = f"at most {self._per_second:g} requests a second, in bursts of {self._burst}; slow down"
-            raise Refused("too-many-requests", message, too_soon)
+            raise Refused("too-many-requests", f"at most {self._limit}; slow down", too_soon)
         self._full_at[player] = full_at
 
     def charge_for_size(self, player: str, size: int, weight: float = 1) -> None:
@@ -64,6 +66,8 @@ class Door:
         """A request goes to the desk named by what comes before its dot, which is nothing if it has none."""
         self._edge, self._desks = edge, desks
         self._allowance = Allowance(settings.requests_per_second, settings.request_burst)
+        daily = max(round(settings.requests_per_second * RECORDING_SECONDS_A_DAY), settings.request_burst)
+        self._daily = Allowance(daily / 86_400, daily, f"{daily} recorded requests of this sort a day")
         self._in_hand: Counter[str] = Counter()
         self._answering: dict[asyncio.Task[None], bots.Request] = {}
 
@@ -111,7 +115,16 @@ class Door:
         with reading_request():
             request = call.request.model_validate_json(message.data or b"{}")
         self._allowance.charge_for_size(player, len(message.data), request.weight)
+        self._spend_daily(player, name, request, len(message.data))
         return request
+
+    def _spend_daily(self, player: str, name: str, request: bots.Request, size: int) -> None:
+        """Limit what one player can add to the log. Checks and each game count apart, so none holds up another."""
+        is_check = isinstance(request, bots.Check | bots.Groups)
+        if is_check or request.is_recorded:
+            account = f"{player}/{'checks' if is_check else name.rpartition('.')[0]}"
+            self._daily.spend(account, time.monotonic(), request.weight)
+            self._daily.charge_for_size(account, size, request.weight)
 
     async def _answer(self, desk: Desk, player: str, request: bots.Request, message: Msg) -> None:
         reply: Model
