@@ -20,6 +20,7 @@ from emlin.runtime.service import logger
 from emlin_forum_ingest.duty import NotYet
 from emlin_forum_ingest.journal import Journal
 
+OUTBOX_MAX = 300  # The ledger is saved as one event, which must stay small.
 CLOCK_SLACK = timedelta(hours=1)  # How far the board's clock may be from ours.
 
 
@@ -41,7 +42,7 @@ class Courier:
         last = journal.ledger.posted_at
         gap = (last + wait_post - await log_time(journal.log)).total_seconds() if last else 0
         # Letters are written as late as can be, so that one post holds all that is due.
-        while self._due and gap <= 0 and not self.next_post:
+        while self._due and gap <= 0 and not self.next_post and len(journal.ledger.outbox) < OUTBOX_MAX:
             await journal.record(written := write_letters(self._due, self._settings))
             self._due = [said for said in self._due if said.position > written.heard]
         return gap if self._due or self.next_post else float("inf")

@@ -15,7 +15,9 @@ async def collect(board: Board, journal: Journal) -> None:
     folder, form = await board.folder("inbox")
     for _ in range(PAGES_MAX):
         for row in sorted(folder.rows):
-            if row.subject == DEAL_SUBJECT and row.member.id and (row.is_unread or not board.settings.shadow):
+            is_new_offer = row.is_unread and row.subject == DEAL_SUBJECT
+            # One with no subject has been withdrawn by its sender.
+            if row.subject is not None and row.member.id and (is_new_offer or not board.settings.shadow):
                 await _take(board, journal, row.id)
         if board.settings.shadow or not (folder.rows or folder.on_hold):
             return

@@ -163,7 +163,8 @@ class Venue:
             raise
         self._read_until = look.until + GRACE
         if down_since:
-            outage = VenueInterrupted(since=min(down_since, self._read_until), until=self._read_until)
+            until = self._read_until + timedelta(seconds=1)  # The board's time is rounded down.
+            outage = VenueInterrupted(since=min(down_since, until), until=until)
             await journal.record(BoardRegained(), outage)
         return look
 

@@ -92,6 +92,18 @@ def test_saved_pages_can_be_tallied(emlin, pages, tmp_path):
     assert json.loads(tally)["scores"] == {"ada": -19, "bo": -50, "cy": 9}
 
 
+def test_a_ruling_that_depends_on_seconds_which_the_pages_lack_is_not_guessed(emlin, pages, tmp_path):
+    _, thread, _ = emlin("forum", "read", *pages, "--from", 2)
+    *earlier, last = map(json.loads, thread.splitlines())
+    again = last | {"id": 6, "author": "bo", "body": block(puzzle("2.0"))}  # Half an hour after bo's first entry.
+    (tmp_path / "thread").write_text("\n".join(map(json.dumps, [*earlier, last, again])))
+
+    status, out, error = emlin("game", "tally", "thread", "--number", 901, "--set", "wait_submit=30m")
+
+    assert (status, out, "post #6 is standing or too-early" in error) == (2, "", True)
+    assert emlin("game", "tally", "thread", "--number", 901, "--set", "wait_submit=29m")[0] == 0
+
+
 def test_the_feed_supplies_the_seconds(emlin, pages, tmp_path):
     times = "<published>2031-03-04T14:15:09+01:00</published><updated>2031-03-04T14:15:09+01:00</updated>"
     feed = f'<feed xmlns="http://www.w3.org/2005/Atom"><entry><id>viewtopic.php?p=5#p5</id>{times}</entry></feed>'

@@ -255,9 +255,10 @@ async def test_a_full_inbox_is_emptied_and_what_it_held_back_is_read(arena):
         board.post("cy", f"chat {number}", subject="Pattern", to="referee", folder="inbox")
     board.post("ada", "held back", subject="pattern", to="referee")
     async with arena.attended():
-        (offer,) = await arena.until(MessageReceived)
+        *others, offer = await arena.until(MessageReceived, 31)
         await eventually(lambda: {each.folder for each in board.messages} == {"deleted"})
 
+    assert sorted(each.body for each in others) == sorted(f"chat {number}" for number in range(30))
     assert (offer.player, offer.subject, offer.body) == ("u59", "pattern", "held back")
 
 

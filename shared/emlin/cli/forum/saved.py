@@ -44,7 +44,7 @@ def read(options: argparse.Namespace) -> int:
     ]
     first, *rest = _between(posts, options.first, options.last)
     if rough := sum(not post.is_exact for post in (first, *rest)):
-        print(f"warning: {rough} posts show no seconds, so a tie or an early entry may be misjudged", file=sys.stderr)
+        print(f"note: {rough} posts show no seconds; `emlin game tally` stops if a ruling needs them", file=sys.stderr)
     names = {player_of(post.author): name_of(post.author) for page in pages for post in page.posts}
     at = first.at
     for post in (_as_deal(first), *rest):
@@ -55,7 +55,8 @@ def read(options: argparse.Namespace) -> int:
             "author": names.get(player_of(post.author), name_of(post.author)),
         }
         edited = {"edited": True} if post.is_marked_by_author else {}
-        print(json.dumps(line | {"body": text_of(post.body)} | edited))
+        rounded = {} if post.is_exact else {"to_the_minute": True}
+        print(json.dumps(line | {"body": text_of(post.body)} | edited | rounded))
     return 0
 
 

@@ -3,6 +3,8 @@
 import argparse
 import json
 import sys
+from datetime import timedelta
+from functools import partial
 
 from emlin.cli.claims import rate_all
 from emlin.cli.command import Command, positive
@@ -18,11 +20,13 @@ from emlin.patterns import announcements
 from emlin.patterns.facts import deal_fault
 from emlin.patterns.grammar import Parse, parse_message, parse_post
 from emlin.patterns.reading import deal_of, read_post
-from emlin.patterns.table import DEAL_POST
+from emlin.patterns.table import ACCEPTED, DEAL_POST
 from emlin.patterns.tally import tally_of
-from emlin.patterns.thread import claims_to_rate, referee_thread
+from emlin.patterns.thread import Playthrough, claims_to_rate, referee_thread
 from emlin.patterns.verification import rating_record
 from emlin.sudoku.rater import rate
+
+_LOST_SECONDS = timedelta(seconds=59)
 
 
 def parse(options: argparse.Namespace) -> int:
@@ -53,13 +57,37 @@ def tally(options: argparse.Namespace) -> int:
     posts = [_read(post, rules) for post in played]
     ratings = [rating_record(options.number, rated) for rated in rate_all(claims_to_rate(deal, posts, rules))]
     edited = {_post_id(post) for post in played if post.edited} | ({DEAL_POST} if first.edited else set())
-    play = referee_thread(rules, options.number, deal, first.at, posts, ratings, edited)
+    referee = partial(
+        referee_thread, number=options.number, deal=deal, opened_at=first.at, posts=posts, facts=ratings, edited=edited
+    )
+    play = referee(rules)
+    if any(post.to_the_minute for post in (first, *played)):
+        for slack in (-_LOST_SECONDS, _LOST_SECONDS):
+            _require_same_rulings(play, referee(_with_slack(rules, slack)))
     if options.json:
         print(tally_of(play.series.current).model_dump_json())
     else:
         every = [event for event in play.events if isinstance(event, Announced)]
         print("\n\n".join(post.text for post in (every if options.posts else announcements.final(play.series.current))))
     return 0
+
+
+def _with_slack(rules: Rules, slack: timedelta) -> Rules:
+    """Change each wait that decides a ruling by as much as two posts' lost seconds could have changed a gap."""
+    waits = {name: getattr(rules, name) for name in ("wait_submit", "wait_tie", "wait_closed")}
+    return rules.model_copy(update={name: max(wait + slack, timedelta()) for name, wait in waits.items() if wait})
+
+
+def _require_same_rulings(*plays: Playthrough) -> None:
+    one, other = ({post: ruled.outcome for post, ruled in each.series.current.table.rulings.items()} for each in plays)
+    # A difference in what was trumped only follows from another.
+    for post in one | other:
+        if one.get(post) != other.get(post) and {one.get(post), other.get(post)} != set(ACCEPTED):
+            raise BadInput(
+                f"post {post} is {one.get(post, 'too late')} or {other.get(post, 'too late')}, depending on seconds"
+                " that the pages do not show. Save them as a member whose date format has seconds, or add the topic's"
+                " Atom feed to `emlin forum read`"
+            )
 
 
 def _rules(options: argparse.Namespace) -> Rules:

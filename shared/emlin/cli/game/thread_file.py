@@ -36,6 +36,7 @@ class ThreadPost(SavedPost):
     author: Name
     author_id: str | None = None  # If given, it tells who is who, whatever they were called at the time.
     edited: bool | None = False
+    to_the_minute: bool = False  # Whether its time has lost its seconds.
 
 
 Post = TypeVar("Post", bound=SavedPost)
