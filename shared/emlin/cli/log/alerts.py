@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from emlin.cli.as_host import on_stored
 from emlin.cli.command import Command, positive
-from emlin.cli.log.reading import _print_line
+from emlin.cli.log.reading import print_line
 from emlin.cli.options import add_data, add_json, report
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ async def lost(options: argparse.Namespace, log: "EventLog", _: object) -> int:
 
     record = None
     async for record in read_lost_events(log):
-        _print_line(record, options)
+        print_line(record, options)
     if not (record or options.json):
         print("No lost event has been saved.")
     return 0

@@ -44,12 +44,12 @@ async def tail(options: argparse.Namespace, log: "EventLog", _: object) -> int:
     wanted = Filter(options.arena, options.stream, types, options.player, options.origin, options.since)
     head = await log.last_position()
     for record in await last_matches(log, wanted, head, max(0, options.lines)):
-        _print_line(record, options)
+        print_line(record, options)
     while options.follow:
         await asyncio.sleep(FOLLOW_SECONDS)
         after, head = head, await log.last_position()
         for record in await matches_between(log, wanted, after, head):
-            _print_line(record, options)
+            print_line(record, options)
     return 0
 
 
@@ -69,7 +69,7 @@ def _veiled(record: Record, options: argparse.Namespace) -> Record:
     return record if options.secrets or record.audience == PUBLIC else record._replace(data='"hidden; see --secrets"')
 
 
-def _print_line(record: Record, options: argparse.Namespace) -> None:
+def print_line(record: Record, options: argparse.Namespace) -> None:
     shown = _veiled(record, options)
     if options.json:
         print(record_line(shown).decode(), end="", flush=True)
