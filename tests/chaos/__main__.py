@@ -2,7 +2,8 @@
 
     python -m tests.chaos --seed 1 --faults 200
 
-Exits with 1 if an invariant is broken, and then keeps the installation's folder with its logs.
+The servers run on a disk in memory, so that it can be filled; mounting it takes root, or sudo with no password.
+Exits with 1 if an invariant is broken, and then keeps a copy of the installation's folder with its logs.
 """
 
 import asyncio
@@ -12,24 +13,31 @@ import time
 from argparse import ArgumentParser, RawDescriptionHelpFormatter
 from pathlib import Path
 from statistics import median
-from tempfile import mkdtemp
+from tempfile import TemporaryDirectory, mkdtemp
 
+from tests.chaos.disk import CannotMount, mounted_disk
 from tests.chaos.faults import CLUSTER_FAULTS, FAULTS
+from tests.chaos.machine_faults import FULL_DISK, MACHINE_FAULTS
 from tests.chaos.storm import Broken, shuffled, weather
+
+DISK_MEGABYTES = 4096  # Only what is written takes memory.
 
 
 def run(faults, seed, nodes):
-    folder, began = Path(mkdtemp(prefix="emlin-chaos-")), time.monotonic()
+    began = time.monotonic()
 
     def report(text):
         print(f"{time.monotonic() - began:5.0f} s  {text}", file=sys.stderr)
 
-    try:
-        outcome = asyncio.run(weather(folder, faults, seed=seed, nodes=nodes, report=report))
-    except Broken as broken:
-        print(f"Broken with seed {seed}; the logs are in {folder}.\n{broken}")
-        return False
-    shutil.rmtree(folder)
+    with TemporaryDirectory() as mount_point, mounted_disk(Path(mount_point), DISK_MEGABYTES) as folder:
+        try:
+            outcome = asyncio.run(weather(folder, faults, seed=seed, nodes=nodes, report=report))
+        except Exception as error:
+            copy = shutil.copytree(folder, mkdtemp(prefix="emlin-chaos-"), dirs_exist_ok=True)
+            print(f"Broken with seed {seed}; the logs are in {copy}.\n{error}")
+            if not isinstance(error, Broken):
+                raise
+            return False
     print(
         f"Seed {seed}, NATS nodes {nodes}: {len(faults)} faults in {time.monotonic() - began:.0f} s;"
         f" {outcome.acknowledged} commands acknowledged ({outcome.undone} between a dump and its restore);"
@@ -52,10 +60,13 @@ def main():
     options = parser.parse_args()
     on_cluster = options.faults // 8
     parts = {
-        1: shuffled(FAULTS, options.faults - on_cluster, options.seed),
-        3: shuffled(CLUSTER_FAULTS, on_cluster, options.seed),
+        1: shuffled([*FAULTS, *MACHINE_FAULTS, FULL_DISK], options.faults - on_cluster, options.seed),
+        3: shuffled([*CLUSTER_FAULTS, *MACHINE_FAULTS], on_cluster, options.seed),
     }
-    passed = [run(faults, options.seed, nodes) for nodes, faults in parts.items() if options.nodes in (None, nodes)]
+    try:
+        passed = [run(faults, options.seed, nodes) for nodes, faults in parts.items() if options.nodes in (None, nodes)]
+    except CannotMount as error:
+        parser.exit(2, f"{error}\n")
     return int(not all(passed))
 
 

@@ -5,7 +5,6 @@ import os
 import signal
 import sys
 from contextlib import nullcontext
-from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 
@@ -62,13 +61,13 @@ async def pause_postgres(storm, random):
 
 
 async def restore_postgres(storm, random):
-    began = datetime.now(UTC)
+    began = storm.now()
     await storm.rig.dump()
     with storm.outage():
         await storm.prove_alive()
         await asyncio.sleep(random.uniform(0, 2))
         await storm.rig.restore()
-    storm.facts.undone.append((began, datetime.now(UTC)))
+    storm.facts.undone.append((began, storm.now()))
 
 
 async def kill_nats(storm, random, *, wipe=False):

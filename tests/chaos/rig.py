@@ -17,12 +17,14 @@ from emlin.runtime.installation import open_installation
 from emlin.runtime.servers import HOST, Nats, free_port
 from emlin.runtime.service import service_names
 from emlin.runtime.settings import Settings
+from tests.clock import steppable_clock
 from tests.referees import eventually
 from tests.servers import PASSWORD
 
 
 class Rig:
-    def __init__(self, installation, nodes):
+    def __init__(self, installation, nodes, folder, clock):
+        self.folder, self.clock = folder, clock
         self.installation, self.nodes, self.settings = installation, nodes, installation.settings
         self.postgres, self.services = installation.postgres, installation.services
 
@@ -110,6 +112,7 @@ def _start_nodes(stack, folder, count, players):
 @contextmanager
 def open_rig(folder, nodes, players):
     with ExitStack() as stack:
+        clock = stack.enter_context(steppable_clock())
         started = list(_start_nodes(stack, folder, nodes, players))
         address = f"nats://{HOST}:{started[0].port}"
         settings = Settings(
@@ -121,7 +124,7 @@ def open_rig(folder, nodes, players):
             rater_threads=2,
             log_format="json",
         )
-        rig = Rig(stack.enter_context(open_installation(settings)), started)
+        rig = Rig(stack.enter_context(open_installation(settings)), started, folder, clock)
         for name in service_names():
             rig.start(name)
         yield rig

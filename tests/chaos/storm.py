@@ -6,13 +6,14 @@ import sys
 import time
 from collections import defaultdict
 from contextlib import AsyncExitStack, contextmanager, suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from random import Random
 from typing import NamedTuple
 
 from emlin.client import connect
 from emlin.contracts.directory import DIRECTORY, PlayerAdded
 from emlin.contracts.host import PlayOrdered
+from emlin.eventlog.clock import log_lead
 from emlin.eventlog.store import POSTGRES_TROUBLE
 from emlin.eventlog.transfer import export_log, scan
 from emlin.runtime import hosting
@@ -26,6 +27,8 @@ from tests.servers import PASSWORD
 
 ARENAS = {arena: [f"{arena}-{number}" for number in range(3)] for arena in ("north", "south", "east")}
 PROBE = "probe"  # A player, and an arena with no game.
+CLOCK_PLAYERS = ("early", "late")
+PLAYERS = [PROBE, *CLOCK_PLAYERS, *(player for arena in ARENAS.values() for player in arena)]
 PATIENCE_SECONDS = 120
 OVERLAPPING = 0.4  # The share of faults that the next one follows at once, before play has recovered.
 
@@ -52,12 +55,24 @@ class Storm:
         self._seed, self._probing = seed, Random(f"{seed} probe")
         self._is_over = False
         self._recoveries = defaultdict(list)
+        self._log_clock_lead = timedelta()
+
+    def now(self):
+        """The time by the log's clock, without asking Postgres."""
+        return datetime.now(UTC) + self._log_clock_lead
+
+    async def follow_log_clock(self):
+        """Each step that is cancelled may leave the log's clock a little ahead of the true time."""
+        self._log_clock_lead = await log_lead(self.context.log) + timedelta(seconds=self.rig.clock.shift)
+
+    def connect(self, player, arena):
+        return connect(hosting.credential(self.rig.settings, player, PASSWORD), arena)
 
     @contextmanager
     def outage(self):
-        since = datetime.now(UTC)
+        since = self.now()
         yield
-        self.facts.outages.append((since, datetime.now(UTC)))
+        self.facts.outages.append((since, self.now()))
 
     async def prove_alive(self):
         """A post is answered and a new puzzle rated, which takes the gateway, relay, validator, scorer and rater."""
@@ -91,12 +106,12 @@ class Storm:
         async with AsyncExitStack() as stack:
 
             async def join(player, arena):
-                await self.context.log.append(DIRECTORY, PlayerAdded(player=player, name=player))
-                url = hosting.credential(self.rig.settings, player, PASSWORD)
-                client = await stack.enter_async_context(connect(url, arena))
+                client = await stack.enter_async_context(self.connect(player, arena))
                 return client, Player(client, Random(f"{self._seed} {player}"), self.facts.ledger)
 
             await self.until_all_connected()
+            for player in PLAYERS:
+                await self.context.log.append(DIRECTORY, PlayerAdded(player=player, name=player))
             for arena in (*ARENAS, PROBE):
                 await hosting.create_arena(self.context.log, arena, RULES)
             for arena in ARENAS:
@@ -129,7 +144,8 @@ class Storm:
 
     async def _see_games_out(self):
         records = await self._records()
-        last_games = dict.fromkeys(ARENAS, 1) | invariants.games_started(records)
+        started = invariants.games_started(records)
+        last_games = {arena: started.get(arena, 1) for arena in ARENAS}
 
         async def unfinished():
             require_none(invariants.counted_twice(await self._records(records)))
@@ -193,6 +209,6 @@ def shuffled(faults, count, seed):
 
 async def weather(folder, faults, *, seed, nodes=1, report=print):
     """Raises Broken. `faults` are pairs of a name and a fault."""
-    with open_rig(folder, nodes, [PROBE, *(player for arena in ARENAS.values() for player in arena)]) as rig:
+    with open_rig(folder, nodes, PLAYERS) as rig:
         async with open_context(rig.settings) as context:
             return await Storm(rig, context, seed).run(faults, report)
