@@ -126,7 +126,7 @@ def test_operations(read):
 
     reader.up_to("emlin log import")
     reader.stop(old)
-    reader.fill |= {"PLAYER": "bo", "ARENA": "main"}
+    reader.fill |= {"PLAYER": "cy", "ARENA": "main"}
     reader.next("emlin log import")
     reader.next_in_background("emlin up --data NEW", UP)
     url = reader.next("emlin player rotate").strip()
