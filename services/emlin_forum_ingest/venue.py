@@ -163,7 +163,7 @@ class Venue:
             raise
         self._read_until = look.until + GRACE
         if down_since:
-            until = self._read_until + timedelta(seconds=1)  # The board's time is rounded down.
+            until = self._read_until + GRACE  # The board's time is rounded down, and web servers cache it.
             outage = VenueInterrupted(since=min(down_since, until), until=until)
             await journal.record(BoardRegained(), outage)
         return look
