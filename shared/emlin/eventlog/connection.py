@@ -69,10 +69,10 @@ async def _require_own_session(connection: "Connection", url: str) -> None:
         return
     other = await _reach_primary(url, CONNECT_SECONDS, keep_statements=False)
     try:
-        # A transaction pooler gives each query the process that was last free, or the next in turn. Both show here.
-        for _ in range(3):
-            ours.add(await process_of(connection))
-            theirs.add(await process_of(other))
+        # A transaction pooler gives each query the process that was last free, and then the two share one. Or it gives
+        # the next in turn, and then two queries in a row get different ones.
+        for asking, seen in [(connection, ours), (connection, ours), (other, theirs), (other, theirs)] * 2:
+            seen.add(await process_of(asking))
     finally:
         other.terminate()
     if len(ours) > 1 or len(theirs) > 1 or ours == theirs:
