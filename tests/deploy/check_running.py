@@ -330,8 +330,12 @@ async def test_compose(tool, stage, tmp_path, monkeypatch, scheme):
     def emlin(*arguments):
         return succeed(run("relay", "emlin", *arguments))
 
+    async def all_is_well():  # On a busy machine, a reader may just have timed out and started again.
+        done = run("relay", "emlin", "status")
+        return done.returncode == 0 and succeed(done).endswith("All is well.")
+
     url = await play(emlin)
-    assert emlin("status").endswith("All is well.")
+    await until(all_is_well)
     hold_tournament(partial(run, "tournament-runner", "emlin"), stage)
     assert (urlsplit(url).scheme, host_and_port(url)) == (scheme, f"{address}:4222")
     if scheme == "tls":
