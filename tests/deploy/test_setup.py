@@ -45,7 +45,7 @@ def test_conda_forge_is_tried_when_apt_fails(system, capsys):
     assert "conda/bin/nats-server" in capsys.readouterr().out
 
 
-def test_when_both_fail_each_says_why_and_apt_is_not_advised(system, capsys):
+def test_when_both_fail_each_says_why_and_neither_is_advised(system, capsys):
     system({"apt-get": APT_GET, "micromamba": "echo no network >&2; exit 1"})
 
     assert main(["setup"]) == 2
@@ -54,6 +54,7 @@ def test_when_both_fail_each_says_why_and_apt_is_not_advised(system, capsys):
     assert {"E: Unable to locate package nats-server", "no network"} <= set(failures)
     assert "postgres_bin" in advice
     assert "apt-get" not in advice
+    assert "micromamba" not in advice
 
 
 @pytest.mark.parametrize(

@@ -64,7 +64,8 @@ async def _require_own_session(connection: "Connection", url: str) -> None:
     async def process_of(asking: "Connection") -> object:
         return await asking.fetchval("SELECT pg_backend_pid()", timeout=CONNECT_SECONDS)
 
-    ours, theirs = {await process_of(connection)}, set()
+    ours = {await process_of(connection)}
+    theirs: set[object] = set()
     if ours == {connection.get_server_pid()}:  # A pooler of any kind announces a number of its own.
         return
     other = await _reach_primary(url, CONNECT_SECONDS, keep_statements=False)

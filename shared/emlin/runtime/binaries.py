@@ -19,10 +19,6 @@ _POSTGRES_FOLDERS = (
 )
 _NEEDED = re.compile(r"lib\S+|postgresql-(client-)?\d+")
 _NOT_NEEDED = re.compile(r"llvm|z3|perl")  # For just-in-time compilation and Debian's own scripts.
-_OTHER_WAYS = (
-    "put micromamba on PATH and run `emlin setup` again,"
-    f" or set postgres_bin and nats_bin to your own Postgres ({POSTGRES_MAJOR_MIN} or later) and nats-server"
-)
 
 
 def find_postgres(settings: Settings, major: int | None = None) -> Path | None:
@@ -76,13 +72,16 @@ def install_missing(settings: Settings) -> None:
 
 
 def _advice(missing: list[str]) -> str:
-    """apt-get is never advised: where there is one, it has been tried, and root would get the same packages."""
-    packages = " ".join(missing)
+    """What is left to try. apt-get is never advised, since root would get the same packages from it as we did."""
+    packages, ways = " ".join(missing), []
     if shutil.which("dnf"):
-        return f"run `sudo dnf install {packages.replace('postgresql', 'postgresql-server')}`, or {_OTHER_WAYS}"
+        ways.append(f"run `sudo dnf install {packages.replace('postgresql', 'postgresql-server')}`")
     if shutil.which("brew"):
-        return f"run `brew install {packages.replace('postgresql', 'postgresql@17')}`, or {_OTHER_WAYS}"
-    return _OTHER_WAYS
+        ways.append(f"run `brew install {packages.replace('postgresql', 'postgresql@17')}`")
+    if not shutil.which("micromamba"):
+        ways.append("put micromamba on PATH and run `emlin setup` again")
+    ways.append(f"set postgres_bin and nats_bin to your own Postgres ({POSTGRES_MAJOR_MIN} or later) and nats-server")
+    return ", or ".join(ways)
 
 
 def _missing(settings: Settings) -> list[str]:

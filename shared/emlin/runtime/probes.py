@@ -13,8 +13,10 @@ from prometheus_client.exposition import ThreadingWSGIServer
 
 from emlin.bus.relay import relay_lag
 from emlin.errors import BadInput
+from emlin.eventlog.alerts import open_alerts
 from emlin.eventlog.jobs import parked_jobs, queue_depths
 from emlin.runtime import health
+from emlin.runtime.disk import room_in
 from emlin.runtime.service import Context
 
 BLOCKED_SECONDS = 60
@@ -24,6 +26,8 @@ _READY = Gauge("emlin_ready", "1 unless the service has trouble")
 _LAG = Gauge("emlin_lag_events", "Events that the service has yet to handle; for the relay, to copy", ["arena"])
 _QUEUE = Gauge("emlin_queue_depth", "Jobs that are waiting or running", ["lane"])
 _PARKED = Gauge("emlin_parked_jobs", "Jobs that have failed too often, and wait for an operator")
+_ALERTS = Gauge("emlin_open_alerts", "Alerts that the host has yet to acknowledge")
+_DISK = Gauge("emlin_disk_free_bytes", "Room left for the data of `emlin up`", ["folder"])
 _READY.set_function(lambda: not health.troubles())
 
 
@@ -69,12 +73,15 @@ async def measure(service: str, context: Context) -> NoReturn:
     """Raises while a server is away, so that even an idle service is then not ready."""
     log = context.log
     while True:
+        if service == "relay" and (room := room_in(context.settings.data)):  # First, as a full disk stops the servers.
+            _DISK.labels(context.settings.data).set(room.free_bytes)
         await context.nats.flush(timeout=2)
         behind = await relay_lag(log, context.jetstream)
         lag = await health.lag(log, service)
         if service == "relay":  # One service speaks for the whole installation.
             lag["all"] = behind
             _PARKED.set(len(await parked_jobs(log)))
+            _ALERTS.set(len(await open_alerts(log)))
             for lane, depth in (await queue_depths(log)).items():
                 _QUEUE.labels(lane).set(depth)
         for arena, events in lag.items():
