@@ -74,8 +74,8 @@ async def up(folder: Path) -> AsyncIterator[tuple[int, Context]]:
         process.wait()
 
 
-async def open_game(context: Context, stack: AsyncExitStack, arena: str) -> list[Client]:
-    await hosting.create_arena(context.log, arena, RULES)
+async def open_game(context: Context, stack: AsyncExitStack, arena: str, **changes: object) -> list[Client]:
+    await hosting.create_arena(context.log, arena, RULES | changes)
     urls = [await credential(context, f"{arena}-{number}") for number in range(BOTS_EACH)]
     if not await hosting.is_admitted(urls[-1]):
         raise BadInput("NATS does not admit the bots")
@@ -101,7 +101,7 @@ def _latencies(title: str, waits: list[Waited]) -> Iterator[list[str]]:
         yield [f"{title}: {what}", f"{len(times):,}", *map(show_seconds, (median(times), quantiles(times, n=20)[-1]))]
 
 
-def _processes(pid: int) -> dict[str, int]:
+def processes_of(pid: int) -> dict[str, int]:
     names = {}
     for child in children(pid):
         with suppress(OSError):
@@ -118,7 +118,7 @@ async def measure(folder: Path) -> list[Table]:
         calm = await take_turns(alone, claims[:POSTS_ALONE])
 
         arenas = await asyncio.gather(*(open_game(context, stack, f"arena-{number}") for number in range(ARENAS)))
-        processes = _processes(pid)
+        processes = processes_of(pid)
         before, first = {name: cpu_seconds(each) for name, each in processes.items()}, await context.log.last_position()
         with metered(pid) as spent:
             turns = (take_turns([bot], claims[seat::BOTS_EACH]) for bots in arenas for seat, bot in enumerate(bots))

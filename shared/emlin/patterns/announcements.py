@@ -91,14 +91,16 @@ def final(game: Game) -> list[Announced]:
         for ruling in game.table.rulings.values()
         if ruling.ordinal
     )
-    extras = game.extras.good[: len(game.more.numbers)]  # Those of the batches that have been reported.
-    listing = [*_score_table(scores_of(game)), "", *entries, *_listed_extras(game, extras)]
-    return _state_post(game, "final", [_summary(game, len(extras))], listing)
+    reported = ((game.more.counted[canonical], number) for canonical, number in game.more.numbers.items())
+    extras = (_listed(game, extra.puzzle, number, "+", extra.player) for extra, number in reported)
+    listing = [*_score_table(scores_of(game)), "", *entries, *extras]
+    return _state_post(game, "final", [_summary(game, len(game.more.numbers))], listing)
 
 
 def amendment(game: Game, added: Sequence[Extra]) -> list[Announced]:
     heading = game.rules.control_line(f"game {game.number:04} amendment")
-    tables = [*_leaders(game), *([""] if added else []), *_listed_extras(game, added)]
+    listed = (_listed(game, extra.puzzle, extra.ordinal, "+", extra.player) for extra in added)
+    tables = [*_leaders(game), *([""] if added else []), *listed]
     texts = compose(heading, [_summary(game, len(game.more.counted))], tables)
     return [Announced(game=game.number, kind="amendment", text=text) for text in texts]
 
@@ -238,10 +240,6 @@ def _mark(game: Game, ruling: Ruling) -> str:
     if ruling.outcome not in ACCEPTED:
         return "x"
     return "e" if is_charged_as_edited(game, ruling) else "t" if ruling.outcome == "trumped" else "-"
-
-
-def _listed_extras(game: Game, extras: Iterable[Extra]) -> list[str]:
-    return [_listed(game, extra.puzzle, extra.ordinal, "+", extra.player) for extra in extras]
 
 
 def _listed(game: Game, claim: Claim, ordinal: int, mark: str, player: str | None) -> str:

@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
+from functools import lru_cache
 
 from emlin.contracts.rules import Rules
 from emlin.text import is_invisible, printable
@@ -12,6 +13,7 @@ POST_LENGTH_MAX = 50_000  # In bytes of UTF-8.
 _BRACKETS = str.maketrans("[]", "\uff3b\uff3d")
 
 
+@lru_cache(maxsize=1024)  # A final listing has a name on each of its lines.
 def plain(text: str) -> str:
     """A user's words, on one line, unable to open or close a tag or to steer a terminal."""
     return printable(text).translate(_BRACKETS)

@@ -4,7 +4,8 @@ A game's state is copied for every event. With a dict or a tuple, that would cos
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain
+from itertools import chain, compress
+from operator import is_not
 from typing import Any, TypeVar, overload
 
 from pydantic_core import CoreSchema, core_schema
@@ -65,14 +66,14 @@ class PersistentMap(Mapping[Key, Value], _EmptyInSnapshots):
         return self._with_bucket(key, bucket) if bucket.pop(key, None) else self
 
     def changed_since(self, earlier: "PersistentMap[Key, Value]") -> list[Key]:
-        """The keys that are new or have another value, in order. It is quick if this map was made from the other."""
-        changed = [
-            key
-            for number, bucket in self._buckets.items()
-            if bucket is not (old := earlier._buckets.get(number))
-            for key, item in bucket.items()
-            if not old or key not in old or (old[key] is not item and old[key][1] != item[1])
-        ]
+        """The keys that are new, moved or changed, in order. It is quick if this map was made from the other."""
+        if self is earlier:
+            return []
+        is_unshared = map(is_not, self._buckets.values(), map(earlier._buckets.get, self._buckets))
+        changed = []
+        for number in compress(self._buckets, is_unshared):
+            old = earlier._buckets.get(number, {})
+            changed += [key for key, item in self._buckets[number].items() if key not in old or old[key] != item]
         return sorted(changed, key=self.rank)
 
     def _bucket(self, key: Key) -> dict[Key, tuple[int, Value]]:
