@@ -65,7 +65,7 @@ class ArenaDesk:
             return _repeated(first, event, act.key)
         if await is_paused(self._log, arena.name):
             raise Refused("paused", f"the host has paused {arena.name!r}; its clock stands still meanwhile", 2)
-        await self._pulse.account_for_outage()
+        await self._pulse.account_for_outage(arena.scope)
         if is_conditional and isinstance(event, PostReceived):
             placed = await self._submissions_in(arena).append_if_accepted(event)
         else:

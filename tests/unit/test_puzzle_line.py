@@ -51,6 +51,7 @@ def test_bbcode_prints_a_submission_of_what_is_piped_to_it(text, monkeypatch, ca
         (f"{LINE}\n{LINE}", 2, "one puzzle, not 2"),
         (f"{ENTRY.grid} {puzzle('4.0').grid}", 2, "not a rating"),
         (ENTRY.grid[1:], 2, "81 cells"),
+        ("", 2, "one puzzle, not 0"),
     ],
 )
 def test_bbcode_prints_no_block_for_a_mistake(line, status, cause, capsys):

@@ -2,6 +2,7 @@
 
 from datetime import datetime
 from functools import reduce
+from itertools import takewhile
 
 from emlin.contracts.base import Event
 from emlin.contracts.game import PostIgnored, RatingRecorded
@@ -36,7 +37,7 @@ def after_report(series: Series, report: Event, logged_at: datetime) -> Series:
     """
     if not (game := game_in_play(series)):
         return series
-    if isinstance(report, PostReceived) and any(move.post == report.post for move in game.moves):
+    if isinstance(report, PostReceived) and _is_played(game, report.post, report.at or logged_at):
         return series
     for reading in READER.decide(game.rules.grammar, report, logged_at):
         series = reduce(REFEREE.evolve, REFEREE.decide(series, reading, logged_at), series)
@@ -82,9 +83,16 @@ def earliest_entry(series: Series, player: str) -> datetime | None:
     return game.table.earliest_entry(player)
 
 
+def _is_played(game: Game, post: str, at: datetime) -> bool:
+    """Whether a post is among the game's moves. They are in order of time, so only the latest need be read."""
+    return any(move.post == post for move in takewhile(lambda move: move.at >= at, reversed(game.moves)))
+
+
 def _undecided(game: Game) -> list[Ruling]:
     """The submissions that clash with an unrated entry, and so may yet be accepted if that proves misrated."""
-    return [ruling for ruling in game.table.rulings.values() if game.is_held_back(ruling)]
+    first_unrated = min((len(before.moves) for before in game.table.unrated.values()), default=len(game.moves))
+    rulings = (game.table.rulings[move.post] for move in game.moves[first_unrated:] if move.puzzle)
+    return [ruling for ruling in rulings if game.is_held_back(ruling)]
 
 
 def _could_take_turn(clash: Ruling, player: str | None) -> bool:

@@ -6,7 +6,8 @@ from emlin.contracts.bots import Holding, Status
 from emlin.patterns import announcements
 from emlin.patterns.clock import scheduled
 from emlin.patterns.preview import earliest_entry
-from emlin.patterns.scoring import open_ratings, rare_ratings, scores_of
+from emlin.patterns.result import result_of
+from emlin.patterns.scoring import open_ratings, rare_ratings
 from emlin.patterns.series import Series
 
 
@@ -42,7 +43,7 @@ def status_of(
             "deal": table.deal,
             "entries": table.entries,
             "holders": tuple(holders),
-            "scores": scores_of(game),
+            "scores": result_of(game)["scores"],
             "open": tuple(open_ratings(game)),
             "rare": tuple(rare_ratings(game)),
             "submit_in": earliest and max(0.0, (earliest - now).total_seconds()),

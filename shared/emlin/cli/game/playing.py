@@ -2,7 +2,6 @@
 
 import argparse
 from collections.abc import Awaitable
-from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
 from emlin.cli.as_host import as_host
@@ -45,13 +44,14 @@ async def _status_as_player(options: argparse.Namespace, client: "Client") -> in
 async def _status_as_host(options: argparse.Namespace, log: "EventLog", _: object) -> int:
     from emlin.contracts.base import audiences_of
     from emlin.contracts.directory import arena_scope
+    from emlin.eventlog.clock import log_time
     from emlin.eventlog.pause import is_paused
     from emlin.patterns.status import status_of
     from emlin.runtime.hosting import series_of
 
     cursor = await log.head_cursor(arena_scope(options.arena), audiences_of(None))
     series, paused = await series_of(log, options.arena), await is_paused(log, options.arena)
-    return _print_status(options, status_of(series, None, datetime.now(UTC), cursor, paused))
+    return _print_status(options, status_of(series, None, await log_time(log), cursor, paused))
 
 
 @as_player

@@ -31,7 +31,7 @@ def add_puzzle_line(parser: ArgumentParser) -> None:
 
 def read_puzzle_line(operands: list[str]) -> PuzzleLine:
     """Read the operands as one line, whether or not the shell has split it. Raises BadInput."""
-    text = " ".join(read_text("-", TEXT_BYTES_MAX).strip() if each == "-" else each for each in operands)
+    text = read_text("-", TEXT_BYTES_MAX) if operands == ["-"] else " ".join(operands)
     puzzles = Puzzles()
     reader = Reader(puzzles, _refuse)
     reader.feed(text.replace("\r\n", "\n"))
