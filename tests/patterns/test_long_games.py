@@ -5,11 +5,13 @@ from functools import reduce
 
 import pytest
 
+from emlin.auditing import Wrong
 from emlin.contracts.game import Announced, GameFinalised, RulesAdopted, TallyAmended
 from emlin.contracts.host import AdjustmentOrdered, OrderAnswered, RejudgeOrdered, RulesOrdered
 from emlin.contracts.jobs import JobParked
 from emlin.eventlog.store import EVENT_BYTES_MAX
 from emlin.eventlog.verify import verify_log
+from emlin.patterns.audit import GameAudit
 from emlin.patterns.series import evolve
 from emlin.patterns.status import status_of
 from emlin.patterns.verification import rating_record
@@ -119,6 +121,12 @@ def test_the_final_of_thousands_of_players_with_long_names_fits_its_events_and_l
     assert sum(text.count("  invalid #") for text in match.said("final")) == 2000
     assert "1990 others, 50." in match.said("final")[0]
     assert size(match.recorded(OrderAnswered)[-1]) < 5000
+
+    audit = GameAudit()
+    audit.series = match.series
+    audit.check(amended, 0)
+    with pytest.raises(Wrong, match="has scores"):
+        audit.check(amended.model_copy(update={"scores": amended.scores[:-1], "left_out": amended.left_out + 1}), 0)
 
 
 def test_an_order_whose_answer_would_not_fit_an_event_is_refused():

@@ -58,6 +58,7 @@ def test_the_scores_and_the_waiting_ratings_are_those_of_judging_afresh(seed):
         last_words = {each.post: (each.ordinal, each.outcome) for each in match.recorded(EntryRuled)}
 
         assert judge(game.rules, 901, table.deal, table.opened_at, game.moves, game.ratings).rulings == table.rulings
+        assert game.held_back() == [each for each in table.rulings.values() if game.is_held_back(each)]
         assert Counter(match.scores()) == points
         assert {*table.unrated, *game.more.unrated} == {key_of(each.puzzle) for each in counted} - game.ratings.keys()
         assert all(last_words[each.post] == (each.ordinal, each.outcome) for each in shown[1:])

@@ -117,6 +117,9 @@ class Game:
         """The rulings that differ from what the referee last said of their posts, and are not held back."""
         return self.in_order(self.index.labelled(_UNSAID))
 
+    def held_back(self) -> list[Ruling]:
+        return self.in_order(post for key in self.table.unrated for post in self.index.labelled(key))
+
     def is_verified(self, ruling: Ruling) -> bool:
         return ruling.outcome not in ACCEPTED or self.is_rated(ruling.puzzle)
 
@@ -160,7 +163,9 @@ def evolve_game(game: Game, event: GameEvent) -> Game:
             return replace(
                 _with_author(game, event, len(event.items) or 1), more=game.more.with_batch(game.table, event)
             )
-        case MoreReported():
+        case MoreReported(post=post):
+            due = game.batches[game.more.reported : game.more.reported + 1]
+            assert [batch.post for batch in due] == [post], "batches are reported once each, in order"
             return replace(game, more=game.more.with_report(game.table))
         case EntryEdited(post=post):
             return _indexed(replace(game, edited=game.edited | {post}), [post])

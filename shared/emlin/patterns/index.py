@@ -9,6 +9,8 @@ from emlin.patterns.persistent import PersistentMap
 
 Posts = PersistentMap[str, None]
 
+_NO_POSTS = Posts()
+
 
 class Group(NamedTuple):
     """The label of rulings that all score the same, unless they are standing."""
@@ -25,7 +27,7 @@ class RulingIndex:
     posts: PersistentMap[Hashable, Posts] = field(default_factory=PersistentMap)  # By label; none is empty.
 
     def labelled(self, label: Hashable) -> Posts:
-        return self.posts.get(label) or Posts()
+        return self.posts.get(label, _NO_POSTS)
 
     def groups(self) -> dict[Group, Posts]:
         return {group: self.posts[group] for group in sorted(each for each in self.posts if isinstance(each, Group))}

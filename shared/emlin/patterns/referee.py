@@ -81,7 +81,6 @@ def _rating_requests(before: Series, after: Series) -> list[JobRequested]:
     """One for each claim that has come to need a rating. A game that has only just opened has none."""
     if not (before.game and before.game.judged and (game := after.game) and game.judged):
         return []
-
     entries, extras = before.game.table.unrated, before.game.more.unrated
     wanted: list[tuple[ClaimKey, Lane, str | None]] = [
         *((key, "live", game.table.unrated_entry(key).player) for key in game.table.unrated.changed_since(entries)),
