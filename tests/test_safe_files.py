@@ -132,6 +132,22 @@ def test_endless_bad_lines_end_one_file_and_cost_no_other_result():
     assert "standard input is read no further" in done.stderr
 
 
+def test_an_endless_command_ends_a_captive_session(tmp_path):
+    (rule := tmp_path / "rule.txt").write_text("(*,*,*,*,0)")
+    command = f"ulimit -t 20; {' '.join(EMLIN)} rulegame captive {rule} 3 < /dev/zero"
+
+    done = subprocess.run(command, shell=True, capture_output=True, text=True)
+
+    assert (done.returncode, "limit of 4000000" in done.stderr) == (2, True)
+
+
+def test_a_search_refuses_too_many_puzzles_to_start_from(monkeypatch, capsys):
+    monkeypatch.setattr("emlin.cli.search_pattern.STARTS_MAX", 2)
+
+    assert main(["search", "--count", "1", "--pattern", DEAL, DEAL, DEAL]) == 2
+    assert "limit of 2" in capsys.readouterr().err
+
+
 def test_a_search_s_state_serves_one_search_at_a_time_and_is_free_once_that_is_killed(tmp_path, capsys):
     search = ["search", "--pattern", DEAL, "--threads", "1", "--state", str(tmp_path / "deal.search")]
     with subprocess.Popen([*EMLIN, *search], stdout=subprocess.PIPE) as first:

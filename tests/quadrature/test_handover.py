@@ -3,8 +3,11 @@
 import json
 import subprocess
 
+from emlin.contracts.quadrature import events
+from emlin.runtime.quadrature.organising import give_order
 from tests.integration.test_up import EMLIN, data, up, wait_until  # noqa: F401
-from tests.quadrature.helpers import write_bot, write_ini
+from tests.quadrature.helpers import enter, write_bot, write_ini
+from tests.referees import logged, services
 
 
 def test_up_starts_stops_and_starts_again_during_a_run_that_loses_nothing(data, tmp_path, monkeypatch):  # noqa: F811
@@ -34,3 +37,15 @@ def test_up_starts_stops_and_starts_again_during_a_run_that_loses_nothing(data, 
     assert (run.returncode, report["tournament"], report["state"]) == (0, "quadrature-1", "final")
     assert [(game["winner"], game["outcome"]["faults"]) for game in report["games"]] == [("SearchPlayer", [])] * 2
     assert (tmp_path / "results/quadrature-1/results.json").exists()
+
+
+async def test_an_order_that_a_handover_cut_off_counts_once(context, settings, tmp_path):
+    await enter(context.log, tmp_path, ["RandomPlayer", "SearchPlayer"], games_per_match=1)
+    order = events.Order(action="rerun", bot="SearchPlayer", rival="RandomPlayer", reason="a test")
+    since = await context.log.last_position()
+
+    async with services(settings, "relay", "tournament-runner"):
+        for _ in range(2):
+            await give_order(context.log, "cup", order, since)
+
+    assert len(await logged(context.log, events.tournament_scope("cup"), events.QuadratureOrderRuled)) == 1
