@@ -22,6 +22,14 @@ def _healthy_process():
         health.clear(part)
 
 
+@pytest.fixture(autouse=True)
+def _same_logging():
+    """A command that runs in a test's process points logging at that test's captured output, which is then closed."""
+    configuration = structlog.get_config()
+    yield
+    structlog.configure(**configuration)
+
+
 def pytest_configure(config):
     config.addinivalue_line("markers", "browser: needs Chromium")
     config.addinivalue_line("markers", "java: needs a JDK and log4j")

@@ -58,7 +58,9 @@ def test_a_gzipped_export_that_is_cut_short_is_refused(run, command):
     assert json.loads(run("log", "export").splitlines()[-1])["events"] == 0
 
 
-def test_the_steps_that_an_import_prints_work_and_the_list_shows_who_can_connect(run):
+def test_the_steps_that_an_import_prints_work_and_the_list_shows_who_can_connect(run, monkeypatch):
+    monkeypatch.setattr("emlin.runtime.hosting.ADMISSION_SECONDS", 0.05)  # Nothing gives this NATS new accounts.
+
     def credentials():
         return {each["player"]: each["credential"] for each in json.loads(run("player", "list", "--json"))}
 
