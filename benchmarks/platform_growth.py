@@ -144,7 +144,6 @@ async def measure(folder: Path, urls: list[str], exports: list[Path], copies: in
         [
             ["The long log", "Measured"],
             ["Bytes in Postgres for each event, with indexes", f"{size / long.events:,.0f}"],
-            ["Copying it to an empty NATS", show_seconds(filling.wall)],
-            ["CPU of the relay and NATS for each event", show_seconds(filling.cpu / long.events)],
+            ["From starting the relay until an empty NATS is up to date", show_seconds(filling.wall)],
         ],
     ]

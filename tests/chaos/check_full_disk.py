@@ -58,18 +58,19 @@ def test_the_host_is_warned_and_play_goes_on_once_there_is_room(data, monkeypatc
                         )
                         postgres.kill()
                     time.sleep(5)
-                    said = status()
+                    said, has_been_refused = status(), bool(poster.poll())
                     poster.kill()
+                assert not has_been_refused
                 assert f"the disk that holds {data} is full" in said
 
             began = time.monotonic()
             ruling = emlin("game", "submit", puzzle("3.0").grid, "--url", bo)
             seconds = time.monotonic() - began
-            print(f"Play went on after {seconds:.1f} s.\n{said}\n{terminal.read_text()}")
 
             assert ruling == "entry 2, 3.0/1.2/1.2: standing\n"
             assert seconds < RECOVERY_SECONDS_MAX
             wait_until(lambda: "All is well" in status())
+            assert "stuck" not in terminal.read_text()
         finally:
             supervisor.terminate()
         assert supervisor.wait() == 0

@@ -128,6 +128,7 @@ def test_status_names_a_disk_that_is_filling_or_full_and_a_jetstream_that_is_off
         installation.nats.start()
         assert "JetStream does not work" in (said := status(4000))
         assert "Postgres" not in said
+        assert "does not answer" not in said
 
         installation.postgres.child.stop()
         assert "cannot reach Postgres" in status(4000, ends=2)

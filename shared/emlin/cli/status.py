@@ -50,7 +50,8 @@ async def _show_status(options: argparse.Namespace, log: EventLog, settings: Set
     arenas = await arena_summaries(log)
 
     answering = {report.service for report in reports}
-    problems += [f"{name} does not answer" for name in service_names() if name not in answering]
+    if behind is not None:  # A JetStream that hangs can block the connections of services that are well.
+        problems += [f"{name} does not answer" for name in service_names() if name not in answering]
     problems += [f"{each.service}: {part}: {cause}" for each in reports for part, cause in each.troubles.items()]
     problems += [f"job {record.position} is parked; see `emlin log parked`" for record in parked]
     problems += map(str, await open_alerts(log))
