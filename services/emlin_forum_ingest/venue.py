@@ -8,12 +8,14 @@ from typing import NoReturn
 from emlin.contracts.forum import LOGIN_STREAM, BoardLost, BoardRegained, LoginRefused
 from emlin.contracts.game import AlarmSet
 from emlin.contracts.venue import VenueInterrupted
+from emlin.eventlog.alerts import raise_alert
 from emlin.eventlog.pause import is_paused
 from emlin.eventlog.view import View
 from emlin.forum import schedule
 from emlin.forum.board import Board
 from emlin.forum.scanning import GRACE, Alarm, Look, begin, scan
 from emlin.forum.settings import ForumSettings
+from emlin.forum.steps import in_game_time
 from emlin.forum.trouble import BoardTrouble, PasswordRefused
 from emlin.patterns.referee import REFEREE
 from emlin.patterns.series import Series
@@ -138,7 +140,7 @@ class Venue:
         began = datetime.now(UTC)
         # An edit counts until the tally, so every post is looked at just before it.
         thorough = schedule.is_tally_due(series, began - self._lag + timedelta(seconds=poll))
-        look = await self._look(thorough, poll)
+        look = await self._look(series, thorough, poll)
         self._lag = began - look.until
         if schedule.is_deal_due(series, max(look.until, *(post.at for post in look.posts))):
             await self._read_inbox(poll)
@@ -150,7 +152,7 @@ class Venue:
         else:
             health.clear(self._approval)
 
-    async def _look(self, thorough: bool, poll: float) -> Look:
+    async def _look(self, series: Series, thorough: bool, poll: float) -> Look:
         """The time for which the board was down is taken off the game's clock, before any deadline can pass."""
         journal, down_since = self._journal, self._journal.ledger.down_since
         # By the board's clock where it can be, since that stamps the posts, and this machine's may be stepped.
@@ -161,6 +163,13 @@ class Venue:
             if not down_since:
                 await journal.record(BoardLost(since=last_known_up))
             raise
+        look, jumps = in_game_time(look, journal.ledger, is_in_play=bool(series.game and series.game.in_play))
+        for jump in jumps:
+            await self._log.append(journal.scope, jump)
+        if look.step or look.lead > journal.ledger.lead:
+            side = "forward" if look.step > timedelta() else "back"
+            text = f"the clock of {journal.arena}'s board has jumped {side}. The game allows for it; check that clock"
+            await raise_alert(self._log, f"board clock {journal.arena}", text)
         self._read_until = look.until + GRACE
         if down_since:
             until = self._read_until + GRACE  # The board's time is rounded down, and web servers cache it.

@@ -1,11 +1,14 @@
 """Looking at the topic in few requests: its end every time, and the game's earlier pages in turn."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from emlin.contracts.forum import Ledger
+from emlin.eventlog.clock import Reading, step_between, uptime
 from emlin.forum.board import Board, Tail
 from emlin.forum.pages import Post
 from emlin.forum.scanning import GRACE, Look
+
+CLOCK_ERROR_SECONDS = 3  # A web server rounds and caches the time, and several servers of one board may differ.
 
 
 class Watcher:
@@ -13,13 +16,16 @@ class Watcher:
         self._board, self._topic = board, board.settings.topic
         self._offsets: dict[int, int] = {}  # Where the last look found the posts at the end.
         self._until: datetime | None = None
+        self._reading: Reading | None = None
         self._turn = 0
 
     async def look(self, ledger: Ledger, *, thorough: bool) -> Look:
         """A thorough look reads every watched post. So does the first, and one that finds that posts have moved."""
         assert ledger.since
         present = [each for each in ledger.watched if not each.is_gone]
+        asked = uptime()
         tail = await self._board.tail(self._topic, present[-1].at if present else ledger.since)
+        reading = Reading(tail.asked_at, asked - CLOCK_ERROR_SECONDS, uptime() + CLOCK_ERROR_SECONDS)
         offsets = {post.id: page.start + index for page in tail.pages for index, post in enumerate(page.posts)}
         shifts = {offsets[post] - self._offsets[post] for post in offsets.keys() & self._offsets.keys()}
         earlier = sum(each.id not in offsets for each in present)
@@ -44,8 +50,9 @@ class Watcher:
             referee=self._board.browser.user_id,
             vanished={post: topic for post, topic in places.items() if topic != self._topic},
             read_before=self._until,
+            step=step_between(self._reading, reading) if self._reading else timedelta(),
         )
-        self._offsets, self._until = offsets, look.until
+        self._offsets, self._until, self._reading = offsets, look.until, reading
         return look
 
     async def _page_in_turn(self, tail: Tail, earlier: int) -> list[Post]:

@@ -77,10 +77,24 @@ class Arena:
                         wait = min(wait, remaining)
                     elif not await is_paused(log, self.name):
                         await self._pulse.account_for_outage(self.scope, 0)  # One may have begun since the last beat.
-                        await log.append(self.scope, VenueRead(alarm=record.position), given=record)
+                        try:
+                            await self._answer_alarm(record, alarm.at)
+                        except _TooSoon:
+                            continue
                 with suppress(TimeoutError):
                     async with asyncio.timeout(wait):
                         await changed.wait()
+
+    async def _answer_alarm(self, alarm: Record, due: datetime) -> None:
+        """An alarm is answered only once, so the answer is undone if the log's clock has just been moved back."""
+        async with self._context.log.transaction() as log:
+            placed = await log.append(self.scope, VenueRead(alarm=alarm.position), given=alarm)
+            if placed.is_new and placed.at < due:
+                raise _TooSoon
+
+
+class _TooSoon(Exception):
+    pass
 
 
 class Arenas:

@@ -65,10 +65,10 @@ def _length(span: timedelta) -> str:
 
 
 async def _end_of_waits(log: EventLog, waits: dict[str, timedelta]) -> datetime:
-    """The time from which no ruling can depend on how long ago an earlier post was made."""
+    """The time from which no ruling can depend on how long ago a post was made, or a game opened."""
     end: datetime | None = await log.database.fetchval(
         "SELECT max(last.at + wait) FROM unnest($1::text[], $2::interval[]) AS arenas (name, wait), LATERAL ("
-        "  SELECT at FROM events WHERE scope = name AND stream = 'venue' AND type = 'PostReceived'"
+        "  SELECT at FROM events WHERE scope = name AND stream = 'venue'"
         "  ORDER BY version DESC LIMIT 1) last",
         list(waits),
         list(waits.values()),

@@ -22,6 +22,7 @@ from emlin.runtime.settings import Settings
 
 DRAIN_SECONDS = 2
 BYTES_AS_ONE_REQUEST = 4096
+STORED_BYTES_AS_ONE_REQUEST = 256  # Against the daily limit.
 RECORDING_SECONDS_A_DAY = 1000  # How long a player may add to the log at the full rate.
 IN_HAND_MAX = 64  # One player's requests that are being answered at once.
 
@@ -56,9 +57,9 @@ class Allowance:
             raise Refused("too-many-requests", f"at most {self._limit}; slow down", too_soon)
         self._full_at[player] = full_at
 
-    def charge_for_size(self, player: str, size: int, weight: float = 1) -> None:
+    def charge_for_size(self, player: str, size: int, weight: float = 1, unit: int = BYTES_AS_ONE_REQUEST) -> None:
         """As a debt, so that the largest request always gets in, but nobody can fill the disk quickly."""
-        self._full_at[player] += size // BYTES_AS_ONE_REQUEST * weight / self._per_second
+        self._full_at[player] += size // unit * weight / self._per_second
 
 
 class Door:
@@ -124,7 +125,8 @@ class Door:
         if is_check or request.is_recorded:
             account = f"{player}/{'checks' if is_check else name.rpartition('.')[0]}"
             self._daily.spend(account, time.monotonic(), request.weight)
-            self._daily.charge_for_size(account, size, request.weight)
+            if not is_check:  # A check's puzzle is not kept in the log.
+                self._daily.charge_for_size(account, size, request.weight, STORED_BYTES_AS_ONE_REQUEST)
 
     async def _answer(self, desk: Desk, player: str, request: bots.Request, message: Msg) -> None:
         reply: Model

@@ -7,18 +7,21 @@ from datetime import timedelta
 
 import pytest
 
-from emlin.contracts.directory import arena_scope
-from emlin.contracts.game import GameIdled
+from emlin.bus.connection import connect
+from emlin.contracts.directory import ArenaCreated, arena_scope
+from emlin.contracts.game import AlarmSet, GameIdled
 from emlin.contracts.host import HostAlerted, RulesOrdered
-from emlin.contracts.venue import PostReceived, VenueInterrupted
+from emlin.contracts.venue import VenueInterrupted, VenueRead
 from emlin.eventlog.alerts import open_alerts
 from emlin.eventlog.clock import ClockChecker, Reading, log_lead, log_time, step_between, uptime
 from emlin.runtime import hosting
 from emlin_gateway import clock as gateway_clock
+from emlin_gateway.arena import Arena
+from emlin_gateway.pulse import Pulse
 from tests.clock import steppable_clock
 from tests.games import NOON, ONE_OF_EACH_ER, SECOND, renamed
 from tests.integration.conftest import in_open_game
-from tests.referees import eventually, logged, services
+from tests.referees import eventually, logged, running, services
 from tests.servers import LocalServers
 
 HOUR, DAY = 3600, 86_400
@@ -116,7 +119,7 @@ async def test_the_log_comes_back_to_the_machines_time_once_nobody_can_be_waitin
     async with services(settings, "relay", "gateway", "scorer"):
         await hosting.create_arena(log, "main", {"wait_submit": "3s", "wait_tie": "1s"})
         await until_checked(log)
-        posted = await log.append(SCOPE, PostReceived(post="1", player="bo", name="bo", body="hello", at=NOON))
+        posted = await log.append(SCOPE, VenueRead(until=NOON))  # A game may open on it, and its dealer then waits.
         clock.step(step)
         await eventually(lambda: open_alerts(log))
         await eventually(is_back)
@@ -125,6 +128,23 @@ async def test_the_log_comes_back_to_the_machines_time_once_nobody_can_be_waitin
         if step > 0:
             outages = await eventually(lambda: _long_outages(log))
             assert outages[0].since >= posted.at + 2 * SECOND
+
+
+async def test_an_alarm_is_not_used_up_by_an_answer_that_is_stamped_before_its_time(context, settings):
+    log = context.log
+    due = await log_time(log) + SECOND
+    await log.append(SCOPE, AlarmSet(at=due))
+    async with connect(settings.gateway_url) as edge:
+        await (pulse := Pulse(log, edge)).account_for_outage()
+        pulse._last_seen = due, uptime()  # As if the log's clock had been moved back since that beat.
+        async with running(Arena(ArenaCreated(arena="main"), context, edge, pulse)._tick()):
+            answer = await eventually(lambda: _last_answer(log))
+
+    assert answer.at >= due
+
+
+async def _last_answer(log):
+    return (record := await log.last_in(SCOPE, "venue")) and record.is_a(VenueRead) and record
 
 
 async def _long_outages(log):

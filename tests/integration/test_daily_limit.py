@@ -6,7 +6,7 @@ import json
 import pytest
 
 from emlin.client import connect
-from emlin.contracts.bots import Checked
+from emlin.contracts.bots import Checked, Refused
 from emlin.contracts.directory import DIRECTORY, ArenaCreated, PlayerAdded, arena_scope
 from emlin.contracts.venue import PostReceived
 from emlin.runtime import hosting
@@ -44,9 +44,12 @@ async def test_past_a_days_requests_a_player_must_slow_down_in_that_sort_of_requ
         await assert_ada_is_refused("check", grid=DEAL.grid, wait=0)
         await assert_ada_is_refused("groups", puzzle="1", wait=0)
 
-        await ada.post("x" * 8 * 4096)  # It counts for nine.
+        await ada.post("x" * 8 * 256)  # It counts for nine.
         await ada.post("the last")
         await assert_ada_is_refused("offer", key="late", grid=DEAL.grid, rating=str(DEAL.rating))
+
+        with pytest.raises(Refused, match="a day"):  # The client does not sleep for longer than its patience.
+            await ada.post("one more")
 
         await ada.feed()
         await bo.post("still here")

@@ -130,6 +130,8 @@ class Client:
                 refusal = Refusal.model_validate(answer, extra="ignore")
                 if refusal.retry_after is None:
                     raise Refused.of(refusal)
+                if refusal.error == "too-many-requests" and refusal.retry_after > self._patience:
+                    raise Refused.of(refusal)
                 pause, trouble = refusal.retry_after, refusal.message
                 if refusal.error == "still-rating":  # The referee is at work, and a hard puzzle may take minutes.
                     give_up = time.monotonic() + self._patience

@@ -1,5 +1,6 @@
 """What forum-ingest records for itself: what it has seen on the board, and what it has sent there."""
 
+from datetime import timedelta
 from typing import Literal
 
 from emlin.contracts.base import Event, Model
@@ -47,6 +48,7 @@ class Ledger(Model):
     topic: int | None = None
     since: Time | None = None  # Earlier posts are not looked at.
     clock: Time | None = None  # The latest time that has been reported.
+    lead: timedelta = timedelta()  # How far the game's clock is ahead of the board's, which has been set back.
     alarm: int = 0  # The position of the last alarm that was answered.
     watched: tuple[Watched, ...] = ()  # In the topic's order.
     down_since: Time | None = None
@@ -73,6 +75,7 @@ class TopicScanned(LedgerEvent):
     topic: int
     since: Time
     clock: Time
+    lead: timedelta = timedelta()
     alarm: int
     changed: tuple[Watched, ...]
     shown: tuple[str, ...]  # The refs of letters that are now known to be out.

@@ -23,6 +23,8 @@ class Look:
     referee: int | None  # The account's own id.
     vanished: Mapping[int, int | None] = field(default_factory=dict)  # Posts, each with the topic that now has it.
     read_before: datetime | None = None  # The `until` of the look before, which the log does not hold.
+    step: timedelta = timedelta()  # How far the board's clock has jumped since that look.
+    lead: timedelta = timedelta()  # What to add to a post's time. The other times here include it.
 
 
 @dataclass(frozen=True)
@@ -54,12 +56,14 @@ def scan(
         draft.reports.append(VenueRead(until=draft.advance(look.until), alarm=answered))
 
     news = [each for each in draft.watched.values() if each != draft.known.get(each.id)]
-    if not (news or shown or draft.reports):
+    if not (news or shown or draft.reports or look.lead != ledger.lead):
         return []
-    since = _window_start(ledger.since, [each.at for each in draft.watched.values()], game_began)
+    since = _window_start(
+        ledger.since, [each.at for each in draft.watched.values()], game_began and game_began - look.lead
+    )
     changed = tuple(each for each in news if each.at >= since)
     step = TopicScanned(
-        topic=ledger.topic, since=since, clock=draft.clock, alarm=answered, changed=changed, shown=shown
+        topic=ledger.topic, since=since, clock=draft.clock, lead=look.lead, alarm=answered, changed=changed, shown=shown
     )
     return [step, *draft.reports]
 
@@ -101,8 +105,9 @@ class _Scan:
         on_time_from = max(self.clock - GRACE, self._look.read_before or self.clock - GRACE)
         awaited = {each.ref: each.shows for each in self._ledger.outbox if each.attempted}
         awaited |= {each.ref: each.shows for each in self._ledger.unseen}
-        for post in sorted(arrivals, key=lambda post: (post.at < on_time_from, post.at, post.id)):
-            at = self.advance(post.at if post.at >= on_time_from else self._look.until)
+        times = {post.id: self._time_of(post) for post in arrivals}
+        for post in sorted(arrivals, key=lambda post: (times[post.id] < on_time_from, times[post.id], post.id)):
+            at = self.advance(times[post.id] if times[post.id] >= on_time_from else self._look.until)
             name = f"{post.id}-{post.at.timestamp():.0f}" if post.id in self.known else str(post.id)
             is_own = post.author.id is not None and post.author.id == self._look.referee
             is_play = not is_own and post.author.name.casefold() != daemon.casefold()
@@ -112,6 +117,11 @@ class _Scan:
             elif is_own:
                 self._found.add(ref := ref_in(post))
                 self._confirm(awaited.get(ref, ()))
+
+    def _time_of(self, post: Post) -> datetime:
+        """Its time on the game's clock. If the board's has just been stepped, it may be from either side of that."""
+        times = (post.at + self._look.lead, post.at + self._ledger.lead)
+        return min(times, key=lambda time: abs(time - self._look.until))
 
     def confirm_unseen(self) -> tuple[str, ...]:
         """The refs that need no more looking for. A letter that was shadowed, or deleted at once, counts from now."""
