@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test test-browser test-java test-docs conformance deploy-check install-check chaos fuzz bench lint setup build lock asyncapi
+.PHONY: run test test-browser test-java test-docs conformance deploy-check install-check disk-check chaos fuzz bench lint setup build lock asyncapi
 
 run: setup
 	$(BIN)/emlin up --demo
@@ -62,6 +62,10 @@ fuzz: build
 	$(BIN)/pip install --quiet atheris
 	$(BIN)/python -m tests.fuzz
 
+# These two mount a tmpfs, as root or through sudo.
+disk-check: setup
+	$(BIN)/pytest tests/chaos/check_full_disk.py
+
 chaos: setup
 	$(BIN)/python -m tests.chaos
 
@@ -72,6 +76,8 @@ bench: setup
 	$(BIN)/python -m benchmarks.core
 	$(BIN)/python -m benchmarks.search
 	$(BIN)/python -m benchmarks.platform_report
+	$(BIN)/python -m benchmarks.scorer
+	$(BIN)/python -m benchmarks.arenas
 	$(BIN)/python -m benchmarks.groups
 	$(BIN)/python -m benchmarks.quadrature
 	$(BIN)/python -m benchmarks.loong
