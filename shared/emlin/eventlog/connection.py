@@ -107,3 +107,5 @@ async def _reach_primary(url: str, command_timeout: float | None, *, keep_statem
         return await reach(last)
     except OSError as error:  # An unknown name, a missing route and a failed handshake each have a type of their own.
         raise ConnectionError(tls.unreadable_file(url) or str(error) or type(error).__name__) from None
+    except asyncpg.InternalServerError as error:  # On a full disk it says "could not write init file".
+        raise ConnectionError(str(error)) from None
