@@ -2,9 +2,10 @@
 
 import time
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from typing import NoReturn
 
+import structlog
 from nats.js import JetStreamContext
 from nats.js.api import ConsumerConfig, Header, RetentionPolicy, StreamConfig
 from nats.js.errors import APIError, NotFoundError
@@ -24,6 +25,8 @@ WORKERS_MAX = 16_384  # Threads in one lane of one service. By default JetStream
 
 _CANNOT_CREATE = 10012
 _ALREADY_QUEUED = (10071, 10164)  # JetStream's "wrong last sequence"; a cluster may give the second.
+
+logger = structlog.get_logger()
 
 
 async def dispatch(log: EventLog, jetstream: JetStreamContext, replicas: int = 1) -> NoReturn:
@@ -45,11 +48,14 @@ async def dispatch(log: EventLog, jetstream: JetStreamContext, replicas: int = 1
                             queued.add(job)
                 await wait_for_append()
             await jetstream.stream_info(JOBS_STREAM)
+            oldest = {(job.service, job.lane): job for job in sorted(queued, reverse=True)}
+            for job in oldest.values():
+                await _reset_consumer_if_past(jetstream, job)
 
 
 @asynccontextmanager
 async def subscribe(jetstream: JetStreamContext, service: str, lane: Lane) -> AsyncIterator[Puller]:
-    name = f"{service}-{lane}"
+    name = _consumer_name(service, lane)
     config = ConsumerConfig(
         durable_name=name,
         filter_subject=f"jobs.{service}.{lane}.*",
@@ -69,11 +75,33 @@ async def subscribe(jetstream: JetStreamContext, service: str, lane: Lane) -> As
         yield puller
 
 
+def _consumer_name(service: str, lane: Lane) -> str:
+    return f"{service}-{lane}"
+
+
+def _subject(job: OpenJob) -> str:
+    return f"jobs.{job.service}.{job.lane}.{job.position}"
+
+
+async def _reset_consumer_if_past(jetstream: JetStreamContext, job: OpenJob) -> None:
+    """Delete the job's consumer if it will never deliver the job. Its workers then make it again.
+
+    After a full disk or a power cut, the stream may reuse sequence numbers that a consumer remembers as done.
+    """
+    name = _consumer_name(job.service, job.lane)
+    with suppress(NotFoundError):
+        done = (await jetstream.consumer_info(JOBS_STREAM, name)).ack_floor
+        queued = await jetstream.get_last_msg(JOBS_STREAM, _subject(job))
+        if done and queued.seq and queued.seq <= done.stream_seq:
+            logger.warning("the job queue has gone back; resetting its consumer", consumer=name)
+            await jetstream.delete_consumer(JOBS_STREAM, name)
+
+
 async def _enqueue(jetstream: JetStreamContext, job: OpenJob) -> None:
     try:
         await store(
             jetstream,
-            f"jobs.{job.service}.{job.lane}.{job.position}",
+            _subject(job),
             str(job.position).encode(),
             headers={Header.EXPECTED_LAST_SUBJECT_SEQUENCE.value: "0"},
         )
