@@ -8,6 +8,10 @@ from urllib.parse import urlsplit
 
 import pytest
 
+from emlin.eventlog.alerts import raise_alert
+from emlin.eventlog.store import open_log
+from emlin.runtime.installation import with_addresses
+from emlin.runtime.settings import Settings
 from tests.docs.manual import ROOT, programs_in
 from tests.forum.standin import PASSWORD, standing_in
 from tests.games import DEAL, composed, puzzle
@@ -113,6 +117,11 @@ def test_a_forum(read):
         reader.close()
 
 
+async def raise_an_alert(reader):
+    async with open_log(with_addresses(Settings(data=reader.environment["EMLIN_DATA"])).postgres_url) as log:
+        await raise_alert(log, "test", "for the host")
+
+
 def test_operations(read):
     reader = read("docs/operations.md")
     reader.up_to("emlin up")
@@ -123,6 +132,13 @@ def test_operations(read):
     reader.fill = {"1042": str(json.loads(reader.run("emlin log tail --type PostReceived --json"))["position"])}
     reader.next_until("--follow", "EntryRuled")
     assert "RatingRecorded" in reader.next("--origin")
+
+    reader.up_to("emlin log alerts")
+    asyncio.run(raise_an_alert(reader))
+    assert "alert 1: for the host" in reader.run("emlin status", status=1)
+    reader.fill["NUMBER"] = "1"
+    assert "for the host" in reader.next("emlin log alerts")
+    reader.next("emlin log acknowledge")
 
     reader.up_to("emlin log import")
     reader.stop(old)
