@@ -9,6 +9,7 @@ from emlin.contracts.forum import LOGIN_STREAM, BoardLost, BoardRegained, LoginR
 from emlin.contracts.game import AlarmSet
 from emlin.contracts.venue import VenueInterrupted
 from emlin.eventlog.alerts import raise_alert
+from emlin.eventlog.clock import log_time
 from emlin.eventlog.pause import is_paused
 from emlin.eventlog.view import View
 from emlin.forum import schedule
@@ -163,7 +164,9 @@ class Venue:
             if not down_since:
                 await journal.record(BoardLost(since=last_known_up))
             raise
-        look, jumps = in_game_time(look, journal.ledger, is_in_play=bool(series.game and series.game.in_play))
+        last_report = await self._log.last_in(journal.scope, "venue")
+        quiet = await log_time(self._log) - last_report.at if last_report else timedelta()
+        look, jumps = in_game_time(look, journal.ledger, quiet, is_in_play=bool(series.game and series.game.in_play))
         for jump in jumps:
             await self._log.append(journal.scope, jump)
         if look.step or look.lead > journal.ledger.lead:

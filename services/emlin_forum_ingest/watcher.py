@@ -17,6 +17,7 @@ class Watcher:
         self._offsets: dict[int, int] = {}  # Where the last look found the posts at the end.
         self._until: datetime | None = None
         self._reading: Reading | None = None
+        self._lead = timedelta()
         self._turn = 0
 
     async def look(self, ledger: Ledger, *, thorough: bool) -> Look:
@@ -31,7 +32,7 @@ class Watcher:
         earlier = sum(each.id not in offsets for each in present)
 
         known, posts = {each.id for each in ledger.watched}, tail.posts
-        thorough = thorough or shifts != {0}
+        thorough = thorough or shifts != {0} or ledger.lead != self._lead
         if earlier and not thorough:
             sample = await self._page_in_turn(tail, earlier)
             thorough = any(post.is_public and post.at >= ledger.since and post.id not in known for post in sample)
@@ -52,7 +53,7 @@ class Watcher:
             read_before=self._until,
             step=step_between(self._reading, reading) if self._reading else timedelta(),
         )
-        self._offsets, self._until, self._reading = offsets, look.until, reading
+        self._offsets, self._until, self._reading, self._lead = offsets, look.until, reading, ledger.lead
         return look
 
     async def _page_in_turn(self, tail: Tail, earlier: int) -> list[Post]:

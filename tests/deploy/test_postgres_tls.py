@@ -9,6 +9,7 @@ import pytest
 
 from emlin.errors import Unreachable
 from emlin.eventlog.store import open_log
+from emlin.eventlog.tls import system_context
 from emlin.runtime.servers import HOST, Postgres, free_port
 from emlin.runtime.settings import Settings
 from tests.deploy.files import certify
@@ -64,3 +65,9 @@ async def test_a_file_that_cannot_be_used_is_named(server, tmp_path, option, nam
         await is_encrypted(url(f"sslmode=verify-full&sslrootcert={authority}&{option}={tmp_path / name}"))
 
     assert PASSWORD not in str(raised.value)
+
+
+def test_an_address_without_tls_ignores_the_authority_that_the_environment_names(monkeypatch):
+    monkeypatch.setenv("PGSSLROOTCERT", "system")
+
+    assert system_context("postgresql://emlin@127.0.0.1/postgres?sslmode=disable") is None

@@ -18,6 +18,7 @@ class Topic:
     def __init__(self):
         self.now, self.error, self._step, self._until = NOON, timedelta(), timedelta(), None
         self.ledger, self.posts = evolve(Ledger(), begin(Ledger(), 1, NOON - 20 * HOUR)), []
+        self._reported_at = NOON
 
     def step(self, step):
         self.error, self._step = self.error + step, step
@@ -32,9 +33,10 @@ class Topic:
         self.now += after
         seen = Look(self.posts, self.now + self.error, None, read_before=self._until, step=self._step)
         self._until, self._step = seen.until, timedelta()
-        look, outages = in_game_time(seen, self.ledger, is_in_play=is_in_play)
+        look, outages = in_game_time(seen, self.ledger, self.now - self._reported_at, is_in_play=is_in_play)
         events = scan(self.ledger, look, "gremlin")
         self.ledger = evolve(self.ledger, events[0]) if events else self.ledger
+        self._reported_at = self.now if events[1:] else self._reported_at
         return [*outages, *events[1:]]
 
 
@@ -56,12 +58,26 @@ def test_a_step_back_that_no_look_has_measured_does_not_freeze_the_posts_times()
     topic = Topic()
     topic.post()
     topic.look()
+    topic.look(after=20 * MINUTE)
     topic.error, topic._until = -HOUR, None
     topic.look()
-    topic.look(after=20 * MINUTE)
     topic.post()
 
-    assert [each.at - NOON for each in topic.look()] == [20 * MINUTE]
+    assert [each.at - NOON for each in topic.look()] == [21 * MINUTE]  # The first post's wait for its look is lost.
+
+
+def test_after_a_step_back_to_before_the_game_new_posts_count_and_old_ones_do_not():
+    topic = Topic()
+    topic.error = -21 * HOUR
+    topic.post()
+    topic.error = timedelta()
+    topic.post()
+    assert [each.post for each in topic.look()] == ["2"]
+
+    topic.step(-24 * HOUR)
+    topic.post()
+
+    assert [(each.post, each.at) for each in topic.look() + topic.look()] == [("3", NOON + MINUTE)]
 
 
 @pytest.mark.parametrize(("back", "outage"), [(0, 24), (1, 23)])

@@ -46,6 +46,8 @@ async def play(folder, victims):
     """The final post, the posts that counted, and the children that had to be started again."""
     victims, revived = list(victims), []
     with open_installation(Settings(data=folder, nats_port=free_port())) as installation:
+        for name in service_names():
+            installation.start_service(name)
         async with (
             open_context(installation.settings) as context,
             running(supervise(installation, context, lambda child: revived.append(child.name))),

@@ -50,6 +50,18 @@ def test_loose_files_belong_to_the_bot_whose_whole_name_they_bear(tmp_path, suff
     }
 
 
+def test_a_bot_of_the_same_name_in_another_language_is_not_given_though_it_is_not_entered(tmp_path):
+    make(tmp_path, "Al.py Al.java Al.sh")
+
+    assert given(tmp_path, "Al.py") == {"Al.py"}
+
+
+def test_a_log_or_a_notebook_does_not_take_a_bot_s_data_from_it(tmp_path):
+    make(tmp_path, "Al.py Al_book.txt Al_book.log Al_weights.npz Al_weights.ipynb")
+
+    assert given(tmp_path, "Al") == {"Al.py", "Al_book.txt", "Al_weights.npz"}
+
+
 def test_two_entries_of_one_name_do_not_get_each_other_s_source(tmp_path):
     make(tmp_path, "Al.py Al.c")
 

@@ -69,10 +69,11 @@ spec:
             periodSeconds: 5
             timeoutSeconds: 5
             failureThreshold: 180
-          livenessProbe:
-            httpGet: {path: "/healthz?js-enabled-only=true", port: monitor}
-            periodSeconds: 30
+          livenessProbe:  # The full check: after a failed write, a stream takes nothing more until NATS restarts.
+            httpGet: {path: /healthz, port: monitor}
+            periodSeconds: 5
             timeoutSeconds: 5
+            failureThreshold: 12
           readinessProbe:
             httpGet: {path: "/healthz?js-server-only=true", port: monitor}
             timeoutSeconds: 5

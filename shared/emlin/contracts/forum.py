@@ -47,6 +47,7 @@ class Unseen(Model):
 class Ledger(Model):
     topic: int | None = None
     since: Time | None = None  # Earlier posts are not looked at.
+    old_ids: int = 0  # No post up to this id is new, though `since` has been moved back past it.
     clock: Time | None = None  # The latest time that has been reported.
     lead: timedelta = timedelta()  # How far the game's clock is ahead of the board's, which has been set back.
     alarm: int = 0  # The position of the last alarm that was answered.
@@ -74,6 +75,7 @@ class LedgerEvent(Event):
 class TopicScanned(LedgerEvent):
     topic: int
     since: Time
+    old_ids: int = 0
     clock: Time
     lead: timedelta = timedelta()
     alarm: int

@@ -14,7 +14,7 @@ def system_context(url: str) -> ssl.SSLContext | None:
     It checks the server's name whatever sslmode says, since a public authority gives a certificate to anyone.
     """
     options = _options(url)
-    if options.get("sslrootcert") != "system":
+    if options.get("sslrootcert") != "system" or options.get("sslmode") == "disable":
         return None
     context = ssl.create_default_context()
     if revoked := options.get("sslcrl"):

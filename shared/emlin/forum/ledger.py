@@ -24,7 +24,7 @@ def evolve(ledger: Ledger, event: LedgerEvent) -> Ledger:
         case LedgerSaved():
             return event.ledger
         case TopicScanned():
-            changes = {name: getattr(event, name) for name in ("topic", "since", "clock", "lead", "alarm")}
+            changes = {name: getattr(event, name) for name in ("topic", "since", "old_ids", "clock", "lead", "alarm")}
             changes["watched"] = _watched_after(ledger, event)
             changes["unseen"] = tuple(each for each in ledger.unseen if each.ref not in event.shown)
         case BoardLost(since=since):

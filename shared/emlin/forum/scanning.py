@@ -46,9 +46,12 @@ def scan(
     assert ledger.topic
     assert ledger.since
     assert ledger.clock
+    since, old_ids = ledger.since, ledger.old_ids
+    if look.lead > ledger.lead:  # New posts may now be dated before the game.
+        since, old_ids = since - (look.lead - ledger.lead), max((each.id for each in ledger.watched), default=old_ids)
     draft = _Scan(ledger, look, ledger.clock)
-    arrivals = draft.compare([post for post in look.posts if post.is_public and post.at >= ledger.since])
-    draft.admit(arrivals, daemon)
+    arrivals = draft.compare([post for post in look.posts if post.is_public and post.at >= since])
+    draft.admit([post for post in arrivals if post.id > old_ids or post.id in draft.known], daemon)
     shown = draft.confirm_unseen()
     answered = ledger.alarm
     if alarm and alarm.position != answered and alarm.at <= look.until:
@@ -58,12 +61,16 @@ def scan(
     news = [each for each in draft.watched.values() if each != draft.known.get(each.id)]
     if not (news or shown or draft.reports or look.lead != ledger.lead):
         return []
-    since = _window_start(
-        ledger.since, [each.at for each in draft.watched.values()], game_began and game_began - look.lead
-    )
-    changed = tuple(each for each in news if each.at >= since)
+    since = _window_start(since, [each.at for each in draft.watched.values()], game_began and game_began - look.lead)
     step = TopicScanned(
-        topic=ledger.topic, since=since, clock=draft.clock, lead=look.lead, alarm=answered, changed=changed, shown=shown
+        topic=ledger.topic,
+        since=since,
+        old_ids=old_ids,
+        clock=draft.clock,
+        lead=look.lead,
+        alarm=answered,
+        changed=tuple(each for each in news if each.at >= since),
+        shown=shown,
     )
     return [step, *draft.reports]
 

@@ -22,6 +22,8 @@ _PRECOMPILED = (".class", ".jar", ".pyc", ".so", ".o", ".a", ".dll", ".exe")
 _PRIVATE = (".ini", ".log", ".toml", ".env")  # Among loose files: they may hold a rival's words or a password.
 # A file of any other kind could be somebody's program, in a language that a Command key starts.
 _DATA = (".txt", ".csv", ".tsv", ".json", ".dat", ".bin", ".book", ".npy", ".npz")
+_NOT_PROGRAMS = (*_DATA, *_PRIVATE, ".ipynb", ".md", ".pdf", ".bak")
+_SOURCES = (".java", ".py", ".c", ".cc", ".cpp", ".sh")
 _ORGANISERS_FOLDERS = (*SUBFOLDERS, "results")
 
 
@@ -136,7 +138,7 @@ def _loose_files(place: Path, path: Path, entered: list[Path]) -> dict[str, Path
     somebody who is not playing, so Bot_Jr.py is not Bot's, and then neither is Bot_Jr_book.txt.
     """
     name, beside = _name_of(path), list(place.iterdir())
-    bots = {each.stem for each in beside if each.suffix.lower() not in _DATA} | set(map(_name_of, entered))
+    bots = {each.stem for each in beside if each.suffix.lower() not in _NOT_PROGRAMS} | set(map(_name_of, entered))
     entered_apart = {each.name for each in entered if each.suffix} - {path.name}
 
     def is_own(file: Path) -> bool:
@@ -144,6 +146,8 @@ def _loose_files(place: Path, path: Path, entered: list[Path]) -> dict[str, Path
             owners = (bot for bot in bots if file.name.startswith((f"{bot}.", f"{bot}_", f"{bot}-")))
             return max(owners, key=len, default=None) == name
         is_inner_class = file.suffix == ".class" and file.name.startswith(f"{name}$")
+        if path.suffix and file.suffix in _SOURCES and file.name != path.name:
+            return False  # Al.java is another bot than Al.py.
         return file.stem == name or file.name == path.name or is_inner_class
 
     return {
