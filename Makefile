@@ -75,7 +75,7 @@ bench: setup
 	$(BIN)/python -m benchmarks.cluster
 	$(BIN)/python -m benchmarks.core
 	$(BIN)/python -m benchmarks.search
-	$(BIN)/python -m benchmarks.platform_report
+	$(BIN)/python -m benchmarks.platform
 	$(BIN)/python -m benchmarks.scorer
 	$(BIN)/python -m benchmarks.arenas
 	$(BIN)/python -m benchmarks.groups
@@ -88,4 +88,4 @@ lock:
 	uv pip compile --quiet --universal --generate-hashes --no-header --python-version 3.11 --all-extras --group dev pyproject.toml -o requirements.lock
 
 asyncapi: build
-	$(BIN)/python -m emlin.asyncapi > docs/asyncapi.json
+	$(BIN)/python -m emlin.platform.asyncapi > docs/asyncapi.json

@@ -9,16 +9,17 @@ from time import perf_counter
 
 import psutil
 
-from benchmarks.platform_history import RULES, deal, hand
-from benchmarks.platform_meters import megabytes, metered
-from benchmarks.platform_play import credential, up
+from benchmarks.platform.history import RULES, deal, hand
+from benchmarks.platform.meters import megabytes, metered
+from benchmarks.platform.play import credential, up
 from benchmarks.reporting import describe_machine, show_seconds, table
-from emlin.addresses import login_in
 from emlin.client import connect
-from emlin.contracts.host import PlayOrdered
-from emlin.contracts.puzzles import Claim
-from emlin.runtime import hosting
-from emlin.runtime.service import Context
+from emlin.contracts.patterns.host import PlayOrdered
+from emlin.contracts.patterns.puzzles import Claim
+from emlin.platform import credentials
+from emlin.platform.addresses import login_in
+from emlin.platform.service import Context
+from emlin_scorer import hosting
 
 ARENAS, BOTS = 500, 20
 PAUSE_SECONDS, IDLE_SECONDS = 2, 20
@@ -75,7 +76,7 @@ async def measure(folder: Path) -> tuple[list[list[str]], str]:
         dealers, first, second, third = [
             [await credential(context, f"{team}-{seat}") for seat in range(BOTS)] for team in "abcd"
         ]
-        await hosting.is_admitted(third[-1])
+        await credentials.is_admitted(third[-1])
         await asyncio.gather(*(open_games(context, NAMES[seat::BOTS], url) for seat, url in enumerate(dealers)))
         await until_quiet(context)
         await recover("Nothing", context, first, perf_counter(), await outages(context))
@@ -91,7 +92,7 @@ async def measure(folder: Path) -> tuple[list[list[str]], str]:
     (folder / "logs/scorer.log").unlink()  # `up` waits for it to appear.
     began = perf_counter()
     async with up(folder) as (pid, context):
-        third = [hosting.credential(context.settings, *login_in(url)) for url in third]  # NATS has another port.
+        third = [credentials.credential(context.settings, *login_in(url)) for url in third]  # NATS has another port.
         await recover("A restart of `emlin up`", context, third, began, before)
         with metered(pid) as spent:
             await asyncio.sleep(IDLE_SECONDS)

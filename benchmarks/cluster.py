@@ -9,9 +9,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from emlin.runtime.installation import open_installation
-from emlin.runtime.servers import free_port
-from emlin.runtime.settings import Settings
+from emlin.platform.local.installation import open_installation
+from emlin.platform.local.servers import free_port
+from emlin.platform.settings import Settings
 
 ROUNDS = 3
 FIXTURE = Path(__file__).parents[1] / "tests/fixtures/patterns/one-pattern.txt"

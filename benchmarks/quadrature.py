@@ -18,21 +18,21 @@ from statistics import median
 from emlin.contracts.quadrature.events import QuadraturePlyMade, tournament_scope
 from emlin.contracts.quadrature.plan import Conditions, Duel, Plan
 from emlin.eventlog.store import Caused
+from emlin.platform.logs import configure_logging
+from emlin.platform.settings import Settings
+from emlin.platform.threads import all_cores
 from emlin.quadrature import Game
 from emlin.quadrature.ini import Listed
 from emlin.quadrature.protocol import encode
 from emlin.quadrature.report import report_of
 from emlin.quadrature.table import QuadratureTable
-from emlin.runtime.logs import configure_logging
-from emlin.runtime.quadrature.archives import unpack
-from emlin.runtime.quadrature.entries import find_entries
-from emlin.runtime.quadrature.hosted import BotHost
-from emlin.runtime.quadrature.launching import Launch, environment_for, play_command
-from emlin.runtime.quadrature.lodging import with_runner, with_servers
-from emlin.runtime.quadrature.organising import build_all, open_or_resume, see_through
-from emlin.runtime.quadrature.sandbox import Sandbox
-from emlin.runtime.settings import Settings
-from emlin.sudoku.batch import all_cores
+from emlin_tournament_runner.embedded_services import with_runner, with_servers
+from emlin_tournament_runner.entries import find_entries
+from emlin_tournament_runner.hosted.archives import unpack
+from emlin_tournament_runner.hosted.client import BotHost
+from emlin_tournament_runner.hosted.launching import Launch, environment_for, play_command
+from emlin_tournament_runner.hosted.sandbox import Sandbox
+from emlin_tournament_runner.organising import build_all, open_or_resume, see_through
 
 EXAMPLES = Path(__file__).parents[1] / "examples/quadrature"
 BATCH = 50  # About a game's moves.

@@ -21,7 +21,7 @@ from benchmarks.chart import draw_chart
 from benchmarks.raters import PEERS, Rater, emlin, timed
 from benchmarks.reporting import ROOT, describe_machine, put_figures, show_seconds, table
 from emlin import rate_many
-from emlin.sudoku.batch import all_cores
+from emlin.platform.threads import all_cores
 
 PAGE, CHART = ROOT / "docs" / "benchmarks.md", ROOT / "docs" / "rating-speed.svg"
 

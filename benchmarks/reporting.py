@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from emlin.sudoku.batch import all_cores
+from emlin.platform.threads import all_cores
 from emlin.sudoku.rater import vector_levels
 
 ROOT = Path(__file__).parents[1]

@@ -15,21 +15,21 @@ from tempfile import TemporaryDirectory
 from time import process_time
 from typing import Any, NamedTuple
 
-from benchmarks.platform_history import deal, hand
-from benchmarks.platform_meters import metered
-from benchmarks.platform_play import open_game, processes_of, take_turns, up
+from benchmarks.platform.history import deal, hand
+from benchmarks.platform.meters import metered
+from benchmarks.platform.play import open_game, processes_of, take_turns, up
 from benchmarks.reporting import describe_machine, show_seconds, table
 from emlin.client.session import Client
-from emlin.contracts.bots import BATCH_MAX
-from emlin.contracts.directory import arena_scope
-from emlin.contracts.game import MoreReported
-from emlin.contracts.host import ClosingOrdered
-from emlin.contracts.puzzles import Claim
+from emlin.contracts.patterns.arenas import arena_scope
+from emlin.contracts.patterns.game import MoreReported
+from emlin.contracts.patterns.host import ClosingOrdered
+from emlin.contracts.patterns.puzzles import Claim
+from emlin.contracts.patterns.requests import BATCH_MAX
 from emlin.patterns.series import NEW_SERIES, evolve
-from emlin.projections.report import report_on
-from emlin.runtime import hosting
-from emlin.runtime.service import Context
-from emlin_web.templating import game_regions
+from emlin.platform.service import Context
+from emlin_scorer import hosting
+from emlin_scorer.pages.regions import game_regions
+from emlin_scorer.projections.report import report_on
 from tests.long_games import FALSE_CLAIM, LongMatch
 from tests.web.test_reports import story_of
 

@@ -17,21 +17,23 @@ from pathlib import Path
 import httpx
 
 from emlin.client import connect
-from emlin.contracts.directory import PlayerAdded, arena_scope
-from emlin.contracts.game import PastGameListed, PatternDealt
-from emlin.contracts.host import PlayOrdered
-from emlin.contracts.puzzles import Claim, Listed
+from emlin.contracts.directory import PlayerAdded
+from emlin.contracts.patterns.arenas import arena_scope
+from emlin.contracts.patterns.game import PastGameListed, PatternDealt
+from emlin.contracts.patterns.host import PlayOrdered
+from emlin.contracts.patterns.puzzles import Claim, Listed
 from emlin.errors import Unreachable
 from emlin.eventlog.players import add_player, password_hashes
 from emlin.eventlog.store import Caused, open_log
 from emlin.patterns.reading import deal_of
-from emlin.projections import catch_up
-from emlin.runtime import hosting
-from emlin.runtime.installation import open_installation
-from emlin.runtime.servers import free_port
-from emlin.runtime.service import service_names
-from emlin.runtime.settings import Settings
+from emlin.platform import credentials
+from emlin.platform.local.installation import open_installation
+from emlin.platform.local.servers import free_port
+from emlin.platform.service import service_names
+from emlin.platform.settings import Settings
 from emlin.sudoku.rating import Rating
+from emlin_scorer import hosting
+from emlin_scorer.projections import catch_up
 
 PER_GAME, NAMES, BLOCK = 100, 50, 10
 PAGE_RATIO_MAX, RULING_RATIO_MAX = 3, 1.5
@@ -83,11 +85,11 @@ class Referee:
     async def start(self):
         for player in ("one", "two"):
             password = await add_player(self.log, PlayerAdded(player=player, name=player))
-            self.urls.append(hosting.credential(self.installation.settings, player, password))
+            self.urls.append(credentials.credential(self.installation.settings, player, password))
         self.installation.admit(await password_hashes(self.log))
         for name in service_names():
             self.installation.start_service(name)
-        assert await hosting.is_admitted(self.urls[0])
+        assert await credentials.is_admitted(self.urls[0])
 
     async def open_game(self, arena):
         with suppress(Unreachable):  # The scorer may still be reading the earlier games; the order stands.

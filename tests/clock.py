@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from unittest import mock
 
-from emlin.runtime import servers
+from emlin.platform.local import servers
 
 
 class WallClock:

@@ -4,9 +4,9 @@ import pytest
 import structlog
 from hypothesis import settings
 
-from emlin.runtime import health
+from emlin.platform import health
 
-pytest_plugins = ["tests.servers"]
+pytest_plugins = ["tests.servers", "tests.arenas"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("seeded")

@@ -6,11 +6,11 @@ from itertools import count
 from pathlib import Path
 
 from emlin import sudoku
-from emlin.contracts.game import Announced
 from emlin.contracts.jobs import JobDone, JobRequested
-from emlin.contracts.puzzles import Claim
-from emlin.contracts.rules import Rules
-from emlin.contracts.venue import EditRead, PostReceived
+from emlin.contracts.patterns.game import Announced
+from emlin.contracts.patterns.puzzles import Claim
+from emlin.contracts.patterns.rules import Rules
+from emlin.contracts.patterns.venue import EditRead, PostReceived
 from emlin.patterns.grammar import write_grid, write_line
 from emlin.patterns.reading import deal_of, read_post
 from emlin.patterns.scoring import points_of, scores_of

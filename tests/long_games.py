@@ -2,11 +2,12 @@
 
 from itertools import count, islice
 
-from emlin.contracts.game import MovePlayed
-from emlin.contracts.host import ClosingOrdered
-from emlin.contracts.jobs import JobDone, PuzzleRated
-from emlin.contracts.puzzles import Facts, Puzzle
-from emlin.contracts.venue import PostRead
+from emlin.contracts.jobs import JobDone
+from emlin.contracts.patterns.game import MovePlayed
+from emlin.contracts.patterns.host import ClosingOrdered
+from emlin.contracts.patterns.puzzles import Facts, Puzzle
+from emlin.contracts.patterns.venue import PostRead
+from emlin.contracts.sudoku.jobs import PuzzleRated
 from emlin.patterns.settling import ruling_event
 from emlin.sudoku.rating import Rating
 from tests.games import DEAL, SECOND, Match

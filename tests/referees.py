@@ -6,16 +6,16 @@ import time
 from contextlib import asynccontextmanager, suppress
 from datetime import datetime, timedelta
 
-from emlin.contracts.directory import arena_scope
-from emlin.contracts.host import PlayOrdered, RulesOrdered
-from emlin.contracts.venue import AnnouncementPosted, MessageReceived, PostEdited, PostReceived, VenueRead
+from emlin.contracts.patterns.arenas import arena_scope
+from emlin.contracts.patterns.host import PlayOrdered, RulesOrdered
+from emlin.contracts.patterns.venue import AnnouncementPosted, MessageReceived, PostEdited, PostReceived, VenueRead
 from emlin.eventlog.view import View
 from emlin.patterns.clock import next_deadline
 from emlin.patterns.grammar import parse_post, write_line
 from emlin.patterns.referee import REFEREE
-from emlin.runtime import hosting
-from emlin.runtime.process import serve
-from emlin.runtime.service import first_of, service_names
+from emlin.platform.process import serve
+from emlin.platform.service import first_of, service_names
+from emlin_scorer import hosting
 
 # A game that opens at once, and that becomes final at once when its players close it.
 AT_ONCE = {"wait_open": 0, "wait_round": 0, "wait_start": "1h", "wait_final": "1h", "wait_tie": 0, "stock": 0}

@@ -16,12 +16,12 @@ import asyncpg
 import docker
 import pytest
 
-from emlin.addresses import with_user
-from emlin.bus.accounts import GATEWAY_USER, SERVICES_USER, accounts_block
-from emlin.runtime.binaries import find_nats, find_postgres, server_environment
-from emlin.runtime.servers import HOST, Nats, Postgres, free_port
-from emlin.runtime.service import open_context
-from emlin.runtime.settings import Settings
+from emlin.platform.addresses import with_user
+from emlin.platform.bus.accounts import GATEWAY_USER, SERVICES_USER, accounts_block
+from emlin.platform.local.binaries import find_nats, find_postgres, server_environment
+from emlin.platform.local.servers import HOST, Nats, Postgres, free_port
+from emlin.platform.service import open_context
+from emlin.platform.settings import Settings
 
 POSTGRES_IMAGE, NATS_IMAGE = "postgres:17.11", "nats:2.15.1"
 PASSWORD = uuid.uuid4().hex

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from emlin.cli import COMMANDS, load, main
+from emlin.cli import commands, load, main
 from tests.games import DEAL
 
 # They print no result, or one whose format another program sets.
@@ -23,7 +23,7 @@ def leaves_of(command):
     return [leaf for each in command.subcommands.values() for leaf in leaves_of(each)] or [command]
 
 
-LEAVES = {leaf.prog.removeprefix("emlin "): leaf for name in COMMANDS for leaf in leaves_of(load(name))}
+LEAVES = {leaf.prog.removeprefix("emlin "): leaf for name, *_ in commands() for leaf in leaves_of(load(name))}
 
 
 def options_of(command):

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pytest
 
-from emlin import asyncapi
+from emlin.contracts.patterns.rules import Rules
 from emlin.contracts.registry import all_events
-from emlin.contracts.rules import Rules
 from emlin.errors import BadInput
-from emlin.runtime.settings import Settings, load_settings
+from emlin.platform import asyncapi
+from emlin.platform.settings import Settings, load_settings
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

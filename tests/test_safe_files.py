@@ -14,7 +14,7 @@ import pytest
 import emlin
 from emlin.cli import main
 from emlin.errors import BadInput
-from emlin.files import replacing
+from emlin.platform.files import replacing
 from tests.archives import LOGS
 
 ROOT = Path(__file__).parents[1]
@@ -59,7 +59,7 @@ def test_a_gzipped_export_that_is_cut_short_is_refused(run, command):
 
 
 def test_the_steps_that_an_import_prints_work_and_the_list_shows_who_can_connect(run, monkeypatch):
-    monkeypatch.setattr("emlin.runtime.hosting.ADMISSION_SECONDS", 0.05)  # Nothing gives this NATS new accounts.
+    monkeypatch.setattr("emlin.platform.credentials.ADMISSION_SECONDS", 0.05)  # Nothing gives this NATS new accounts.
 
     def credentials():
         return {each["player"]: each["credential"] for each in json.loads(run("player", "list", "--json"))}
@@ -144,7 +144,7 @@ def test_an_endless_command_ends_a_captive_session(tmp_path):
 
 
 def test_a_search_refuses_too_many_puzzles_to_start_from(monkeypatch, capsys):
-    monkeypatch.setattr("emlin.cli.search_pattern.STARTS_MAX", 2)
+    monkeypatch.setattr("emlin_rater.commands.search_pattern.STARTS_MAX", 2)
 
     assert main(["search", "--count", "1", "--pattern", DEAL, DEAL, DEAL]) == 2
     assert "limit of 2" in capsys.readouterr().err

@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.interfaces import games, patterns, puzzles
 from benchmarks.interfaces.rig import Feature, Rig, Times
-from benchmarks.platform_play import open_game, up
+from benchmarks.platform.play import open_game, up
 from benchmarks.reporting import ROOT, describe_machine, put_figures, show_seconds, table
 
 FEATURES = [*puzzles.FEATURES, *patterns.FEATURES, *games.FEATURES]

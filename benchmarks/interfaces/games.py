@@ -6,16 +6,16 @@ from pathlib import Path
 import gymnasium
 
 from benchmarks.interfaces.rig import Feature, Rig, Times, timed
-from benchmarks.loong_example import PUBLISHED, VARIANT, lily_pond
-from benchmarks.loong_foragers import play as forage
-from benchmarks.loong_reference import stripped
+from benchmarks.loong.example import PUBLISHED, VARIANT, lily_pond
+from benchmarks.loong.foragers import play as forage
+from benchmarks.loong.reference import stripped
 from benchmarks.reporting import ROOT
-from benchmarks.rulegame_service import browser, join, play
+from benchmarks.rulegame.service import browser, join, play
 from emlin import loong, quadrature
 from emlin.client.loong import Fitter
 from emlin.contracts.rulegame import View
 from emlin.eventlog.hosts import add_host
-from emlin.eventlog.rulegame import plans
+from emlin_trial_runner.plans import plans
 from tests.rulegame.plans import plan_files, write_files
 
 RULE = "(bucket:[!p*Nearby, p+1])"

@@ -7,13 +7,13 @@ from itertools import cycle
 
 from benchmarks.interfaces.puzzles import new_puzzles
 from benchmarks.interfaces.rig import Feature, Rig, Times, timed
-from benchmarks.platform_history import RULES, deal, hand, play
-from benchmarks.platform_play import take_turns
-from emlin.contracts.host import PlayOrdered
-from emlin.contracts.puzzles import Claim
-from emlin.runtime import hosting
-from tests.forum import markup
-from tests.forum.standin import MEMBERS, Stored
+from benchmarks.platform.history import RULES, deal, hand, play
+from benchmarks.platform.play import take_turns
+from emlin.contracts.patterns.host import PlayOrdered
+from emlin.contracts.patterns.puzzles import Claim
+from emlin_scorer import hosting
+from tests.forum_ingest import markup
+from tests.forum_ingest.standin import MEMBERS, Stored
 from tests.games import NOON, block
 from tests.web.visits import hidden
 

@@ -13,11 +13,11 @@ from typing import NamedTuple
 
 import httpx
 
-from benchmarks.platform_meters import EMLIN
-from benchmarks.platform_play import credential
+from benchmarks.platform.meters import EMLIN
+from benchmarks.platform.play import credential
 from emlin.client import Client, connect
-from emlin.runtime import hosting
-from emlin.runtime.service import Context
+from emlin.platform import credentials
+from emlin.platform.service import Context
 
 Times = dict[str, float]  # By interface.
 
@@ -49,7 +49,7 @@ class Rig:
 
     async def credential(self, player: str | None = None) -> str:
         url = await credential(self.context, player or self.name())
-        assert await hosting.is_admitted(url)
+        assert await credentials.is_admitted(url)
         return url
 
     async def client(self, url: str | None = None, arena: str = "main") -> Client:

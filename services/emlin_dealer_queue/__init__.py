@@ -1,9 +1,7 @@
-"""The dealer-queue service: offers, the rotation and the house stock."""
+"""The dealer-queue service: the Patterns Game's offers, its rotation of dealers, and the house stock."""
 
-from emlin.patterns.dealing import DEALER
-from emlin.runtime.runner import react_in_every_arena
-from emlin.runtime.service import Context
+from emlin.platform.plugins import Plugin
 
-
-async def serve(context: Context) -> None:
-    await react_in_every_arena(context, "dealer-queue", DEALER)
+PLUGIN = Plugin(
+    service="emlin_dealer_queue.service:serve",
+)

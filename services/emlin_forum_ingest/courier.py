@@ -5,20 +5,21 @@ from datetime import timedelta
 from time import monotonic
 
 from emlin.contracts.base import Event
-from emlin.contracts.dealing import OfferAnswered
-from emlin.contracts.forum import Fate, Letter, LetterAttempted, LetterSettled, LetterSplit
-from emlin.contracts.game import Announced
-from emlin.contracts.host import HostAlerted
+from emlin.contracts.patterns.arenas import arena_scope
+from emlin.contracts.patterns.dealing import OfferAnswered
+from emlin.contracts.patterns.forum import Fate, Letter, LetterAttempted, LetterSettled, LetterSplit
+from emlin.contracts.patterns.game import Announced
+from emlin.contracts.patterns.host import HostAlerted
 from emlin.eventlog.clock import log_lead, log_time
 from emlin.eventlog.pause import is_paused
-from emlin.forum.board import Board
-from emlin.forum.forms import Answer, Form
-from emlin.forum.letters import Said, as_sent, ref_in, split, write_letters
-from emlin.forum.settings import POST_LENGTH_MIN
-from emlin.forum.trouble import BoardSaidNo, BoardTrouble
-from emlin.runtime.service import logger
+from emlin.platform.service import logger
 from emlin_forum_ingest.duty import NotYet
 from emlin_forum_ingest.journal import Journal
+from emlin_forum_ingest.letters import Said, as_sent, ref_in, split, write_letters
+from emlin_forum_ingest.phpbb.board import Board
+from emlin_forum_ingest.phpbb.forms import Answer, Form
+from emlin_forum_ingest.phpbb.settings import POST_LENGTH_MIN
+from emlin_forum_ingest.phpbb.trouble import BoardSaidNo, BoardTrouble
 
 OUTBOX_MAX = 300  # The ledger is saved as one event, which must stay small.
 CLOCK_SLACK = timedelta(hours=1)  # How far the board's clock may be from ours.
@@ -70,7 +71,7 @@ class Courier:
             form.hidden.pop("topic_cur_post_id", None)  # Or every post by a player meanwhile would turn it back.
         elif await self._is_out(letter):  # If it lands after this, the form's last post id makes the board refuse.
             return None
-        if await is_paused(self._journal.log, self._journal.arena):
+        if await is_paused(self._journal.log, arena_scope(self._journal.arena)):
             raise NotYet("the arena is paused")
 
         await self._journal.record(LetterAttempted(ref=letter.ref))

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from time import monotonic
 
-from emlin.forum.trouble import BoardTrouble
-from emlin.runtime import health
-from emlin.runtime.service import logger
+from emlin.platform import health
+from emlin.platform.service import logger
+from emlin_forum_ingest.phpbb.trouble import BoardTrouble
 
 FIRST_RETRY_SECONDS = 5
 RETRY_SECONDS_MAX = 600

@@ -1,11 +1,11 @@
 """Taking offers from the referee's private messages, and leaving the inbox empty."""
 
-from emlin.contracts.venue import MessageReceived
-from emlin.forum.authors import name_of, player_of, text_of
-from emlin.forum.board import Board
-from emlin.forum.trouble import BoardTrouble
+from emlin.contracts.patterns.venue import MessageReceived
 from emlin.patterns.grammar import DEAL_SUBJECT
+from emlin_forum_ingest.authors import name_of, player_of, text_of
 from emlin_forum_ingest.journal import Journal
+from emlin_forum_ingest.phpbb.board import Board
+from emlin_forum_ingest.phpbb.trouble import BoardTrouble
 
 PAGES_MAX = 4  # At one go, so that a flood of messages cannot keep the referee from the topic.
 

@@ -8,11 +8,11 @@ from typing import NoReturn, Self
 import asyncpg
 
 from emlin.contracts.base import Event
-from emlin.contracts.directory import arena_scope
-from emlin.contracts.forum import LEDGER_STREAM, Ledger, LedgerEvent, LedgerSaved
+from emlin.contracts.patterns.arenas import arena_scope
+from emlin.contracts.patterns.forum import LEDGER_STREAM, Ledger, LedgerEvent, LedgerSaved
 from emlin.eventlog.connection import connect
 from emlin.eventlog.store import Caused, CheckpointMoved, EventLog
-from emlin.forum.ledger import evolve
+from emlin_forum_ingest.ledger import evolve
 
 SAVE_EVERY = 200  # Steps. It says where saved ledgers lie in existing logs, so it cannot change.
 LEAD_LOCK = 7301004

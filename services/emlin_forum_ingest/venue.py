@@ -5,28 +5,28 @@ from contextlib import aclosing, suppress
 from datetime import UTC, datetime, timedelta
 from typing import NoReturn
 
-from emlin.contracts.forum import LOGIN_STREAM, BoardLost, BoardRegained, LoginRefused
-from emlin.contracts.game import AlarmSet
-from emlin.contracts.venue import VenueInterrupted
+from emlin.contracts.patterns.arenas import arena_scope
+from emlin.contracts.patterns.forum import LOGIN_STREAM, BoardLost, BoardRegained, LoginRefused
+from emlin.contracts.patterns.game import AlarmSet
+from emlin.contracts.patterns.venue import VenueInterrupted
 from emlin.eventlog.alerts import raise_alert
 from emlin.eventlog.clock import log_time
 from emlin.eventlog.pause import is_paused
 from emlin.eventlog.view import View
-from emlin.forum import schedule
-from emlin.forum.board import Board
-from emlin.forum.scanning import GRACE, Alarm, Look, begin, scan
-from emlin.forum.settings import ForumSettings
-from emlin.forum.steps import in_game_time
-from emlin.forum.trouble import BoardTrouble, PasswordRefused
 from emlin.patterns.referee import REFEREE
 from emlin.patterns.series import Series
-from emlin.runtime import health
-from emlin.runtime.following import follow
-from emlin.runtime.service import Context, first_of, logger, persist
-from emlin_forum_ingest import inbox
+from emlin.platform import health
+from emlin.platform.bus.following import follow
+from emlin.platform.service import Context, first_of, logger, run_with_restart
+from emlin_forum_ingest import inbox, schedule
 from emlin_forum_ingest.courier import Courier
 from emlin_forum_ingest.duty import Duty
 from emlin_forum_ingest.journal import Journal, take_lead
+from emlin_forum_ingest.phpbb.board import Board
+from emlin_forum_ingest.phpbb.settings import ForumSettings
+from emlin_forum_ingest.phpbb.trouble import BoardTrouble, PasswordRefused
+from emlin_forum_ingest.scanning import GRACE, Alarm, Look, begin, scan
+from emlin_forum_ingest.steps import in_game_time
 from emlin_forum_ingest.watcher import Watcher
 
 NAP_SECONDS_MAX = 5  # Resuming an imported arena makes no event to wake us.
@@ -38,7 +38,7 @@ async def attend(context: Context, arena: str, settings: ForumSettings) -> None:
     async with take_lead(context.settings.postgres_url, arena) as lead, aclosing(Board(settings)) as board:
         venue = Venue(context, board, await Journal(context.log, arena).load())
         try:
-            await first_of(venue.run(), persist(f"bell {arena}", venue.listen), lead.until_lost())
+            await first_of(venue.run(), run_with_restart(f"bell {arena}", venue.listen), lead.until_lost())
         finally:
             for part in venue.parts:  # Another replica may take over.
                 health.clear(part)
@@ -67,7 +67,7 @@ class Venue:
         while True:
             self._bell.clear()
             nap = float("inf")
-            if await self._may_log_in() and not await is_paused(self._log, self._journal.arena):
+            if await self._may_log_in() and not await is_paused(self._log, arena_scope(self._journal.arena)):
                 try:
                     nap = await self._do_what_is_due()
                 except PasswordRefused as refusal:

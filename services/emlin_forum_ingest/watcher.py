@@ -2,11 +2,11 @@
 
 from datetime import datetime, timedelta
 
-from emlin.contracts.forum import Ledger
+from emlin.contracts.patterns.forum import Ledger
 from emlin.eventlog.clock import Reading, step_between, uptime
-from emlin.forum.board import Board, Tail
-from emlin.forum.pages import Post
-from emlin.forum.scanning import GRACE, Look
+from emlin_forum_ingest.phpbb.board import Board, Tail
+from emlin_forum_ingest.phpbb.pages import Post
+from emlin_forum_ingest.scanning import GRACE, Look
 
 CLOCK_ERROR_SECONDS = 3  # A web server rounds and caches the time, and several servers of one board may differ.
 

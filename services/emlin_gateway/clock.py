@@ -10,8 +10,8 @@ from emlin.eventlog.alerts import raise_alert
 from emlin.eventlog.clock import ClockChecker, approach_machine_time, log_lead
 from emlin.eventlog.connection import connect
 from emlin.eventlog.store import EventLog
-from emlin.runtime.service import Context
-from emlin_gateway.arena import Arenas
+from emlin.platform.service import Context
+from emlin_scorer.requests.arena import Arenas
 
 CHECK_SECONDS = 0.5
 RETURN_SECONDS = 60  # A clock that is wrong for less than this is never followed.

@@ -1,28 +1,38 @@
-"""The rater service: rating and searching jobs, on as many replicas as you like."""
+"""The rater service: rating, searching and group-puzzle jobs, and the puzzle tools."""
 
-import secrets
+from emlin.platform.plugins import Plugin
 
-from emlin.contracts.jobs import ComposeDeal, RateChunk, RatePuzzle, Result, SearchPattern, Task
-from emlin.patterns.verification import compose, verify
-from emlin.runtime.cluster_rating import rate_chunk
-from emlin.runtime.cluster_search import search_pattern
-from emlin.runtime.service import Context
-from emlin.runtime.worker import work
-from emlin.sudoku.rater import Cancel
-
-
-def perform(task: Task, cancel: Cancel) -> Result:
-    match task:
-        case RatePuzzle():
-            return verify(task, cancel)
-        case RateChunk():
-            return rate_chunk(task, cancel)
-        case SearchPattern():
-            return search_pattern(task, cancel)
-        case ComposeDeal():
-            return compose(task, secrets.randbits(63), cancel)  # Nobody may be able to work out the house's deals.
-    raise TypeError(f"a {task.kind} job is not for the rater")
-
-
-async def serve(context: Context) -> None:
-    await work(context, "rater", perform, context.settings.rater_threads)
+PLUGIN = Plugin(
+    service="emlin_rater.service:serve",
+    contracts=("emlin.contracts.sudoku", "emlin.contracts.groups"),
+    commands=(
+        ("rate", "sudoku tools", "rate puzzles exactly as Sudoku Explainer does", "emlin_rater.commands.rate:command"),
+        ("explain", "sudoku tools", "print a puzzle's solving path", "emlin_rater.commands.explain:command"),
+        (
+            "check",
+            "sudoku tools",
+            "say whether puzzles are valid, minimal, symmetric and singles-only",
+            "emlin_rater.commands.check:command",
+        ),
+        (
+            "canon",
+            "sudoku tools",
+            "print the minlex form of puzzles or of their patterns",
+            "emlin_rater.commands.canon:command",
+        ),
+        (
+            "search",
+            "sudoku tools",
+            "find puzzles on a pattern: all near some seeds, or those of wanted ratings",
+            "emlin_rater.commands.search:command",
+        ),
+        ("deal", "sudoku tools", "compose a deal, or judge one and its pattern", "emlin_rater.commands.deal:command"),
+        (
+            "groups",
+            "sudoku tools",
+            "check, solve and trim puzzles made of any cells and groups",
+            "emlin_rater.commands.groups:command",
+        ),
+    ),
+    pages="emlin_rater.pages:PAGES",
+)

@@ -1,29 +1,34 @@
-"""The scorer service: entries, the clock, standings and announcements."""
+"""The scorer service: the Patterns Game's entries, clock and standings, with its requests, commands and pages."""
 
-from datetime import UTC, datetime
+from emlin.platform.plugins import Plugin
 
-from prometheus_client import Histogram
-
-from emlin.contracts.base import Event
-from emlin.contracts.game import EntryRuled
-from emlin.patterns.referee import REFEREE
-from emlin.patterns.series import Series
-from emlin.runtime.runner import react_in_every_arena
-from emlin.runtime.service import Context
-
-_TIME_TO_RULING = Histogram(
-    "emlin_time_to_ruling_seconds",
-    "From a submission's post until its ruling is verified",
-    buckets=(0.01, 0.025, 0.05, 0.1, 0.25, 1, 5, 30, 120, 300, 900),
+PLUGIN = Plugin(
+    service="emlin_scorer.service:serve",
+    contracts=("emlin.contracts.patterns",),
+    calls="emlin.contracts.patterns.requests:CALLS",
+    requests="emlin_scorer.requests.handler:ArenaHandler",
+    commands=(
+        (
+            "arena",
+            "the Patterns Game",
+            "create an arena, set its rules and start play",
+            "emlin_scorer.commands.arena:command",
+        ),
+        ("game", "the Patterns Game", "play, follow or referee a game", "emlin_scorer.commands.game:command"),
+        ("bot", "the Patterns Game", "play with a ready bot", "emlin_scorer.commands.bot:command"),
+        (
+            "catalogue",
+            "the Patterns Game",
+            "search and download every verified puzzle",
+            "emlin_scorer.commands.catalogue:command",
+        ),
+        ("log replay", "", "", "emlin_scorer.commands.replay:command"),
+    ),
+    pages="emlin_scorer.pages:PAGES",
+    audits=(("patterns", "emlin.patterns.audit:Audit"),),
+    migrations=__name__,
+    rebuild="emlin_scorer.projections:rebuild",
+    paused_on_import="emlin.contracts.patterns.arenas:ARENAS",
+    status="emlin_scorer.status:report",
+    console="emlin_scorer.console:CONSOLE",
 )
-
-
-def _time_ruling(series: Series, event: Event) -> None:
-    if not (isinstance(event, EntryRuled) and event.verified and event.outcome != "trumped"):
-        return
-    if series.game and series.game.judged and (ruling := series.game.table.rulings.get(event.post)):
-        _TIME_TO_RULING.observe(max(0.0, (datetime.now(UTC) - ruling.at).total_seconds()))
-
-
-async def serve(context: Context) -> None:
-    await react_in_every_arena(context, "scorer", REFEREE, _time_ruling)

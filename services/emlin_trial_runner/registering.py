@@ -6,12 +6,12 @@ from pathlib import Path
 import structlog
 
 from emlin.contracts import rulegame as contract
-from emlin.eventlog.rulegame import StoredPlan, database_time
 from emlin.eventlog.store import EventLog
 from emlin.rulegame.data_root import DataRoot
 from emlin.rulegame.findings import Findings
 from emlin.rulegame.plan import read_defects, trial_list_paths
 from emlin.rulegame.roster import Roster
+from emlin_trial_runner.plans import StoredPlan, database_time
 
 logger = structlog.get_logger()
 

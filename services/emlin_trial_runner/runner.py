@@ -5,12 +5,12 @@ import time
 from collections import OrderedDict
 
 from emlin.contracts import rulegame as contract
-from emlin.contracts.bots import Refused
-from emlin.eventlog.rulegame import StoredPlan
+from emlin.contracts.requests import Refused
 from emlin.eventlog.store import EventLog
 from emlin.rulegame.roster import PROGRAM_PREFIX
 from emlin.rulegame.views import view_of
-from emlin.runtime.rulegame import Asked
+from emlin_trial_runner.forwarding import Asked
+from emlin_trial_runner.plans import StoredPlan
 from emlin_trial_runner.registering import count_finisher, register
 from emlin_trial_runner.seat import Seat
 

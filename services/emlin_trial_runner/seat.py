@@ -4,10 +4,10 @@ import asyncio
 import secrets
 
 from emlin.contracts import rulegame as contract
-from emlin.contracts.bots import Refused
-from emlin.eventlog.rulegame import StoredPlan, Tail
+from emlin.contracts.requests import Refused
 from emlin.rulegame import codes
 from emlin.rulegame.participant import Participant
+from emlin_trial_runner.plans import StoredPlan, Tail
 
 _CODE_LETTERS = "ACDEFGHJKLMNPQRTUVWXY34679"  # None is easily misread.
 _CODE_LENGTH = 12

@@ -14,12 +14,13 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from emlin.errors import BadInput
-from emlin.runtime.service import PASSING_TROUBLE, cause_of, frames_of
+from emlin.platform.plugins import parts
+from emlin.platform.service import TRANSIENT_ERRORS, cause_of, frames_of
+from emlin.platform.web.limits import Busy
+from emlin.platform.web.pages import Pages, Section, page
+from emlin.platform.web.site import SignInNeeded, Site
+from emlin_web import account
 from emlin_web.guard import Guard
-from emlin_web.limits import Busy
-from emlin_web.pages import page
-from emlin_web.sections import SECTIONS
-from emlin_web.site import SignInNeeded, Site
 
 logger = structlog.get_logger()
 
@@ -33,11 +34,12 @@ def make_app(site: Site) -> ASGIApp:
         docs_url=None,  # These two load their scripts from other sites.
         redoc_url=None,
     )
-    app.state.site, app.state.sections = site, SECTIONS
-    for section in SECTIONS:
+    hosted: list[Pages] = [Pages("emlin_web", [Section(account.router)]), *parts("pages")]
+    app.state.site, app.state.sections = site, [section for pages in hosted for section in pages.sections]
+    for section in app.state.sections:
         app.include_router(section.router)
-    app.mount("/static", StaticFiles(packages=[("emlin_web", "static")]))
-    for kind in (HTTPException, RequestValidationError, BadInput, *PASSING_TROUBLE):
+    app.mount("/static", StaticFiles(packages=[(pages.package, "static") for pages in hosted]))
+    for kind in (HTTPException, RequestValidationError, BadInput, *TRANSIENT_ERRORS):
         app.add_exception_handler(kind, _report)
     app.add_exception_handler(Exception, _report_fault)
 
@@ -64,7 +66,7 @@ async def _report(request: Request, error: Exception) -> Response:
     if request.url.path.startswith("/api/"):
         return JSONResponse({"error": message}, status, headers)
     if status != HTTPStatus.SERVICE_UNAVAILABLE:  # A page takes the very things that are then in short supply.
-        with suppress(Busy, *PASSING_TROUBLE):
+        with suppress(Busy, *TRANSIENT_ERRORS):
             if isinstance(error, SignInNeeded) and request.method == "GET":
                 return await page(request, "sign_in.html", status, error=None, need=message, next=request.url.path)
             return await page(request, "error.html", status, title=HTTPStatus(status).phrase, message=message)

@@ -9,8 +9,8 @@ import uvicorn
 from starlette.types import ASGIApp
 
 from emlin.errors import Unreachable
-from emlin.runtime import health
-from emlin.runtime.settings import WEB_PORT, Settings
+from emlin.platform import health
+from emlin.platform.settings import WEB_PORT, Settings
 
 CONNECTIONS_MAX = 900  # Under the usual limit of 1024 open files.
 

@@ -9,12 +9,12 @@ from urllib.request import urlopen
 import psutil
 import pytest
 
-from emlin.runtime.servers import free_port
-from emlin.runtime.service import service_names
+from emlin.platform.local.servers import free_port
+from emlin.platform.service import service_names
 from tests.chaos.disk import MEGABYTE, filled, mounted_disk
 from tests.chaos.machine_faults import RECOVERY_SECONDS_MAX
 from tests.games import DEAL, puzzle
-from tests.integration.test_up import EMLIN, data, emlin, phase, wait_until  # noqa: F401
+from tests.platform.test_up import EMLIN, data, emlin, phase, wait_until  # noqa: F401
 
 
 def status():

@@ -8,7 +8,7 @@ from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 
-from emlin.runtime.service import service_names
+from emlin.platform.service import service_names
 from tests.chaos.rig import send, stopped, twin_of
 
 HOLDER = Path(__file__).with_name("holder.py")

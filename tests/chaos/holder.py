@@ -6,7 +6,7 @@ import signal
 import sys
 
 from emlin.contracts.base import Scope
-from emlin.contracts.host import HostAlerted
+from emlin.contracts.patterns.host import HostAlerted
 from emlin.eventlog.store import open_log
 
 

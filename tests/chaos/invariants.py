@@ -5,11 +5,11 @@ from collections import Counter
 from dataclasses import dataclass, field
 from datetime import timedelta
 
-from emlin.contracts.dealing import OfferAnswered
-from emlin.contracts.directory import arena_of
-from emlin.contracts.game import GameClosed, GameFinalised, GameIdled, GameStarted, MovePlayed, PostIgnored
 from emlin.contracts.jobs import JobParked
-from emlin.contracts.venue import MessageReceived, OfferRead, PostRead, PostReceived
+from emlin.contracts.patterns.arenas import arena_of
+from emlin.contracts.patterns.dealing import OfferAnswered
+from emlin.contracts.patterns.game import GameClosed, GameFinalised, GameIdled, GameStarted, MovePlayed, PostIgnored
+from emlin.contracts.patterns.venue import MessageReceived, OfferRead, PostRead, PostReceived
 
 OUTAGE_ALWAYS_NOTICED = timedelta(seconds=2.5)
 IN_FLIGHT = timedelta(seconds=0.25)

@@ -6,16 +6,16 @@ from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from functools import partial
 from itertools import cycle, islice
 
-from emlin.addresses import with_user
-from emlin.bus.accounts import SERVICES_USER
-from emlin.contracts.directory import arena_scope
-from emlin.contracts.game import GameClosed, GameIdled
-from emlin.contracts.host import PlayOrdered
+from emlin.contracts.patterns.arenas import arena_scope
+from emlin.contracts.patterns.game import GameClosed, GameIdled
+from emlin.contracts.patterns.host import PlayOrdered
 from emlin.eventlog.alerts import open_alerts
-from emlin.runtime import hosting
-from emlin.runtime.servers import HOST
-from emlin.runtime.service import PASSING_TROUBLE
-from emlin.runtime.watchdog import Watchdog
+from emlin.platform.addresses import with_user
+from emlin.platform.bus.accounts import SERVICES_USER
+from emlin.platform.local.servers import HOST
+from emlin.platform.local.watchdog import Watchdog
+from emlin.platform.service import TRANSIENT_ERRORS
+from emlin_scorer import hosting
 from tests.chaos.disk import filled, shrunk
 from tests.chaos.storm import CLOCK_PLAYERS, PATIENCE_SECONDS, require_none
 from tests.games import DEAL, ONE_OF_EACH_ER
@@ -86,7 +86,7 @@ async def _supervised(rig):
         probes[node.child] = partial(node.is_well, with_user(f"nats://{HOST}:{node.port}", SERVICES_USER, PASSWORD))
 
     async def are_well():
-        with suppress(OSError, *PASSING_TROUBLE):
+        with suppress(OSError, *TRANSIENT_ERRORS):
             return all([await probe() for probe in probes.values()])
 
     async with running(*(Watchdog(child, probe, lambda *_: None).run() for child, probe in probes.items())):

@@ -5,7 +5,7 @@ from itertools import count, islice
 from typing import NamedTuple
 
 from emlin import sudoku
-from emlin.contracts.bots import Receipt
+from emlin.contracts.patterns.requests import Receipt
 from emlin.sudoku.rater import rate
 from emlin.sudoku.rating import Rating
 

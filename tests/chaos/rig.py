@@ -9,14 +9,14 @@ from pathlib import Path
 
 import asyncpg
 
-from emlin.addresses import with_user
-from emlin.bus.accounts import GATEWAY_USER, SERVICES_USER, accounts_block
 from emlin.errors import BadInput
-from emlin.runtime.binaries import find_postgres, server_environment
-from emlin.runtime.installation import open_installation
-from emlin.runtime.servers import HOST, Nats, free_port
-from emlin.runtime.service import service_names
-from emlin.runtime.settings import Settings
+from emlin.platform.addresses import with_user
+from emlin.platform.bus.accounts import GATEWAY_USER, SERVICES_USER, accounts_block
+from emlin.platform.local.binaries import find_postgres, server_environment
+from emlin.platform.local.installation import open_installation
+from emlin.platform.local.servers import HOST, Nats, free_port
+from emlin.platform.service import service_names
+from emlin.platform.settings import Settings
 from tests.clock import steppable_clock
 from tests.referees import eventually
 from tests.servers import PASSWORD

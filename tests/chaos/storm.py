@@ -12,13 +12,14 @@ from typing import NamedTuple
 
 from emlin.client import connect
 from emlin.contracts.directory import DIRECTORY, PlayerAdded
-from emlin.contracts.host import PlayOrdered
+from emlin.contracts.patterns.host import PlayOrdered
 from emlin.eventlog.clock import log_lead
-from emlin.eventlog.store import POSTGRES_TROUBLE
+from emlin.eventlog.store import POSTGRES_ERRORS
 from emlin.eventlog.transfer import export_log, scan
-from emlin.runtime import hosting
-from emlin.runtime.process import call_roll
-from emlin.runtime.service import PASSING_TROUBLE, first_of, open_context
+from emlin.platform import credentials
+from emlin.platform.process import call_roll
+from emlin.platform.service import TRANSIENT_ERRORS, first_of, open_context
+from emlin_scorer import hosting
 from tests.chaos import invariants
 from tests.chaos.players import RULES, Player
 from tests.chaos.rig import open_rig
@@ -66,7 +67,7 @@ class Storm:
         self._log_clock_lead = await log_lead(self.context.log) + timedelta(seconds=self.rig.clock.shift)
 
     def connect(self, player, arena):
-        return connect(hosting.credential(self.rig.settings, player, PASSWORD), arena)
+        return connect(credentials.credential(self.rig.settings, player, PASSWORD), arena)
 
     @contextmanager
     def outage(self):
@@ -185,7 +186,7 @@ class Storm:
         """The whole log. Those that are known already are brought up to date in place."""
         records = known or []
         for _ in range(10):  # Some of our own connections may have died with Postgres.
-            with suppress(*POSTGRES_TROUBLE):
+            with suppress(*POSTGRES_ERRORS):
                 records += [record async for record in scan(self.context.log, len(records))]
                 return records
         raise Broken("the log cannot be read")
@@ -193,7 +194,7 @@ class Storm:
     async def _until_none(self, look):
         give_up, violations = time.monotonic() + PATIENCE_SECONDS, ["the servers do not answer"]
         while violations and time.monotonic() < give_up:
-            with suppress(*PASSING_TROUBLE):
+            with suppress(*TRANSIENT_ERRORS):
                 violations = await look()
             await asyncio.sleep(0.5 * bool(violations))
         require_none(violations)

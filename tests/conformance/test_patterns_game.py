@@ -5,9 +5,9 @@ from datetime import datetime
 import pytest
 
 from emlin.cli import main
-from emlin.contracts.game import RatingRecorded
-from emlin.contracts.puzzles import Claim
-from emlin.contracts.rules import Rules
+from emlin.contracts.patterns.game import RatingRecorded
+from emlin.contracts.patterns.puzzles import Claim
+from emlin.contracts.patterns.rules import Rules
 from emlin.patterns.tally import tally_of
 from tests.games import HOUR, MINUTE, Match, batch
 from tests.referees import ScriptedForum, logged, services

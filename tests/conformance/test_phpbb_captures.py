@@ -6,16 +6,16 @@ from datetime import datetime
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
-from emlin.contracts.forum import Ledger
-from emlin.contracts.rules import Rules
-from emlin.contracts.venue import PostEdited, PostReceived
-from emlin.forum import forms, pages
-from emlin.forum.authors import text_of
-from emlin.forum.ledger import evolve
-from emlin.forum.markup import Code, Quote
-from emlin.forum.scanning import Look, begin, scan
-from emlin.forum.trouble import BoardSaidNo
+from emlin.contracts.patterns.forum import Ledger
+from emlin.contracts.patterns.rules import Rules
+from emlin.contracts.patterns.venue import PostEdited, PostReceived
 from emlin.patterns.grammar import parse_post
+from emlin_forum_ingest.authors import text_of
+from emlin_forum_ingest.ledger import evolve
+from emlin_forum_ingest.phpbb import forms, pages
+from emlin_forum_ingest.phpbb.markup import Code, Quote
+from emlin_forum_ingest.phpbb.trouble import BoardSaidNo
+from emlin_forum_ingest.scanning import Look, begin, scan
 
 OUTCOMES = {
     "posted": "stored",

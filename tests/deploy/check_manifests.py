@@ -9,8 +9,8 @@ from contextlib import ExitStack
 
 import pytest
 
-from emlin.runtime.child import Child
-from emlin.runtime.servers import HOST, free_port
+from emlin.platform.local.child import Child
+from emlin.platform.local.servers import HOST, free_port
 from tests.deploy.files import K8S, ROOT, new_passwords, objects, values_of
 
 

@@ -10,13 +10,13 @@ from urllib.parse import urlsplit
 import pytest
 
 from emlin.contracts.base import Scope
-from emlin.contracts.host import HostAlerted
+from emlin.contracts.patterns.host import HostAlerted
 from emlin.errors import BadInput
 from emlin.eventlog.store import open_log
-from emlin.runtime.binaries import server_environment, unpack_debian
-from emlin.runtime.child import Child
-from emlin.runtime.servers import HOST, free_port
-from emlin.runtime.settings import Settings
+from emlin.platform.local.binaries import server_environment, unpack_debian
+from emlin.platform.local.child import Child
+from emlin.platform.local.servers import HOST, free_port
+from emlin.platform.settings import Settings
 from tests.referees import eventually
 
 

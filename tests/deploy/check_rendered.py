@@ -9,7 +9,7 @@ from collections import Counter
 
 import pytest
 
-from emlin.runtime.service import open_context
+from emlin.platform.service import open_context
 from tests.deploy.files import K8S, ROOT, new_passwords, objects, values_of
 
 MANUAL = (ROOT / "docs/deployment.md").read_text()

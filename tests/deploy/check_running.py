@@ -17,8 +17,8 @@ import httpx
 import nats
 import pytest
 
-from emlin.addresses import host_and_port, with_user
 from emlin.client import connect
+from emlin.platform.addresses import host_and_port, with_user
 from tests.deploy.files import K8S, ROOT, certify, files_in, new_passwords, objects, stages
 from tests.deploy.stage import Stage
 from tests.games import DEAL, ONE_OF_EACH_ER

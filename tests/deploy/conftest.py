@@ -6,8 +6,8 @@ import venv
 
 import pytest
 
-from emlin.runtime.binaries import find_nats
-from emlin.runtime.settings import Settings
+from emlin.platform.local.binaries import find_nats
+from emlin.platform.settings import Settings
 from tests.deploy.files import ROOT, build_context, copied, stages
 
 PACKAGES = {

@@ -9,7 +9,7 @@ import re
 import subprocess
 from pathlib import Path
 
-from emlin.runtime.child import Child
+from emlin.platform.local.child import Child
 from tests.deploy.files import image_environment
 
 _MOUNTED = re.compile(r"(?<![\w.])/(?:etc|run|var/lib)/(?:nats|tls|emlin)\b")

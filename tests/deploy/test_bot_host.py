@@ -7,13 +7,13 @@ import sys
 from contextlib import suppress
 
 from emlin.cli import main
-from emlin.runtime.servers import HOST, free_port
+from emlin.platform.local.servers import HOST, free_port
 from tests.referees import eventually
 
 WITHOUT_LANDLOCK = """
 import sys, types
 from emlin.cli import main
-from emlin.runtime.quadrature import sandbox
+from emlin_tournament_runner.hosted import sandbox
 sandbox.lib = types.SimpleNamespace(quadrature_landlock_version=lambda: 0)
 sys.exit(main(sys.argv[1:]))
 """

@@ -10,7 +10,7 @@ import pytest
 import yaml
 
 from emlin.cli import main
-from emlin.runtime.settings import Settings
+from emlin.platform.settings import Settings
 from tests.deploy.files import K8S, ROOT, build_context, copied, new_passwords, objects, stages, values_of
 
 FILES = [ROOT / "Dockerfile", ROOT / "docker-compose.yml", *(p for p in ROOT.glob("deploy/**/*") if p.is_file())]
@@ -28,7 +28,7 @@ COMMANDS = {
 
 @pytest.mark.parametrize("deployment", COMMANDS)
 def test_every_service_is_deployed_once(deployment):
-    services = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["entry-points"]["emlin.services"]
+    services = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["entry-points"]["emlin.plugins"]
     assert sorted(name for verb, name, *_ in COMMANDS[deployment] if verb == "serve") == sorted(services)
 
 

@@ -3,7 +3,7 @@
 import os
 import shutil
 
-from emlin.runtime.child import Child
+from emlin.platform.local.child import Child
 from tests.deploy.files import ROOT
 from tests.referees import eventually
 

@@ -10,8 +10,8 @@ import pytest
 from emlin.errors import Unreachable
 from emlin.eventlog.store import open_log
 from emlin.eventlog.tls import system_context
-from emlin.runtime.servers import HOST, Postgres, free_port
-from emlin.runtime.settings import Settings
+from emlin.platform.local.servers import HOST, Postgres, free_port
+from emlin.platform.settings import Settings
 from tests.deploy.files import certify
 from tests.servers import PASSWORD
 

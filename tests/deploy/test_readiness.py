@@ -4,11 +4,11 @@ from contextlib import ExitStack
 
 import httpx
 
-from emlin.addresses import with_user
-from emlin.bus.accounts import SERVICES_USER
-from emlin.runtime.servers import HOST, free_port
+from emlin.platform.addresses import with_user
+from emlin.platform.bus.accounts import SERVICES_USER
+from emlin.platform.local.servers import HOST, free_port
 from tests.deploy.files import K8S, objects, values_of
-from tests.integration.test_processes import command, probe
+from tests.platform.test_processes import command, probe
 from tests.referees import services
 from tests.servers import PASSWORD, LocalServers
 

@@ -2,13 +2,13 @@ import subprocess
 
 import pytest
 
-from emlin.addresses import with_user
-from emlin.bus.accounts import SERVICES_USER
-from emlin.bus.connection import connect
 from emlin.errors import BadInput, Unreachable
-from emlin.runtime.binaries import find_nats
-from emlin.runtime.servers import free_port
-from emlin.runtime.settings import Settings
+from emlin.platform.addresses import with_user
+from emlin.platform.bus.accounts import SERVICES_USER
+from emlin.platform.bus.connection import connect
+from emlin.platform.local.binaries import find_nats
+from emlin.platform.local.servers import free_port
+from emlin.platform.settings import Settings
 from tests.deploy.files import K8S, certify
 from tests.servers import ACCOUNTS, PASSWORD, LocalServers
 

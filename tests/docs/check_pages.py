@@ -10,10 +10,10 @@ import pytest
 
 from emlin.eventlog.alerts import raise_alert
 from emlin.eventlog.store import open_log
-from emlin.runtime.installation import with_addresses
-from emlin.runtime.settings import Settings
+from emlin.platform.local.installation import with_addresses
+from emlin.platform.settings import Settings
 from tests.docs.manual import ROOT, programs_in
-from tests.forum.standin import PASSWORD, standing_in
+from tests.forum_ingest.standin import PASSWORD, standing_in
 from tests.games import DEAL, composed, puzzle
 
 UP = "Bots connect"

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from emlin.runtime.servers import free_port
+from emlin.platform.local.servers import free_port
 
 ROOT = Path(__file__).parents[2]
 

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from emlin.cli import COMMANDS, load
+from emlin.cli import load
 from tests.docs.manual import ROOT
 
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("examples/**/*.md")]
@@ -16,7 +16,7 @@ SOURCES = [
 def faults_in(text):
     for mention in re.findall(r"(?:`|<code>)emlin ([a-z][^`<|\n]*)", text):
         name, *words = mention.split()
-        if name not in COMMANDS:
+        if not load(name):
             yield mention
             continue
         command = load(name)

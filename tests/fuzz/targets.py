@@ -11,20 +11,14 @@ from typing import NamedTuple
 from pydantic import ValidationError
 
 from emlin import groups, loong
-from emlin.cli.game.thread_file import read_thread
-from emlin.contracts.protocol import CALLS
-from emlin.contracts.rules import Rules
+from emlin.contracts.patterns.rules import Rules
+from emlin.contracts.registry import all_calls
 from emlin.errors import BadInput, Disagreement
 from emlin.eventlog.verify import verify_log
-from emlin.files import read_settings
-from emlin.forum import forms, pages
-from emlin.forum.history import read_history
-from emlin.forum.markup import to_bbcode
-from emlin.forum.trouble import BoardTrouble
 from emlin.loong.listing import read_listing
 from emlin.loong.regenerating import read_points
 from emlin.patterns.grammar import parse_message, parse_post
-from emlin.projections.search import read_pasted
+from emlin.platform.files import read_settings
 from emlin.quadrature import IllegalMove, Move
 from emlin.quadrature.ini import read_ini
 from emlin.quadrature.positions import read_position, rows_of
@@ -39,9 +33,15 @@ from emlin.rulegame.generators import RandomBoards
 from emlin.rulegame.plan import read_plan
 from emlin.rulegame.rules import parse_rules
 from emlin.rulegame.stalemates import find_stalemate
+from emlin_forum_ingest.history import read_history
+from emlin_forum_ingest.phpbb import forms, pages
+from emlin_forum_ingest.phpbb.markup import to_bbcode
+from emlin_forum_ingest.phpbb.trouble import BoardTrouble
+from emlin_scorer.commands.game.thread_file import read_thread
+from emlin_scorer.projections.search import read_pasted
 from tests.archives import reader_of, stored_log
-from tests.forum import markup
-from tests.forum.standin import MEMBERS, Stored
+from tests.forum_ingest import markup
+from tests.forum_ingest.standin import MEMBERS, Stored
 from tests.games import DEAL, NOON, batch, block
 from tests.groups.test_reading import PACKED, fpuzzle
 
@@ -102,7 +102,7 @@ def read_page(text):
 
 
 def read_request(content):
-    for call in CALLS.values():
+    for call in all_calls().values():
         with suppress(ValidationError):
             call.request.model_validate_json(content).model_dump_json()
 

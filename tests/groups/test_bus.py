@@ -7,10 +7,11 @@ from emlin import groups
 from emlin.client import Refused, connect
 from emlin.client.groups import check_groups
 from emlin.contracts.base import describe
-from emlin.contracts.bots import Groups
-from emlin.contracts.directory import DIRECTORY, ArenaCreated, arena_scope
+from emlin.contracts.directory import DIRECTORY
 from emlin.contracts.jobs import JobRequested
-from emlin.runtime import hosting
+from emlin.contracts.patterns.arenas import ArenaCreated, arena_scope
+from emlin.contracts.patterns.requests import Groups
+from emlin.platform import credentials
 from tests.groups.boards import FOUR, empty_grid
 from tests.referees import logged, services
 from tests.servers import PASSWORD
@@ -21,7 +22,7 @@ async def ada(context, settings):
     await context.log.append(DIRECTORY, ArenaCreated(arena="main"))
     async with (
         services(settings, "relay", "gateway"),
-        connect(hosting.credential(settings, "ada", PASSWORD), patience=60) as client,
+        connect(credentials.credential(settings, "ada", PASSWORD), patience=60) as client,
     ):
         yield client
 

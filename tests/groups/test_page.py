@@ -4,7 +4,7 @@ import pytest
 from playwright.async_api import expect
 
 from emlin import groups
-from emlin_web.sections import groups as section
+from emlin_rater.pages import groups as section
 from tests.groups import boards
 from tests.groups.boards import FOUR
 from tests.web.conftest import log, web

@@ -4,8 +4,9 @@ import pytest
 
 from emlin.client import connect
 from emlin.client.loong import Fitter
-from emlin.contracts.directory import DIRECTORY, ArenaCreated, PlayerAdded
-from emlin.runtime import hosting
+from emlin.contracts.directory import DIRECTORY, PlayerAdded
+from emlin.contracts.patterns.arenas import ArenaCreated
+from emlin.platform import credentials
 from tests.referees import services
 from tests.servers import PASSWORD, PLAYERS
 
@@ -18,7 +19,7 @@ async def clients(context, settings):
         await context.log.append(DIRECTORY, PlayerAdded(player=player, name=player.title()))
     async with AsyncExitStack() as stack:
         await stack.enter_async_context(services(settings, "relay", "gateway"))
-        urls = [hosting.credential(settings, player, PASSWORD) for player in PLAYERS[:2]]
+        urls = [credentials.credential(settings, player, PASSWORD) for player in PLAYERS[:2]]
         yield [await stack.enter_async_context(connect(url, patience=60)) for url in urls]
 
 

@@ -11,7 +11,7 @@ from emlin.errors import Disagreement
 from emlin.eventlog.archive import ArchiveReader
 from emlin.eventlog.transfer import export_log, import_log
 from emlin.eventlog.verify import verify_log
-from emlin.runtime.loong import Shelves
+from emlin_replay_fitter.storage import Shelves
 from tests.archives import forged, stored_log, with_data
 from tests.loong.toys import upload
 from tests.referees import services

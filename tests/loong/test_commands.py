@@ -9,13 +9,13 @@ from xml.etree import ElementTree
 
 import pytest
 
-from benchmarks.loong_foragers import play
-from benchmarks.loong_reference import as_bytes, as_dict, stripped
+from benchmarks.loong.foragers import play
+from benchmarks.loong.reference import as_bytes, as_dict, stripped
 from emlin import loong
 from emlin.cli import main
 from emlin.errors import BadInput
-from emlin.files import write_new
 from emlin.loong.library import record_path
+from emlin.platform.files import write_new
 from tests.loong.manual import commands, python
 from tests.loong.toys import EXAMPLES, TRUTH, example
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.loong_variants import BUNDLED
+from benchmarks.loong.variants import BUNDLED
 from emlin import loong
 from emlin.errors import BadInput
 from emlin.loong.listing import read_listing

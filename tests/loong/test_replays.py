@@ -4,8 +4,8 @@ from collections import Counter, deque
 
 import pytest
 
-from benchmarks.loong_foragers import play
-from benchmarks.loong_reference import as_bytes, as_dict, spawns
+from benchmarks.loong.foragers import play
+from benchmarks.loong.reference import as_bytes, as_dict, spawns
 from emlin import loong
 from emlin.errors import BadInput
 from emlin.loong.replays import REPLAY_BYTES_MAX

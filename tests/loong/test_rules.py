@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from benchmarks.loong_foragers import play
-from benchmarks.loong_reference import as_dict
-from benchmarks.loong_variants import BUNDLED
+from benchmarks.loong.foragers import play
+from benchmarks.loong.reference import as_dict
+from benchmarks.loong.variants import BUNDLED
 from emlin import loong
 from emlin.errors import BadInput
 from tests.loong.toys import TRUTH, attempts, blank, draws, example, random_table, toy_game, toy_games, with_owners

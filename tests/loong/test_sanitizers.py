@@ -2,7 +2,7 @@ import gzip
 import subprocess
 from pathlib import Path
 
-from benchmarks.loong_foragers import play
+from benchmarks.loong.foragers import play
 from tests.loong.toys import EXAMPLES, TRUTH, example
 from tests.native.conftest import COMPILER
 from tests.native.test_sanitizers import FLAGS, NATIVE

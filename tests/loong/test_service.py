@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from benchmarks.loong_reference import as_bytes, as_dict
+from benchmarks.loong.reference import as_bytes, as_dict
 from emlin import loong
 from emlin.client import Refused
 from emlin.client.loong import Fitter
@@ -18,8 +18,8 @@ from emlin.contracts.loong.events import LoongFitFinished, LoongFitRequested, Lo
 from emlin.contracts.loong.requests import FitState
 from emlin.contracts.loong.values import PART_BYTES_MAX, SCOPE
 from emlin.contracts.values import blob_name
-from emlin.runtime import hosting
-from emlin.runtime.loong import Shelves
+from emlin.platform import credentials
+from emlin_replay_fitter.storage import Shelves
 from tests.loong.manual import commands, python
 from tests.loong.toys import EXAMPLES, PUBLISHED_PATH, TRUTH, example, upload
 from tests.referees import eventually, logged, services
@@ -165,7 +165,7 @@ async def test_a_fit_outlives_a_fitter_that_is_killed(teams, clients, context, s
 async def test_the_manuals_commands_work_as_typed(who, clients, settings, tmp_path, monkeypatch, capsys):
     shutil.copytree(EXAMPLES, tmp_path / "examples/loong")
     monkeypatch.chdir(tmp_path)
-    url = hosting.credential(settings, "ada", PASSWORD)
+    url = credentials.credential(settings, "ada", PASSWORD)
     for name, value in (settings.as_environment() | ({"EMLIN_URL": url} if who == "team" else {})).items():
         monkeypatch.setenv(name, value)
     await clients[0].feed()

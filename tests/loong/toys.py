@@ -3,7 +3,7 @@
 import random
 from pathlib import Path
 
-from benchmarks.loong_example import VARIANT, lily_pond
+from benchmarks.loong.example import VARIANT, lily_pond
 from emlin import loong
 from emlin._native import ffi
 

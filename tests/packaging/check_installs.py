@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from emlin.runtime.servers import free_port
+from emlin.platform.local.servers import free_port
 from tests.games import DEAL
 
 ROOT = Path(__file__).parents[2]

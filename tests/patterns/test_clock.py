@@ -2,10 +2,10 @@ from datetime import timedelta
 
 import pytest
 
-from emlin.contracts.dealing import DealPicked
-from emlin.contracts.game import AlarmSet, DealRequested, GameClosed, GameStarted, PhaseChanged, PostIgnored
-from emlin.contracts.host import RulesOrdered
-from emlin.contracts.venue import ClockRead, OutageRead, PostingRead
+from emlin.contracts.patterns.dealing import DealPicked
+from emlin.contracts.patterns.game import AlarmSet, DealRequested, GameClosed, GameStarted, PhaseChanged, PostIgnored
+from emlin.contracts.patterns.host import RulesOrdered
+from emlin.contracts.patterns.venue import ClockRead, OutageRead, PostingRead
 from emlin.patterns.clock import next_deadline, opening_time
 from emlin.patterns.reading import deal_of
 from emlin.patterns.referee import decide

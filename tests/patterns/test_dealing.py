@@ -4,13 +4,14 @@ from itertools import count
 import pytest
 
 from emlin import sudoku
-from emlin.contracts.dealing import DealPicked, OfferAnswered
-from emlin.contracts.game import DealRequested, PatternDealt, RulesAdopted
-from emlin.contracts.host import HostAlerted
-from emlin.contracts.jobs import JobDone, JobRequested, NothingFound, RatePuzzle
-from emlin.contracts.puzzles import Claim
-from emlin.contracts.rules import Rules
-from emlin.contracts.venue import MessageReceived
+from emlin.contracts.jobs import JobDone, JobRequested
+from emlin.contracts.patterns.dealing import DealPicked, OfferAnswered
+from emlin.contracts.patterns.game import DealRequested, PatternDealt, RulesAdopted
+from emlin.contracts.patterns.host import HostAlerted
+from emlin.contracts.patterns.puzzles import Claim
+from emlin.contracts.patterns.rules import Rules
+from emlin.contracts.patterns.venue import MessageReceived
+from emlin.contracts.sudoku.jobs import NothingFound, RatePuzzle
 from emlin.patterns import reading
 from emlin.patterns.dealing import DEALER, FRUITLESS_ORDERS_MAX
 from emlin.patterns.grammar import write_line

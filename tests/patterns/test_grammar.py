@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from emlin.contracts.puzzles import Claim
-from emlin.contracts.rules import Rules
+from emlin.contracts.patterns.puzzles import Claim
+from emlin.contracts.patterns.rules import Rules
 from emlin.patterns.grammar import Parse, parse_message, parse_post, write_grid, write_line
 from emlin.sudoku.rating import Rating
 from tests.games import DEAL, POOL, batch, block

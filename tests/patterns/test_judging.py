@@ -1,8 +1,8 @@
 import pytest
 
-from emlin.contracts.game import EntryRuled, PostIgnored
-from emlin.contracts.host import HostAlerted
-from emlin.contracts.venue import EditRead
+from emlin.contracts.patterns.game import EntryRuled, PostIgnored
+from emlin.contracts.patterns.host import HostAlerted
+from emlin.contracts.patterns.venue import EditRead
 from tests.games import (
     DEAL,
     HOUR,

@@ -4,8 +4,8 @@ import random
 
 import pytest
 
-from emlin.contracts.game import EntryRuled
-from emlin.contracts.jobs import RatePuzzle
+from emlin.contracts.patterns.game import EntryRuled
+from emlin.contracts.sudoku.jobs import RatePuzzle
 from emlin.patterns.series import NEW_SERIES, evolve
 from emlin.patterns.table import judge
 from emlin.patterns.tally import tally_of

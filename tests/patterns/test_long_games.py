@@ -5,16 +5,16 @@ from functools import reduce
 
 import pytest
 
-from emlin.auditing import Wrong
-from emlin.contracts.game import Announced, GameFinalised, RulesAdopted, TallyAmended
-from emlin.contracts.host import AdjustmentOrdered, OrderAnswered, RejudgeOrdered, RulesOrdered
 from emlin.contracts.jobs import JobParked
+from emlin.contracts.patterns.game import Announced, GameFinalised, RulesAdopted, TallyAmended
+from emlin.contracts.patterns.host import AdjustmentOrdered, OrderAnswered, RejudgeOrdered, RulesOrdered
 from emlin.eventlog.store import EVENT_BYTES_MAX
 from emlin.eventlog.verify import verify_log
 from emlin.patterns.audit import GameAudit
 from emlin.patterns.series import evolve
 from emlin.patterns.status import status_of
 from emlin.patterns.verification import rating_record
+from emlin.platform.auditing import Wrong
 from tests.archives import reader_of, records_of, stored_log
 from tests.games import HOUR, MINUTE, SECOND, Match, claiming, puzzle, verified
 from tests.long_games import FALSE_CLAIM, LongMatch

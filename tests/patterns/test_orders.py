@@ -1,7 +1,8 @@
 import pytest
 
-from emlin.contracts.game import GameClosed, TallyAmended
-from emlin.contracts.host import (
+from emlin.contracts.jobs import JobParked
+from emlin.contracts.patterns.game import GameClosed, TallyAmended
+from emlin.contracts.patterns.host import (
     AdjustmentOrdered,
     ClosingOrdered,
     HostAlerted,
@@ -11,7 +12,6 @@ from emlin.contracts.host import (
     RatingOrdered,
     RulesOrdered,
 )
-from emlin.contracts.jobs import JobParked
 from tests.games import SECOND, Match, puzzle, unsound
 
 

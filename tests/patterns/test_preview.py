@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from emlin.contracts.game import PostIgnored
-from emlin.contracts.venue import PostReceived, VenueInterrupted
+from emlin.contracts.patterns.game import PostIgnored
+from emlin.contracts.patterns.venue import PostReceived, VenueInterrupted
 from emlin.patterns.preview import after_report, earliest_entry, preview
 from tests.games import HOUR, MINUTE, POOL, SECOND, Match, block, claiming, off_pattern, puzzle, renamed, unsound
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from pydantic import ValidationError
 
 from emlin.contracts.base import describe
-from emlin.contracts.rules import PRACTICE, Rules
+from emlin.contracts.patterns.rules import PRACTICE, Rules
 from emlin.contracts.values import parse_duration, show_duration
 
 STANDARD = Rules.standard()

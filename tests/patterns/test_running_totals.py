@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from emlin.contracts.game import EntryRuled
-from emlin.contracts.host import ClosingOrdered, PardonOrdered, RatingOrdered
+from emlin.contracts.patterns.game import EntryRuled
+from emlin.contracts.patterns.host import ClosingOrdered, PardonOrdered, RatingOrdered
 from emlin.patterns.persistent import PersistentList, PersistentMap
 from emlin.patterns.scoring import points_of, terms_of_extra, total
 from emlin.patterns.series import NEW_SERIES, evolve

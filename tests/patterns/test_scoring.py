@@ -1,7 +1,7 @@
 import pytest
 
-from emlin.contracts.game import GameFinalised, TallyAmended
-from emlin.contracts.rules import Rules
+from emlin.contracts.patterns.game import GameFinalised, TallyAmended
+from emlin.contracts.patterns.rules import Rules
 from emlin.patterns.bonus import pearl_bonus
 from emlin.sudoku.rating import Rating
 from tests.games import HOUR, MINUTE, Match, batch, claiming, off_pattern, puzzle, renamed

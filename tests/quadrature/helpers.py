@@ -17,11 +17,11 @@ from emlin.quadrature.ini import Listed
 from emlin.quadrature.penalties import outcome_of
 from emlin.quadrature.report import report_of
 from emlin.quadrature.table import QuadratureTable
-from emlin.runtime.quadrature.entries import find_entries
-from emlin.runtime.quadrature.hosted import BotHost
-from emlin.runtime.quadrature.organising import build_all, open_or_resume, see_through
-from emlin.runtime.quadrature.playing import play_game
-from emlin.runtime.quadrature.sandbox import Sandbox
+from emlin_tournament_runner.entries import find_entries
+from emlin_tournament_runner.hosted.client import BotHost
+from emlin_tournament_runner.hosted.sandbox import Sandbox
+from emlin_tournament_runner.organising import build_all, open_or_resume, see_through
+from emlin_tournament_runner.playing import play_game
 
 ROOT = Path(__file__).parents[2]
 EXAMPLES = ROOT / "examples/quadrature"

@@ -8,9 +8,9 @@ from itertools import count
 
 import pytest
 
-from emlin.runtime.quadrature import watched
-from emlin.runtime.quadrature.group import Group
-from emlin.runtime.quadrature.sandbox import Sandbox
+from emlin_tournament_runner.hosted import watched
+from emlin_tournament_runner.hosted.group import Group
+from emlin_tournament_runner.hosted.sandbox import Sandbox
 from tests.quadrature.helpers import against_random, faults_of, write_bot
 
 PRELUDE = """
@@ -156,7 +156,7 @@ async def test_a_program_that_may_not_be_read_hides_nothing(tmp_path):
 def test_a_killed_bot_is_blamed_unless_the_machine_has_run_out_of_memory(tmp_path, monkeypatch, kills, raised):
     monkeypatch.setattr(watched, "memory_kills", lambda: next(kills))
     monkeypatch.setattr(watched, "DYING_SECONDS", 0.2)
-    monkeypatch.setattr("emlin.runtime.quadrature.group.lib", type("", (), {"quadrature_adopt_orphans": int}))
+    monkeypatch.setattr("emlin_tournament_runner.hosted.group.lib", type("", (), {"quadrature_adopt_orphans": int}))
     runner, keeper = socket.socketpair()
     with runner, keeper:
         group = Group(["/bin/sleep", "99"], tmp_path, {}, Sandbox())

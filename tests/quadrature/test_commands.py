@@ -74,7 +74,9 @@ def test_nothing_starts_if_an_entry_is_missing_or_cannot_be_contained(tmp_path, 
     assert f"in: {tmp_path}, {tmp_path}/players" in capsys.readouterr().err
 
     write_bot(tmp_path, "Absent", "pass")
-    monkeypatch.setattr("emlin.runtime.quadrature.sandbox.lib", type("", (), {"quadrature_landlock_version": int}))
+    monkeypatch.setattr(
+        "emlin_tournament_runner.hosted.sandbox.lib", type("", (), {"quadrature_landlock_version": int})
+    )
     assert main(command) == 2
     assert "--no-sandbox" in capsys.readouterr().err
     assert not (tmp_path / "data").exists()

@@ -7,7 +7,7 @@ import pytest
 
 from emlin.errors import BadInput
 from emlin.quadrature.ini import Listed
-from emlin.runtime.quadrature.entries import find_entries
+from emlin_tournament_runner.entries import find_entries
 from tests.quadrature.helpers import against_random, write_bot
 
 GREEDY_SOURCE = '#!/bin/sh\n# Zoe Alice Al_Smith\nimport Zoe\n#include "Zoe.c"\nclass Al { Zoe zoe; }\n'

@@ -5,22 +5,22 @@ import io
 
 import pytest
 
-from emlin.cli.quadrature.tables import show
 from emlin.contracts.jobs import JobParked, JobRequested
 from emlin.contracts.quadrature import events
 from emlin.contracts.quadrature.plan import Duel
 from emlin.errors import BadInput
 from emlin.eventlog.archive import ArchiveReader
 from emlin.eventlog.jobs import count_attempt, due_jobs, parked_jobs
-from emlin.eventlog.quadrature import is_settled, view_of
 from emlin.eventlog.transfer import export_log
 from emlin.eventlog.verify import verify_log
+from emlin.platform import worker
+from emlin.platform.runner import react
 from emlin.quadrature.director import DIRECTOR
 from emlin.quadrature.report import report_of
-from emlin.runtime import worker
-from emlin.runtime.quadrature import games
-from emlin.runtime.quadrature.organising import give_order
-from emlin.runtime.runner import react
+from emlin_tournament_runner import games
+from emlin_tournament_runner.commands.tables import show
+from emlin_tournament_runner.organising import give_order
+from emlin_tournament_runner.tournaments import is_settled, view_of
 from tests.quadrature.helpers import Directed, enter, finished, won_by, write_bot
 from tests.referees import eventually, logged, running, services
 

@@ -4,8 +4,8 @@ import json
 import subprocess
 
 from emlin.contracts.quadrature import events
-from emlin.runtime.quadrature.organising import give_order
-from tests.integration.test_up import EMLIN, data, up, wait_until  # noqa: F401
+from emlin_tournament_runner.organising import give_order
+from tests.platform.test_up import EMLIN, data, up, wait_until  # noqa: F401
 from tests.quadrature.helpers import enter, write_bot, write_ini
 from tests.referees import logged, services
 

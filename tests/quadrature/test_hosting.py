@@ -13,8 +13,8 @@ import psutil
 import pytest
 
 from emlin.errors import BadInput
-from emlin.runtime.quadrature.clock import Clock
-from emlin.runtime.quadrature.sandbox import Sandbox
+from emlin_tournament_runner.hosted.clock import Clock
+from emlin_tournament_runner.hosted.sandbox import Sandbox
 from tests.quadrature.helpers import EXAMPLES, against_random, faults_of, processes_in, write_bot
 from tests.referees import eventually
 

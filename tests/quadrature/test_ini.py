@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from emlin.contracts.quadrature.plan import Conditions
 from emlin.errors import BadInput
 from emlin.quadrature.ini import Listed, read_ini
-from emlin.runtime.quadrature.archives import files_under, unpack
-from emlin.runtime.quadrature.entries import find_entries
+from emlin_tournament_runner.entries import find_entries
+from emlin_tournament_runner.hosted.archives import files_under, unpack
 
 PLAYERS = "NumberOfPlayers = 2\nPlayer0 = A\nPlayer1 = B\n"
 CLEAN = f"[quadrature]\nTimeout = 15\nLoggingLevel = warn\nLoggingPattern = %p ; #%m%n\nLogging = False\n{PLAYERS}"

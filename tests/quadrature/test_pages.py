@@ -1,8 +1,8 @@
 import pytest
 from playwright.async_api import expect
 
+from emlin.platform.local.servers import free_port
 from emlin.quadrature.replays import Replay
-from emlin.runtime.servers import free_port
 from tests.quadrature.helpers import enter, finished, write_bot
 from tests.referees import eventually, services
 from tests.web.test_browser import page

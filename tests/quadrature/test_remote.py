@@ -10,14 +10,14 @@ from itertools import count
 
 import pytest
 
-from emlin.bus.connection import connect
 from emlin.contracts.directory import DIRECTORY, PlayerAdded
 from emlin.contracts.quadrature.remote import QuadratureCall
 from emlin.eventlog.store import open_log
-from emlin.runtime import hosting
-from emlin.runtime.installation import open_installation
-from emlin.runtime.quadrature.remote import RemoteSeat
-from emlin.runtime.servers import free_port
+from emlin.platform import credentials
+from emlin.platform.bus.connection import connect
+from emlin.platform.local.installation import open_installation
+from emlin.platform.local.servers import free_port
+from emlin_tournament_runner.remote import RemoteSeat
 from tests.quadrature.helpers import EXAMPLES, ROOT, enter, finished
 from tests.referees import running, services
 from tests.servers import PASSWORD
@@ -33,7 +33,7 @@ async def test_the_manual_s_bot_plays_a_match_far_above_the_rate_limit(context, 
     await enter(context.log, tmp_path, ["remote:ada", "SearchPlayer"], games_per_match=1)
     strict = settings.model_copy(update={"requests_per_second": 0.01, "request_burst": 1})
     bot = await asyncio.create_subprocess_exec(
-        sys.executable, "-c", code, hosting.credential(settings, "ada", PASSWORD)
+        sys.executable, "-c", code, credentials.credential(settings, "ada", PASSWORD)
     )
     try:
         async with services(strict, *SERVICES, "gateway"):
@@ -74,7 +74,9 @@ async def test_nobody_forfeits_when_nats_is_killed_and_wiped(settings, tmp_path)
 
 @asynccontextmanager
 async def bot(settings, player="ada"):
-    async with connect(hosting.credential(settings, player, PASSWORD), inbox_prefix=f"inbox.{player}") as connection:
+    async with connect(
+        credentials.credential(settings, player, PASSWORD), inbox_prefix=f"inbox.{player}"
+    ) as connection:
         calls = await connection.subscribe(f"inbox.{player}.quadrature")
         await connection.flush()
 
@@ -126,7 +128,7 @@ async def test_only_the_bot_s_own_answer_to_this_very_call_counts(context, setti
 
 @pytest.mark.parametrize("comes", [True, False])
 async def test_an_absent_bot_is_waited_for_off_its_clock(context, settings, monkeypatch, comes):
-    monkeypatch.setattr("emlin.runtime.quadrature.remote.PATIENCE_SECONDS", 30 if comes else 0.2)
+    monkeypatch.setattr("emlin_tournament_runner.remote.PATIENCE_SECONDS", 30 if comes else 0.2)
     async with services(settings, "gateway"):
         asking = ask(context, 1)
         if comes:

@@ -11,10 +11,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from emlin.errors import BadInput
+from emlin.platform.text import is_invisible
 from emlin.quadrature import Game, IllegalMove, Move, RandomPlayer, SearchPlayer
 from emlin.quadrature.positions import read_position, rows_of
 from emlin.quadrature.protocol import read_answer
-from emlin.text import is_invisible
 from tests.native.conftest import COMPILER
 from tests.native.test_sanitizers import FLAGS, NATIVE
 

@@ -12,12 +12,12 @@ import pytest
 from emlin.contracts.quadrature import events
 from emlin.errors import Disagreement
 from emlin.eventlog.archive import ArchiveReader
-from emlin.eventlog.quadrature import bot_logs
 from emlin.eventlog.verify import verify_log
-from emlin.runtime import health
-from emlin.runtime.quadrature.organising import give_order
-from emlin.runtime.quadrature.runner import is_any_running
-from emlin.runtime.servers import free_port
+from emlin.platform import health
+from emlin.platform.local.servers import free_port
+from emlin_tournament_runner.organising import give_order
+from emlin_tournament_runner.runner import is_any_running
+from emlin_tournament_runner.tournaments import bot_logs
 from tests.archives import forged, records_of, stored_log, with_data
 from tests.quadrature.helpers import EXAMPLES, enter, finished, processes_in, ranks, write_bot, write_ini
 from tests.referees import eventually, logged, services

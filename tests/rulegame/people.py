@@ -6,14 +6,14 @@ from contextlib import suppress
 
 import httpx
 
-from emlin.bus.connection import NATS_TROUBLE
-from emlin.runtime.rulegame import LINKS_SUBJECT
+from emlin.platform.bus.connection import NATS_ERRORS
+from emlin_trial_runner.forwarding import LINKS_SUBJECT
 from tests.referees import eventually
 
 
 async def runner_is_up(nats):
     async def answers():
-        with suppress(*NATS_TROUBLE):
+        with suppress(*NATS_ERRORS):
             return await nats.request(LINKS_SUBJECT)
 
     await eventually(answers)

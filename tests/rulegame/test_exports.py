@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from emlin.eventlog.hosts import add_host
+from emlin.platform.text import inert
 from emlin.rulegame.transcripts import csv_lines
-from emlin.text import inert
 from tests.rulegame.people import Person
 from tests.rulegame.plans import BONUS, board
 from tests.web.visits import select, signed_in, texts

@@ -11,11 +11,11 @@ from pathlib import Path
 import pytest
 
 from emlin.contracts.rulegame import CALLS, View
-from emlin.eventlog.rulegame import plans
+from emlin.platform import credentials
 from emlin.rulegame.exports import EPISODES_HEADER, HEADERS, PLAYERS_HEADER
 from emlin.rulegame.rules import parse_rules
 from emlin.rulegame.trial_lists import DISPLAY_COLUMNS, PLAY_COLUMNS
-from emlin.runtime import hosting
+from emlin_trial_runner.plans import plans
 from tests.referees import services
 from tests.rulegame.people import Person
 from tests.rulegame.plans import EXAMPLES
@@ -60,7 +60,7 @@ async def test_a_study_is_run_as_the_manual_shows_and_a_program_plays_in_it(shel
     (tmp_path / "player.py").write_text(blocks(PROGRAMS, "python")[1])
     async with services(settings.model_copy(update={"requests_per_second": 1000}), "gateway"):
         assert "completion code R" in await shell(
-            f"python player.py {hosting.credential(settings, 'ada', PASSWORD)} {key}"
+            f"python player.py {credentials.credential(settings, 'ada', PASSWORD)} {key}"
         )
 
 

@@ -13,11 +13,11 @@ import pytest
 
 from emlin.client import connect
 from emlin.contracts import rulegame as contract
-from emlin.contracts.bots import Refused
+from emlin.contracts.requests import Refused
 from emlin.eventlog.archive import ArchiveReader
 from emlin.eventlog.transfer import export_log, import_log
 from emlin.eventlog.verify import verify_log
-from emlin.runtime import hosting
+from emlin.platform import credentials
 from tests.referees import eventually, logged, services
 from tests.rulegame.people import Person, runner_is_up
 from tests.rulegame.plans import RULE_NAME
@@ -118,7 +118,7 @@ async def test_nobody_can_take_anothers_place_but_the_researcher_can_readmit(ope
 async def test_a_program_plays_over_the_gateway_under_as_many_ids_as_it_likes(open_plan, web, settings):
     plan = await open_plan({"max_boards": 1}, options=["--attempts", 1])
     await Person(web, plan, "person").ask("join")
-    urls = [hosting.credential(settings, player, PASSWORD) for player in ("ada", "bo")]
+    urls = [credentials.credential(settings, player, PASSWORD) for player in ("ada", "bo")]
     async with services(settings, "gateway"), connect(urls[0], patience=30) as ada, connect(urls[1], patience=30) as bo:
         for participant in (None, "run-2"):
             who = {"plan": plan, "participant": participant}

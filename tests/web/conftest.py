@@ -3,8 +3,9 @@ from contextlib import AsyncExitStack
 import bcrypt
 import pytest
 
-from emlin.contracts.directory import DIRECTORY, ArenaCreated
-from tests.integration.conftest import bots, referee
+from emlin.contracts.directory import DIRECTORY
+from emlin.contracts.patterns.arenas import ArenaCreated
+from tests.arenas import bots, referee
 from tests.referees import services
 from tests.servers import PASSWORD, PLAYERS
 from tests.web.visits import visiting
@@ -30,7 +31,7 @@ async def web(log, settings):
 async def visit(referee, monkeypatch):
     """Gives new visitors to the site of a whole referee, on which the players can sign in."""
     for wait in ("PATIENCE_SECONDS", "RATING_SECONDS", "RULING_SECONDS"):  # So that no outcome depends on speed.
-        monkeypatch.setattr(f"emlin_web.sections.play.{wait}", 50)
+        monkeypatch.setattr(f"emlin_scorer.pages.play.{wait}", 50)
     hashed = bcrypt.hashpw(PASSWORD.encode(), bcrypt.gensalt(4)).decode()
     await referee.log.database.executemany(
         "INSERT INTO credentials VALUES ($1, $2)", [(each, hashed) for each in PLAYERS]

@@ -2,8 +2,8 @@
 
 import random
 
-from emlin.contracts.game import GameEvent, SeriesEvent
-from emlin.projections.report import report_on
+from emlin.contracts.patterns.game import GameEvent, SeriesEvent
+from emlin_scorer.projections.report import report_on
 from tests.games import Match
 from tests.long_games import LongMatch
 from tests.patterns.test_late_ratings import random_posts

@@ -10,10 +10,11 @@ import socket
 import pytest
 
 from emlin import sudoku
-from emlin.contracts.host import ArenaPaused, ArenaResumed
-from emlin.contracts.venue import PostEdited, PostReceived
-from emlin.projections.search import read_pasted
-from emlin_web import paths, site
+from emlin.contracts.patterns.venue import PostEdited, PostReceived
+from emlin.contracts.pause import ArenaPaused, ArenaResumed
+from emlin.platform.web import site
+from emlin_scorer.pages import paths
+from emlin_scorer.projections.search import read_pasted
 from tests.games import DEAL, HOUR, Match, composed, puzzle
 from tests.referees import eventually, services
 from tests.web.visits import GAME, finished_game, listing, projected, record, select, texts, visiting

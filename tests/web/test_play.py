@@ -4,12 +4,12 @@ import re
 
 from emlin import sudoku
 from emlin.contracts.directory import CredentialRevoked
-from emlin.contracts.host import HostAlerted, PlayOrdered, RulesOrdered
-from emlin.contracts.venue import PostReceived
+from emlin.contracts.patterns.host import HostAlerted, PlayOrdered, RulesOrdered
+from emlin.contracts.patterns.venue import PostReceived
 from emlin.eventlog.hosts import add_host, remove_host
 from emlin.eventlog.players import replace_password, revoke_password
 from emlin.patterns.grammar import write_grid
-from emlin.runtime import hosting
+from emlin_scorer import hosting
 from tests.games import DEAL, composed, puzzle, unsound
 from tests.referees import eventually, logged, until_phase
 from tests.servers import PASSWORD

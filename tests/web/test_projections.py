@@ -2,10 +2,10 @@ import asyncio
 
 import pytest
 
-from emlin.contracts.game import PointsAdjusted, TallyAmended
-from emlin.projections import READER, catch_up, history, projector, rebuild
-from emlin.projections.catalogue import every_page, prepare
-from emlin.projections.search import Search
+from emlin.contracts.patterns.game import PointsAdjusted, TallyAmended
+from emlin_scorer.projections import READER, catch_up, history, projector, rebuild
+from emlin_scorer.projections.catalogue import every_page, prepare
+from emlin_scorer.projections.search import Search
 from tests.games import DEAL, Match, composed, puzzle, renamed
 from tests.web.visits import MAIN, finished_game, listing, record
 
@@ -49,7 +49,7 @@ async def test_the_catalogue_keeps_deals_entries_trumped_and_extra_puzzles_and_m
 
 
 async def test_each_filter_finds_just_its_puzzles(filled, monkeypatch):
-    monkeypatch.setattr("emlin.projections.catalogue.DOWNLOAD_PAGE", 2)
+    monkeypatch.setattr("emlin_scorer.projections.catalogue.DOWNLOAD_PAGE", 2)
     turned = "".join(renamed(puzzle("3.0")).grid[column * 9 + row] for row in range(9) for column in range(9))
     nine_rows = "\n".join(" ".join(turned[row : row + 9]) for row in range(0, 81, 9))
     verified = {"source": "verified"}

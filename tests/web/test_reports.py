@@ -4,14 +4,14 @@ from datetime import timedelta
 
 import pytest
 
-from emlin.contracts.game import GameEvent, GameRejudged, GameStarted
-from emlin.contracts.rules import Rules
+from emlin.contracts.patterns.game import GameEvent, GameRejudged, GameStarted
+from emlin.contracts.patterns.rules import Rules
 from emlin.eventlog.record import Record
 from emlin.patterns.game import Game
 from emlin.patterns.grammar import parse_post
 from emlin.patterns.rulebook import as_bbcode, rulebook
-from emlin.projections.report import report_on
-from emlin.projections.story import MOMENTS_MAX, Story
+from emlin_scorer.projections.report import report_on
+from emlin_scorer.projections.story import MOMENTS_MAX, Story
 from tests.games import NOON, ONE_OF_EACH_ER, Match, claiming, puzzle
 from tests.web.visits import finished_game
 

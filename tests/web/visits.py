@@ -5,12 +5,12 @@ from contextlib import asynccontextmanager, suppress
 import httpx
 from selectolax.lexbor import LexborHTMLParser
 
-from emlin.contracts.directory import arena_scope
-from emlin.contracts.game import PastGameListed, PatternDealt
-from emlin.contracts.puzzles import Listed
+from emlin.contracts.patterns.arenas import arena_scope
+from emlin.contracts.patterns.game import PastGameListed, PatternDealt
+from emlin.contracts.patterns.puzzles import Listed
 from emlin.eventlog.store import Caused
 from emlin.patterns.reading import deal_of
-from emlin.projections import READER
+from emlin_scorer.projections import READER
 from tests.games import HOUR, Match, batch, claiming, puzzle
 from tests.referees import eventually
 from tests.servers import PASSWORD

@@ -3,60 +3,46 @@
 import gc
 import os
 import sys
+from collections.abc import Iterator
 from importlib import import_module
 from io import TextIOWrapper
 
 from emlin.cli.command import Command
 from emlin.errors import BadInput, Unreachable
+from emlin.platform.plugins import plugins, resolve
 
-# Each is a module with a function `command`.
-TOPICS = {
-    "sudoku tools": {
-        "rate": "rate puzzles exactly as Sudoku Explainer does",
-        "explain": "print a puzzle's solving path",
-        "check": "say whether puzzles are valid, minimal, symmetric and singles-only",
-        "canon": "print the minlex form of puzzles or of their patterns",
-        "search": "find puzzles on a pattern: all near some seeds, or those of wanted ratings",
-        "deal": "compose a deal, or judge one and its pattern",
-        "groups": "check, solve and trim puzzles made of any cells and groups",
-    },
-    "the Patterns Game": {
-        "arena": "create an arena, set its rules and start play",
-        "game": "play, follow or referee a game",
-        "bot": "play with a ready bot",
-        "forum": "test a forum's settings, read its saved pages, and load earlier games",
-        "catalogue": "search and download every verified puzzle",
-    },
-    "other games": {
-        "quadrature": "run Quadrature bot tournaments",
-        "loong": "recover the pearl timings of Loong replays",
-        "rulegame": "run Rule Game experiments, for people and for programs",
-    },
-    "running emlin": {
-        "up": "run every service, with local Postgres and NATS",
-        "serve": "run one service, as a cluster does",
-        "status": "show how the servers, services, jobs and arenas are doing",
-        "player": "add players and print their credentials",
-        "host": "add hosts, who may sign in to the operators' pages",
-        "log": "read, export, import, replay and verify the event log",
-        "setup": "install Postgres and NATS, if this machine lacks them",
-        "completion": "print the script that completes these commands in a shell",
-    },
+_OWN_COMMANDS = {
+    "up": "run every service, with local Postgres and NATS",
+    "serve": "run one service, as a cluster does",
+    "status": "show how the servers, services, jobs and arenas are doing",
+    "player": "add players and print their credentials",
+    "host": "add hosts, who may sign in to the operators' pages",
+    "log": "read, export, import, replay and verify the event log",
+    "setup": "install Postgres and NATS, if this machine lacks them",
+    "completion": "print the script that completes these commands in a shell",
 }
-COMMANDS = {name: summary for commands in TOPICS.values() for name, summary in commands.items()}
 
 
-def load(name: str) -> Command:
-    command: Command = import_module(f"emlin.cli.{name}").command()
-    return command
+def commands() -> Iterator[tuple[str, str, str, str]]:
+    """Yield every command as `Plugin.commands` describes one: those of the plug-ins, and then the platform's own."""
+    for _, plugin in plugins():
+        yield from (command for command in plugin.commands if " " not in command[0])
+    for name, summary in _OWN_COMMANDS.items():
+        yield name, "running emlin", summary, f"emlin.cli.{name}:command"
+
+
+def load(name: str) -> Command | None:
+    """Import and make the command of that name, if there is one."""
+    return next((resolve(target)() for known, _, _, target in commands() if known == name), None)
 
 
 def usage() -> str:
-    topics = (
-        f"{topic}:\n" + "".join(f"  {name:<12}{summary}\n" for name, summary in commands.items())
-        for topic, commands in TOPICS.items()
+    topics: dict[str, str] = {}
+    for name, topic, summary, _ in commands():
+        topics[topic] = topics.get(topic, f"{topic}:\n") + f"  {name:<12}{summary}\n"
+    return "\n".join(
+        ["usage: emlin [--version] COMMAND [--help] ...\n", *topics.values(), "example:\n  emlin up --demo"]
     )
-    return "\n".join(["usage: emlin [--version] COMMAND [--help] ...\n", *topics, "example:\n  emlin up --demo"])
 
 
 def program() -> int:
@@ -74,7 +60,7 @@ def main(arguments: list[str] | None = None) -> int:
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
     name, *rest = (sys.argv[1:] if arguments is None else arguments) or ["--help"]
     try:
-        status = load(name).run(rest) if name in COMMANDS else _answer_alone(name)
+        status = command.run(rest) if (command := load(name)) else _answer_alone(name)
         sys.stdout.flush()
     except (BadInput, Unreachable) as fault:
         print(f"emlin {name}: {fault}", file=sys.stderr)

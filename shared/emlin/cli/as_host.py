@@ -13,7 +13,7 @@ from emlin.errors import Unreachable
 
 if TYPE_CHECKING:
     from emlin.eventlog.store import EventLog
-    from emlin.runtime.settings import Settings
+    from emlin.platform.settings import Settings
 
 HostCommand = Callable[[argparse.Namespace, "EventLog", "Settings"], Awaitable[int]]
 
@@ -23,9 +23,9 @@ def as_host(command: HostCommand, needs: Literal["running", "stored", "nothing"]
 
     @wraps(command)
     def run(options: argparse.Namespace) -> int:
-        from emlin.eventlog.store import POSTGRES_TROUBLE, open_log
-        from emlin.runtime.installation import with_addresses, with_postgres
-        from emlin.runtime.settings import load_settings
+        from emlin.eventlog.store import POSTGRES_ERRORS, open_log
+        from emlin.platform.local.installation import with_addresses, with_postgres
+        from emlin.platform.settings import load_settings
 
         async def connected(settings: "Settings") -> int:
             async with open_log(settings.postgres_url or "", connections=2) as log:
@@ -42,7 +42,7 @@ def as_host(command: HostCommand, needs: Literal["running", "stored", "nothing"]
                 return asyncio.run(connected(settings))
         except BrokenPipeError:  # The reader of the output has left.
             raise
-        except POSTGRES_TROUBLE as error:
+        except POSTGRES_ERRORS as error:
             import nats.errors  # Slow to import. Its time-outs are TimeoutErrors too.
 
             server = "NATS" if isinstance(error, nats.errors.Error) else "Postgres"

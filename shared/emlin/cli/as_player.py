@@ -17,7 +17,7 @@ PATIENCE_SECONDS = 20
 
 
 def credential_of(options: Namespace) -> str | None:
-    from emlin.runtime.settings import load_settings
+    from emlin.platform.settings import load_settings
 
     return load_settings(url=options.url).url
 
@@ -25,7 +25,7 @@ def credential_of(options: Namespace) -> str | None:
 @asynccontextmanager
 async def connected(options: Namespace, patience: float = PATIENCE_SECONDS) -> AsyncIterator["Client"]:
     from emlin.client import Refused, connect
-    from emlin.contracts.directory import DEFAULT_ARENA
+    from emlin.contracts.patterns.arenas import DEFAULT_ARENA
 
     if not (url := credential_of(options)):
         raise BadInput("this needs a credential, in EMLIN_URL or --url; the host gets one from `emlin player add`")

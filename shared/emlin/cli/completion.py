@@ -6,8 +6,9 @@ from argparse import Namespace
 from argcomplete.finders import CompletionFinder
 from argcomplete.shell_integration import shellcode
 
-from emlin.cli import COMMANDS, load
+from emlin.cli import commands
 from emlin.cli.command import Command
+from emlin.platform.plugins import resolve
 
 EXAMPLES = """\
 eval "$(emlin completion bash)"
@@ -23,8 +24,8 @@ def complete() -> None:
     """Answers the shell, and ends the process. Only the command that has been typed is loaded."""
     typed = os.environ.get("COMP_LINE", "").split()[1:2]
     everything = Command("", None, "")
-    for name, summary in COMMANDS.items():
-        everything.include(name, load(name) if name in typed else Command(name, summary, ""))
+    for name, _, summary, target in commands():
+        everything.include(name, resolve(target)() if name in typed else Command(name, summary, ""))
     CompletionFinder()(everything, always_complete_options=False)
 
 

@@ -8,12 +8,11 @@ import sys
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from emlin.bus.accounts import accounts_block
 from emlin.cli.as_host import as_host
 from emlin.cli.command import Command
 from emlin.cli.options import add_data, add_json, report
 from emlin.contracts.directory import CredentialRevoked, PlayerAdded
-from emlin.contracts.rules import Rules
+from emlin.contracts.patterns.rules import Rules
 from emlin.errors import BadInput
 from emlin.eventlog.players import (
     add_player,
@@ -25,13 +24,14 @@ from emlin.eventlog.players import (
     watch_passwords,
 )
 from emlin.eventlog.store import EventLog
-from emlin.files import read_text, require_plain_name, write_private
 from emlin.patterns.layout import as_seen, plain
-from emlin.runtime import hosting
-from emlin.runtime.logs import configure_logging
-from emlin.runtime.service import first_of, persist, until_signalled
-from emlin.runtime.settings import Settings
-from emlin.text import columns
+from emlin.platform import credentials
+from emlin.platform.bus.accounts import accounts_block
+from emlin.platform.files import read_text, require_plain_name, write_private
+from emlin.platform.logs import configure_logging
+from emlin.platform.service import first_of, run_with_restart, until_signalled
+from emlin.platform.settings import Settings
+from emlin.platform.text import columns
 
 _ACCOUNTS_START = b"accounts: {"
 
@@ -105,7 +105,7 @@ async def accounts(options: argparse.Namespace, log: EventLog, settings: Setting
 
     if options.reload:
         configure_logging(settings, "accounts")
-        await first_of(until_signalled(), persist("accounts", lambda: watch_passwords(log, admit)))
+        await first_of(until_signalled(), run_with_restart("accounts", lambda: watch_passwords(log, admit)))
     else:
         admit(await password_hashes(log))
     return 0
@@ -128,10 +128,10 @@ async def _require_player(log: EventLog, player: str) -> None:
 
 
 async def _print_credential(options: argparse.Namespace, settings: Settings, password: str) -> int:
-    url = hosting.credential(settings, options.player, password)
+    url = credentials.credential(settings, options.player, password)
     # From inside a cluster, the bots' address may be out of reach.
     inside = settings.model_copy(update={"bots_url": None})
-    admitted = await hosting.is_admitted(hosting.credential(inside, options.player, password))
+    admitted = await credentials.is_admitted(credentials.credential(inside, options.player, password))
     print(json.dumps({"player": options.player, "url": url}) if options.json else url)
     if not admitted:
         print("NATS does not admit it yet: is `emlin player accounts --reload` running beside it?", file=sys.stderr)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
 
-from emlin.text import printable
+from emlin.platform.text import printable
 
 CLEAR_LINE = "\r\x1b[K"
 

@@ -6,13 +6,13 @@ from pathlib import Path
 
 from emlin.cli.command import Command
 from emlin.cli.options import add_data
-from emlin.runtime.disk import drop_output_when_disk_is_full
-from emlin.runtime.installation import with_addresses
-from emlin.runtime.logs import configure_logging
-from emlin.runtime.process import serve
-from emlin.runtime.service import first_of, service_names, until_signalled
-from emlin.runtime.settings import load_settings
-from emlin.runtime.watchdog import send_heartbeats
+from emlin.platform.local.disk import drop_output_when_disk_is_full
+from emlin.platform.local.installation import with_addresses
+from emlin.platform.local.watchdog import send_heartbeats
+from emlin.platform.logs import configure_logging
+from emlin.platform.process import serve
+from emlin.platform.service import first_of, service_names, until_signalled
+from emlin.platform.settings import load_settings
 
 
 def command() -> Command:

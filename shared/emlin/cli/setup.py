@@ -4,8 +4,8 @@ from argparse import Namespace
 
 from emlin.cli.command import Command
 from emlin.cli.options import add_json, report
-from emlin.runtime.binaries import find_nats, find_postgres, install_missing
-from emlin.runtime.settings import load_settings
+from emlin.platform.local.binaries import find_nats, find_postgres, install_missing
+from emlin.platform.settings import load_settings
 
 
 def command() -> Command:

@@ -5,9 +5,6 @@ import json
 
 from nats.errors import Error as NatsError
 
-from emlin.bus.connection import connect
-from emlin.bus.relay import relay_lag
-from emlin.cli.arena import arena_table
 from emlin.cli.as_host import as_host
 from emlin.cli.command import Command
 from emlin.cli.options import add_data, add_json
@@ -15,12 +12,15 @@ from emlin.errors import BadInput, Unreachable
 from emlin.eventlog.alerts import open_alerts
 from emlin.eventlog.jobs import parked_jobs, queue_depths
 from emlin.eventlog.store import EventLog
-from emlin.runtime.disk import room_in
-from emlin.runtime.hosting import arena_summaries
-from emlin.runtime.process import call_roll
-from emlin.runtime.service import service_names
-from emlin.runtime.settings import Settings, load_settings
-from emlin.text import columns
+from emlin.platform.bus.connection import connect
+from emlin.platform.bus.relay import relay_lag
+from emlin.platform.local.disk import room_in
+from emlin.platform.process import call_roll
+from emlin.platform.service import service_names
+from emlin.platform.settings import Settings, load_settings
+from emlin.platform.text import columns
+from emlin_scorer.commands.arena import arena_table
+from emlin_scorer.hosting import arena_summaries
 
 
 def status(options: argparse.Namespace) -> int:

@@ -6,26 +6,26 @@ import shlex
 from pathlib import Path
 from typing import NoReturn
 
-from emlin.addresses import without_password
 from emlin.cli.command import Command, positive
 from emlin.cli.options import add_data
-from emlin.cli.terminal import Terminal
-from emlin.contracts.directory import ArenaCreated, arena_scope
-from emlin.contracts.game import Announced, EntryRuled
-from emlin.contracts.host import HostAlerted
+from emlin.contracts.patterns.arenas import ARENAS, ArenaCreated, arena_scope
+from emlin.contracts.patterns.game import Announced, EntryRuled
+from emlin.contracts.patterns.host import HostAlerted
 from emlin.eventlog.alerts import Alert, open_alerts
-from emlin.runtime import demo, hosting
-from emlin.runtime.child import Child
-from emlin.runtime.disk import drop_output_when_disk_is_full, room_in
-from emlin.runtime.following import follow
-from emlin.runtime.handover import taking_back
-from emlin.runtime.installation import Installation, open_installation
-from emlin.runtime.logs import configure_logging
-from emlin.runtime.runner import for_each_arena
-from emlin.runtime.service import Context, first_of, open_context, persist, service_names, until_signalled
-from emlin.runtime.settings import load_settings
-from emlin.runtime.supervisor import supervise
-from emlin.runtime.watchdog import Failure
+from emlin.platform.addresses import without_password
+from emlin.platform.bus.following import follow
+from emlin.platform.local.child import Child
+from emlin.platform.local.disk import drop_output_when_disk_is_full, room_in
+from emlin.platform.local.handover import taking_back
+from emlin.platform.local.installation import Installation, open_installation
+from emlin.platform.local.supervisor import supervise
+from emlin.platform.local.watchdog import Failure
+from emlin.platform.logs import configure_logging
+from emlin.platform.runner import for_each_listed
+from emlin.platform.service import Context, first_of, open_context, run_with_restart, service_names, until_signalled
+from emlin.platform.settings import load_settings
+from emlin_scorer import demo, hosting
+from emlin_scorer.commands.terminal import Terminal
 
 ALERT_CHECK_SECONDS = 1
 
@@ -102,7 +102,7 @@ async def _show_alerts(context: Context, terminal: Terminal) -> NoReturn:
                     shown.add(alert)
             await asyncio.sleep(ALERT_CHECK_SECONDS)
 
-    await persist("alerts", show)
+    await run_with_restart("alerts", show)
 
 
 async def _show_disk_warnings(data: Path, terminal: Terminal) -> NoReturn:
@@ -135,6 +135,6 @@ async def _show_games(
                     enough.set()
 
     async def attend(created: ArenaCreated) -> None:
-        await persist("terminal", lambda: show(created.arena))
+        await run_with_restart("terminal", lambda: show(created.arena))
 
-    await first_of(for_each_arena(context, attend), enough.wait())
+    await first_of(for_each_listed(context, ARENAS, attend), enough.wait())

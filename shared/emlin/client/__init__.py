@@ -1,8 +1,9 @@
 """Playing from Python, over the public protocol. See docs/bots.md."""
 
 from emlin.client.session import Client, connect, event_of
-from emlin.contracts.bots import Checked, FeedItem, Receipt, Refused, Status
-from emlin.contracts.preview import Preview
+from emlin.contracts.patterns.preview import Preview
+from emlin.contracts.patterns.requests import Checked, FeedItem, Receipt, Status
+from emlin.contracts.requests import Refused
 from emlin.errors import Unreachable
 
 __all__ = [

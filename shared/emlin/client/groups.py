@@ -1,8 +1,8 @@
 """Having the referee check a group puzzle."""
 
 from emlin.client.session import LONG_POLL_SECONDS, Client
-from emlin.contracts.bots import GroupsAnswer
 from emlin.contracts.groups import GroupPuzzle, Report
+from emlin.contracts.patterns.requests import GroupsAnswer
 
 
 async def check_groups(client: Client, puzzle: GroupPuzzle | str, **options: object) -> Report:

@@ -7,8 +7,9 @@ from time import monotonic
 from typing import NamedTuple
 
 from emlin.client.session import Client, event_of
-from emlin.contracts.bots import Refused, Status
-from emlin.contracts.game import EntryRuled
+from emlin.contracts.patterns.game import EntryRuled
+from emlin.contracts.patterns.requests import Status
+from emlin.contracts.requests import Refused
 from emlin.patterns.table import ACCEPTED
 from emlin.sudoku import Cancel, Climb, Find, Goal, canonical, compose_deal, rate
 from emlin.sudoku.climb import PARENTS_A_ROUND

@@ -4,10 +4,9 @@ from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
 
 from emlin.client.session import LONG_POLL_SECONDS, Client
-from emlin.contracts.bots import Refused, reading_request
-from emlin.contracts.loong import CALLS
-from emlin.contracts.loong.requests import Collections, CollectionSummary, FilePart, FitState
+from emlin.contracts.loong.requests import CALLS, Collections, CollectionSummary, FilePart, FitState
 from emlin.contracts.loong.values import PART_BYTES_MAX, PARTS_MAX
+from emlin.contracts.requests import Refused, reading_request
 from emlin.loong.maps import Map
 from emlin.loong.serving import map_from, record_from
 
@@ -33,7 +32,7 @@ class Fitter:
     @classmethod
     def for_operator(cls, log: "EventLog") -> Self:
         """The operators have a shelf of their own, which no team can see."""
-        from emlin.runtime.loong import Shelves
+        from emlin_replay_fitter.storage import Shelves
 
         shelves = Shelves(log)
 

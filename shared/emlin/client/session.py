@@ -13,16 +13,17 @@ from nats.aio.client import Client as Nats
 from nats.aio.msg import Msg
 from nats.errors import ConnectionReconnectingError
 
-from emlin.addresses import login_in
-from emlin.bus import connection
-from emlin.contracts import bots
 from emlin.contracts.base import EVENT_TYPES, Event, Model
-from emlin.contracts.bots import Checked, Feed, FeedItem, Receipt, Refusal, Refused, Status, reading_request
-from emlin.contracts.dealing import OfferAnswered
-from emlin.contracts.directory import DEFAULT_ARENA
-from emlin.contracts.game import EntryRuled, PostIgnored
-from emlin.contracts.protocol import CALLS
+from emlin.contracts.patterns import requests as bots
+from emlin.contracts.patterns.arenas import DEFAULT_ARENA
+from emlin.contracts.patterns.dealing import OfferAnswered
+from emlin.contracts.patterns.game import EntryRuled, PostIgnored
+from emlin.contracts.patterns.requests import Checked, Feed, FeedItem, Receipt, Status
+from emlin.contracts.registry import all_calls
+from emlin.contracts.requests import Refusal, Refused, inbox_prefix, reading_request, request_subject
 from emlin.errors import BadInput, Unreachable
+from emlin.platform.addresses import login_in
+from emlin.platform.bus import connection
 from emlin.sudoku.rating import Rating
 
 REPLY_SECONDS = 2.0
@@ -103,12 +104,12 @@ class Client:
 
     async def ask(self, name: str, reply: type[Reply], **fields: object) -> Reply:
         """Any request of the protocol, by name."""
-        model = CALLS[name].request
+        model = all_calls()[name].request
         if issubclass(model, bots.ArenaRequest):
             fields.setdefault("arena", self.arena)
         with reading_request():
             request = model.model_validate(fields)
-        subject, payload = bots.request_subject(self.player, name), request.model_dump_json().encode()
+        subject, payload = request_subject(self.player, name), request.model_dump_json().encode()
         if len(payload) > self._nats.max_payload:
             raise Refused("too-large", f"the request is {len(payload)} bytes; NATS carries {self._nats.max_payload}")
         # Only an arena's requests are known to bear having two copies answered at once.
@@ -119,7 +120,7 @@ class Client:
             pause, trouble = 0.25, "the gateway does not answer"
             try:
                 answer = json.loads(await self._first_reply(subject, payload, waits))
-            except connection.NATS_TROUBLE:
+            except connection.NATS_ERRORS:
                 if self._nats.is_closed:
                     raise Unreachable(f"NATS has closed the connection ({self._nats.last_error})") from None
                 if not self._nats.is_connected:
@@ -140,7 +141,7 @@ class Client:
             await asyncio.sleep(pause)
 
     async def _first_reply(self, subject: str, payload: bytes, waits: list[float]) -> bytes:
-        """Send a copy of the request before each wait, until any copy is answered. Raises NATS_TROUBLE.
+        """Send a copy of the request before each wait, until any copy is answered. Raises NATS_ERRORS.
 
         A request is lost if NATS gives it to a gateway that has hung. The next copy may reach another gateway.
         """
@@ -176,5 +177,5 @@ async def connect(url: str, arena: str = DEFAULT_ARENA, *, patience: float = 300
     """`url` is the credential that `emlin player add` printed."""
     if not (player := login_in(url)[0]):
         raise BadInput("a credential looks like nats://PLAYER:PASSWORD@HOST:PORT; `emlin player add` prints one")
-    async with connection.connect(url, inbox_prefix=bots.inbox_prefix(player)) as nats:
+    async with connection.connect(url, inbox_prefix=inbox_prefix(player)) as nats:
         yield Client(nats, player, arena, patience)

@@ -1,37 +1,23 @@
-"""The installation's arenas and players."""
+"""The directory, which lists the installation's players and each game's scopes."""
 
-from typing import Literal
+from collections.abc import Callable
+from typing import Generic, NamedTuple, TypeVar
 
 from emlin.contracts.base import Event, Scope
 from emlin.contracts.values import Name, Reason, Slug
 
 DIRECTORY = Scope("directory", "all")
-DEFAULT_ARENA = "main"
-
-Venue = Literal["bus", "forum"]
 
 
-def arena_scope(arena: str) -> Scope:
-    return Scope("patterns", arena)
+Listed = TypeVar("Listed", bound=Event)
 
 
-def arena_of(scope: str) -> str | None:
-    """The arena whose games a scope holds, if it holds any."""
-    domain, arena = Scope.parse(scope)
-    return arena if domain == "patterns" else None
+class Listing(NamedTuple, Generic[Listed]):
+    """A stream of the directory in which a game records each scope that it opens, such as an arena or a tournament."""
 
-
-class ArenaCreated(Event):
-    arena: Slug
-    venue: Venue = "bus"
-
-    @property
-    def stream(self) -> str:
-        return "arenas"
-
-    @property
-    def key(self) -> str:
-        return f"arena/{self.arena}"
+    stream: str
+    kind: type[Listed]
+    scope_of: Callable[[Listed], Scope]
 
 
 class PlayerEvent(Event):

@@ -2,111 +2,55 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import ConfigDict, Field, TypeAdapter, model_validator
+from pydantic import BeforeValidator, SerializeAsAny, model_validator
+from pydantic_core import from_json
 
-from emlin.contracts import loong, quadrature
 from emlin.contracts.base import Event, Model
-from emlin.contracts.groups import CheckGroups, GroupsChecked, GroupsUnreadable
-from emlin.contracts.puzzles import DealFacts
-from emlin.contracts.values import BlobName, Grid, RatingValue
+from emlin.contracts.registry import import_contracts
+from emlin.contracts.values import BlobName
+from emlin.errors import NewerRelease
 
 Lane = Literal["live", "private", "batch"]
 
-
-class RatePuzzle(Model):
-    kind: Literal["rate-puzzle"] = "rate-puzzle"
-    grid: Grid
-    claim: RatingValue | None = None
-    dispute_orders: int = 0
+_KINDS: dict[str, type["JobPayload"]] = {}
 
 
-class ComposeDeal(Model):
-    kind: Literal["compose-deal"] = "compose-deal"
-    clues: tuple[int, int]
-    symmetry: tuple[int, int]
+class JobPayload(Model):
+    """A job's task or its result. A subclass gives `kind` a default, which names it in the log."""
+
+    kind: str
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **_: Any) -> None:
+        if _KINDS.setdefault(kind := cls.model_fields["kind"].default, cls) is not cls:
+            raise TypeError(f"two tasks or results have the kind {kind}")
 
 
-class RateChunk(Model):
-    """Part of a file. The version is here so that no rater answers for another."""
-
-    kind: Literal["rate-chunk"] = "rate-chunk"
-    cells: str  # 81 for each puzzle, end to end.
-    mode: Literal["any", "pearl", "diamond"]
-    at_least: RatingValue
-    at_most: RatingValue
-    rater_version: str
-
-
-class ChunkRated(Model):
-    kind: Literal["chunk-rated"] = "chunk-rated"
-    results: tuple[str, ...]  # Each different result once: its rating, 1 if it depends on victim order, its status.
-    picks: tuple[int, ...]  # For each puzzle, which of those it has.
-    microseconds: tuple[int, ...]
+def _as_its_kind(payload: object) -> object:
+    """Validate a payload's fields with the model that its `kind` names."""
+    if not (isinstance(payload, dict) and isinstance(kind := payload.get("kind"), str)):
+        return payload
+    if kind not in _KINDS:
+        import_contracts()
+    if kind not in _KINDS:
+        raise NewerRelease(f"a job has the unknown kind {kind[:40]!r}; upgrade emlin, or install the job's plug-in")
+    return _KINDS[kind].model_validate(payload)
 
 
-class SearchPattern(Model):
-    """A few seconds of a search, toward one ER."""
-
-    kind: Literal["search-pattern"] = "search-pattern"
-    pattern: Grid
-    starts: tuple[Grid, ...]
-    aim: int
-    other_aims: tuple[int, ...] = ()  # If every find is kept, those of these ERs would otherwise go to waste.
-    only_aim: bool  # Whether puzzles far above it may go unrated.
-    mode: Literal["any", "pearl", "diamond"]
-    keep: Literal["best", "all"]
-    seed: int
-    work: int
-    rater_version: str
+Task = Annotated[SerializeAsAny[JobPayload], BeforeValidator(_as_its_kind)]
+Result = Task
 
 
-class PatternSearched(Model):
-    kind: Literal["pattern-searched"] = "pattern-searched"
-    finds: tuple[tuple[Grid, RatingValue], ...]
-    leads: tuple[tuple[int, float, Grid], ...]  # Puzzles to go on from, each after its niche and its promise.
-    puzzles: int  # How many it met.
+def parse_payload(content: bytes | str) -> JobPayload:
+    """Read a task or a result from JSON."""
+    return JobPayload.model_validate(_as_its_kind(from_json(content)))
 
 
-class PuzzleRated(Model):
-    kind: Literal["puzzle-rated"] = "puzzle-rated"
-    grid: Grid
-    claim: RatingValue | None = None
-    rating: RatingValue
-    victim_order: int
-    order_dependent: bool
-    rater_version: str
-    facts: DealFacts
-
-
-class NothingFound(Model):
-    kind: Literal["nothing-found"] = "nothing-found"
-
-
-class BulkBlob(Model):
+class BulkBlob(JobPayload):
     """Stands in for a bulk job's task or result. The blob may expire, so it is not among an event's `named_blobs`."""
 
     kind: Literal["bulk-blob"] = "bulk-blob"
     name: BlobName
-
-
-Task = Annotated[
-    RatePuzzle | ComposeDeal | RateChunk | SearchPattern | CheckGroups | BulkBlob | loong.Task | quadrature.Task,
-    Field(discriminator="kind"),
-]
-Result = Annotated[
-    PuzzleRated
-    | NothingFound
-    | ChunkRated
-    | PatternSearched
-    | GroupsChecked
-    | GroupsUnreadable
-    | BulkBlob
-    | loong.Result
-    | quadrature.Result,
-    Field(discriminator="kind"),
-]
-TASK_ADAPTER = TypeAdapter[Task](Task, config=ConfigDict(defer_build=True))
-RESULT_ADAPTER = TypeAdapter[Result](Result, config=ConfigDict(defer_build=True))
 
 
 def job_stream(job: str) -> str:

@@ -1,21 +1,35 @@
-"""Finding an event's model by its name."""
+"""Finding the model of an event, a job or a request by its name, whichever plug-in defines it."""
 
 from functools import cache
 from importlib import import_module
 from pkgutil import walk_packages
 
-from emlin import contracts
 from emlin.contracts.base import EVENT_TYPES, Event
+from emlin.contracts.requests import Call
+from emlin.platform.plugins import parts, plugins
+
+_OWN_CONTRACTS = ("emlin.contracts.directory", "emlin.contracts.jobs", "emlin.contracts.pause")
 
 
 @cache
+def import_contracts() -> None:
+    """Import every plug-in's contracts, which registers their events, tasks and results."""
+    for name in (*_OWN_CONTRACTS, *(name for _, plugin in plugins() for name in plugin.contracts)):
+        for module in walk_packages(getattr(import_module(name), "__path__", []), f"{name}."):
+            import_module(module.name)
+
+
 def all_events() -> dict[str, type[Event]]:
-    """Importing a module registers its events."""
-    for module in walk_packages(contracts.__path__, f"{contracts.__name__}."):
-        import_module(module.name)
+    import_contracts()
     return EVENT_TYPES
 
 
 def event_named(name: str) -> type[Event] | None:
-    """None if this release has no such event."""
+    """Find an event's model. Gives None if neither this release nor any installed plug-in has it."""
     return EVENT_TYPES.get(name) or all_events().get(name)
+
+
+@cache
+def all_calls() -> dict[str, Call]:
+    """Every request that the gateway takes, by name."""
+    return {name: call for calls in parts("calls") for name, call in calls.items()}

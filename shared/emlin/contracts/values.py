@@ -8,25 +8,15 @@ from typing import Annotated
 
 from pydantic import AfterValidator, AwareDatetime, Field, PlainSerializer, PlainValidator, WithJsonSchema
 
-from emlin.sudoku.rating import Rating, parse_tenths, show_tenths
-
 POST_BYTES_MAX = 65_536
 BLOB_BYTES_MAX = 64_000_000
 BLOB_PREFIX = "sha256:"
 NAME_LENGTH_MAX = 64
 WAIT_MAX = timedelta(days=3650)
 
-_AS_TEXT = WithJsonSchema({"type": "string"})
+AS_TEXT = WithJsonSchema({"type": "string"})
 _UNITS = {"d": 86_400, "h": 3600, "m": 60, "s": 1}
 _DURATION_PART = re.compile(r"(\d{1,9}(?:\.\d+)?) *(d(?:ays?)?|h(?:ours?)?|m(?:in(?:ute)?s?)?|s(?:ec(?:ond)?s?)?) *")
-
-
-def _grid(text: str) -> str:
-    if stray := re.search(r"[^0-9.]", text):
-        raise ValueError(f"character {stray.start() + 1} is {stray[0]!r}; a cell is 1 to 9, or . or 0 if empty")
-    if len(text) != 81:
-        raise ValueError(f"a puzzle has 81 cells, not {len(text)}")
-    return text.replace("0", ".")
 
 
 def _slug(text: str) -> str:
@@ -49,14 +39,6 @@ def _name(text: str) -> str:
     if any(unicodedata.category(character) == "Cc" for character in text):
         raise ValueError(f"{text!r} holds a control character")
     return text.strip()
-
-
-def _rating(value: object) -> Rating:
-    return value if isinstance(value, Rating) else Rating.parse(str(value))
-
-
-def _tenths(value: object) -> int:
-    return parse_tenths(str(value))
 
 
 def parse_duration(value: object) -> timedelta:
@@ -87,12 +69,9 @@ def blob_name(content: bytes) -> str:
 
 
 BlobName = Annotated[str, Field(pattern=f"^{BLOB_PREFIX}[0-9a-f]{{64}}$")]
-Grid = Annotated[str, AfterValidator(_grid)]
 Slug = Annotated[str, AfterValidator(_slug)]
 PostText = Annotated[str, AfterValidator(_post_text)]
 Reason = Annotated[str, Field(min_length=1, max_length=500), AfterValidator(_post_text)]
 Name = Annotated[str, AfterValidator(_name)]
 Time = Annotated[AwareDatetime, AfterValidator(lambda time: time.astimezone(UTC))]
-RatingValue = Annotated[Rating, PlainValidator(_rating), PlainSerializer(str, return_type=str), _AS_TEXT]
-Tenths = Annotated[int, PlainValidator(_tenths), PlainSerializer(show_tenths), _AS_TEXT]
-Duration = Annotated[timedelta, PlainValidator(parse_duration), PlainSerializer(show_duration), _AS_TEXT]
+Duration = Annotated[timedelta, PlainValidator(parse_duration), PlainSerializer(show_duration), AS_TEXT]

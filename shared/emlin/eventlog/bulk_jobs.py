@@ -6,7 +6,7 @@ A job is named by the hash of its task, so whoever asks for the same work again 
 import hashlib
 
 from emlin.contracts.base import Scope
-from emlin.contracts.jobs import RESULT_ADAPTER, BulkBlob, JobDone, JobParked, JobRequested, Result, job_stream
+from emlin.contracts.jobs import BulkBlob, JobDone, JobParked, JobRequested, Result, job_stream, parse_payload
 from emlin.eventlog.bulk_blobs import get_bulk_blob, put_bulk_blob
 from emlin.eventlog.jobs import request_once
 from emlin.eventlog.record import Record
@@ -53,7 +53,7 @@ class BulkJob:
                 raise Parked(record.position, error)
             case JobDone(result=BulkBlob() as blob):
                 content = await get_bulk_blob(self._log, self._request, blob)
-                self.result = RESULT_ADAPTER.validate_json(content) if content else None
+                self.result = parse_payload(content) if content else None
                 # JobDone ends its stream, so expired work is done again in a new one, whose name sorts later.
                 self._next_job = f"{self._name}/{record.position:019}"
             case JobDone(result=result):  # Release 0.1 put the result in the event.

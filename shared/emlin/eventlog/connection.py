@@ -7,9 +7,9 @@ from urllib.parse import urlsplit
 
 import asyncpg
 
-from emlin.addresses import host_and_port, login_in, without_password
 from emlin.errors import BadInput
 from emlin.eventlog import tls
+from emlin.platform.addresses import host_and_port, login_in, without_password
 
 if TYPE_CHECKING:
     from asyncpg.connect_utils import SessionAttribute  # Not public, and only the stubs ask for it.

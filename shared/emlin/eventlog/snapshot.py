@@ -12,8 +12,8 @@ from pydantic import ConfigDict, PydanticUserError, TypeAdapter
 
 import emlin
 from emlin.contracts.base import Scope
-from emlin.decider import Decider, State
 from emlin.eventlog.store import EventLog
+from emlin.platform.decider import Decider, State
 
 
 class Head(NamedTuple):

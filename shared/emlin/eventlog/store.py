@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import asyncpg
 
-from emlin.addresses import without_password
 from emlin.contracts.base import Event, Scope
 from emlin.errors import Unreachable
 from emlin.eventlog.connection import connect
@@ -17,6 +16,7 @@ from emlin.eventlog.grouping import Grouper
 from emlin.eventlog.record import START, Record, cursor_at, decode_event
 from emlin.eventlog.schema import migrate
 from emlin.eventlog.writer import Writer, send_appends
+from emlin.platform.addresses import without_password
 
 if TYPE_CHECKING:
     Database = asyncpg.Pool[asyncpg.Record] | asyncpg.pool.PoolConnectionProxy[asyncpg.Record]
@@ -33,7 +33,7 @@ _NEWEST_FIRST = "ORDER BY scope DESC, position DESC"
 
 # What an operation raises while Postgres is down, starting up, failing over, being restored, full or out of reach.
 # Other kinds of OSError come from files and the like, and waiting for a server would not mend them.
-POSTGRES_TROUBLE = (
+POSTGRES_ERRORS = (
     ConnectionError,
     TimeoutError,
     asyncpg.PostgresConnectionError,
@@ -236,7 +236,7 @@ async def open_log(url: str, connections: int = 4) -> AsyncIterator[EventLog]:
         connection = await connect(url, _IDLE_MIGRATION, command_timeout=None, check_pooler=True)
     except asyncpg.TargetServerAttributeNotMatched:
         raise Unreachable(f"Postgres at {without_password(url)} takes no writes; name the primary") from None
-    except (*POSTGRES_TROUBLE, asyncpg.PostgresError, ValueError) as error:
+    except (*POSTGRES_ERRORS, asyncpg.PostgresError, ValueError) as error:
         where, why = without_password(url), str(error) or type(error).__name__
         raise Unreachable(f"cannot reach Postgres at {where} ({why}); start it or correct the address") from None
     try:

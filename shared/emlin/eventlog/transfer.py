@@ -4,7 +4,8 @@ from collections.abc import AsyncIterator, Iterable
 from typing import BinaryIO
 
 from emlin.contracts.base import audiences_of
-from emlin.contracts.directory import DIRECTORY, arena_scope
+from emlin.contracts.directory import DIRECTORY
+from emlin.contracts.patterns.arenas import arena_scope
 from emlin.errors import BadInput
 from emlin.eventlog.archive import ArchiveReader, ArchiveWriter, Checkpoint
 from emlin.eventlog.blobs import get_blob, put_blob

@@ -4,13 +4,12 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from importlib import import_module
 
-from emlin.auditing import Audit, Shadow, Wrong
 from emlin.contracts.base import Event, Scope
-from emlin.contracts.dealing import DealPicked, OfferAnswered
-from emlin.contracts.directory import arena_of
-from emlin.contracts.game import EntryRuled, GameFinalised, GameOpened, RatingRecorded
-from emlin.contracts.jobs import RatePuzzle
-from emlin.contracts.venue import Reading, VenueEvent
+from emlin.contracts.patterns.arenas import arena_of
+from emlin.contracts.patterns.dealing import DealPicked, OfferAnswered
+from emlin.contracts.patterns.game import EntryRuled, GameFinalised, GameOpened, RatingRecorded
+from emlin.contracts.patterns.venue import Reading, VenueEvent
+from emlin.contracts.sudoku.jobs import RatePuzzle
 from emlin.errors import BadInput, Disagreement, NewerRelease
 from emlin.eventlog.archive import ArchiveReader
 from emlin.eventlog.record import Record
@@ -18,7 +17,8 @@ from emlin.patterns.audit import GameAudit
 from emlin.patterns.dealing import DEALER
 from emlin.patterns.reading import READER
 from emlin.patterns.verification import verify
-from emlin.sudoku.batch import all_cores
+from emlin.platform.auditing import Audit, Shadow, Wrong
+from emlin.platform.threads import all_cores
 from emlin.sudoku.rater import rate
 
 # The other domains. Each is a package of emlin, with an `audit` module.

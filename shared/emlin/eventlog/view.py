@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from typing import Generic
 
 from emlin.contracts.base import Scope
-from emlin.decider import Decider, State
 from emlin.eventlog.record import Record
 from emlin.eventlog.snapshot import Folded, Head, Snapshots
 from emlin.eventlog.store import EventLog
+from emlin.platform.decider import Decider, State
 
 SNAPSHOT_EVERY = 100  # Events in the lasting streams.
 TURN_SECONDS = 0.003  # How long one scope's rules may hold the event loop, while other scopes wait for theirs.

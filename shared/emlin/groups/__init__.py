@@ -8,7 +8,7 @@ from emlin.groups.checking import check
 from emlin.groups.drawing import draw
 from emlin.groups.reading import read, read_all
 from emlin.groups.removal import Minimized, minimize
-from emlin.sudoku.rater import Cancel
+from emlin.platform.threads import Cancel
 
 __all__ = [
     "Cancel",

@@ -6,8 +6,8 @@ from emlin.contracts.groups import DEFAULT_LEVEL, Contradiction, GroupPuzzle, Le
 from emlin.groups.engine import DEFAULT_SECONDS, Engine, Outcome
 from emlin.groups.reasons import Reasons, find_clashes
 from emlin.groups.removal import find_removable
-from emlin.sudoku.rater import Cancel
-from emlin.text import counted
+from emlin.platform.text import counted
+from emlin.platform.threads import Cancel
 
 
 def check(

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, get_args
 
 from emlin._native import ffi, lib
 from emlin.contracts.groups import GroupPuzzle, Level, Values
-from emlin.sudoku.rater import Cancel
+from emlin.platform.threads import Cancel
 
 DEFAULT_SECONDS = 60.0
 LEVELS: tuple[Level, ...] = get_args(Level)

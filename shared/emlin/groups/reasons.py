@@ -7,7 +7,7 @@ from typing import Literal
 from emlin.contracts.groups import Cells, Contradiction, Deduction, Exclusion, GroupPuzzle, Level, Move, Symbols
 from emlin.groups.engine import DEDUCTIONS, LEVELS, SINGLES, TECHNIQUES, Kind, Trace
 from emlin.groups.naming import group_names, listed
-from emlin.text import counted
+from emlin.platform.text import counted
 
 CLASHES_NAMED_MAX = 10
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from emlin.contracts.groups import Cells, GroupPuzzle, Level, Values
 from emlin.groups.engine import DEFAULT_SECONDS, Engine, Outcome
-from emlin.sudoku.rater import Cancel
+from emlin.platform.threads import Cancel
 
 
 class Removable(NamedTuple):

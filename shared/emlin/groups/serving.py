@@ -4,7 +4,7 @@ from emlin.contracts.groups import CheckGroups, GroupsChecked, GroupsUnreadable,
 from emlin.errors import BadInput
 from emlin.groups.checking import check
 from emlin.groups.reading import read
-from emlin.sudoku.rater import Cancel
+from emlin.platform.threads import Cancel
 
 CANDIDATES_MAX = 50_000  # Cells times symbols. A 36x36 grid is within it.
 REPORT_BYTES_MAX = 480_000  # Well within what a reply on the bus can carry.

@@ -10,7 +10,7 @@ from emlin.loong.pictures import picture
 from emlin.loong.regenerating import Diverged, Regenerated, regenerate
 from emlin.loong.replays import Game, load_replay, parse_replay
 from emlin.loong.timing import Countdown, Countdowns
-from emlin.sudoku.rater import Cancel, Cancelled
+from emlin.platform.threads import Cancel, Cancelled
 
 __all__ = [
     "Cancel", "Cancelled", "Check", "Contradiction", "Countdown", "Countdowns", "Diverged", "Fit", "Game", "Library",

@@ -9,12 +9,11 @@ from collections.abc import Mapping
 from datetime import datetime
 from math import inf
 
-from emlin.auditing import Shadow, Wrong, compare
 from emlin.contracts.base import Event
-from emlin.contracts.bots import Refused
 from emlin.contracts.jobs import JobRequested
 from emlin.contracts.loong import events
 from emlin.contracts.loong.values import TableSummary
+from emlin.contracts.requests import Refused
 from emlin.loong.checking import explains
 from emlin.loong.findings import STATUSES, tiles_from_json
 from emlin.loong.maps import Map
@@ -22,6 +21,7 @@ from emlin.loong.replays import Game
 from emlin.loong.searching import Searcher
 from emlin.loong.serving import DISPATCHER, game_from, map_from, record_from
 from emlin.loong.shelf import Shelf
+from emlin.platform.auditing import Shadow, Wrong, compare
 
 
 class Audit:

@@ -15,7 +15,7 @@ from emlin.loong.maps import Map
 from emlin.loong.replays import Game
 from emlin.loong.searching import Searcher
 from emlin.loong.sorting import IMPOSSIBLE, Sorter, Variant
-from emlin.sudoku.rater import Cancel
+from emlin.platform.threads import Cancel
 
 DEFAULT_MAX_GAP = 4096
 MAX_GAP_LIMIT: int = lib.LOONG_GAP_MAX

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from emlin.errors import BadInput
-from emlin.files import read_text
 from emlin.loong.checking import check, explains
 from emlin.loong.findings import Tile, table_hash, tiles_from_json
 from emlin.loong.maps import MAP_BYTES_MAX, Map, parse_map
 from emlin.loong.replays import Game
+from emlin.platform.files import read_text
 
 RECORD_BYTES_MAX = 256_000_000
 

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from emlin.errors import BadInput
-from emlin.files import read_bytes, read_text
 from emlin.loong.replays import REPLAY_BYTES_MAX, Game, parse_replay
 from emlin.loong.seeds import parse_seed
+from emlin.platform.files import read_bytes, read_text
 
 LISTING_BYTES_MAX = 16_000_000
 CELLS_MAX = 4_200_000  # Of all the games that are held at once: 1,000 games of 64x64, in about 540 MB.

@@ -10,7 +10,7 @@ from typing import Any
 
 from emlin._native import ffi
 from emlin.errors import BadInput
-from emlin.files import read_text
+from emlin.platform.files import read_text
 
 MAP_BYTES_MAX = 8_000_000
 SIDES = range(7, 257)

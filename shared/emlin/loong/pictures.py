@@ -10,7 +10,7 @@ from math import log
 from emlin.loong.findings import Tile
 from emlin.loong.maps import Gaps, Map
 from emlin.loong.timing import Countdown, Countdowns
-from emlin.text import printable
+from emlin.platform.text import printable
 
 SIDE = 30
 MARGIN = 22

@@ -6,7 +6,6 @@ from hashlib import sha256
 from pathlib import Path
 
 from emlin.errors import BadInput
-from emlin.files import read_text
 from emlin.loong.checking import check
 from emlin.loong.findings import Tile
 from emlin.loong.listing import COMMENT
@@ -14,6 +13,7 @@ from emlin.loong.maps import Map
 from emlin.loong.replays import parse_replay
 from emlin.loong.script import Turn, first_difference, recorded_points, recorded_replies
 from emlin.loong.toolkit import engine_at, players_of
+from emlin.platform.files import read_text
 
 MODES = ("actions-only", "ladder", "local")  # By the number of builds.
 POINTS_BYTES_MAX = 16_000_000

@@ -9,10 +9,10 @@ from typing import Any
 
 from emlin._native import ffi, lib
 from emlin.errors import BadInput
-from emlin.files import read_bytes
 from emlin.loong.maps import MAP_BYTES_MAX, Map, parse_map
 from emlin.loong.seeds import parse_seed
-from emlin.sudoku.rater import Cancel, Cancelled
+from emlin.platform.files import read_bytes
+from emlin.platform.threads import Cancel, Cancelled
 
 REPLAY_BYTES_MAX = 64_000_000  # Both as a file and gunzipped.
 FORMAT_VERSION = 2

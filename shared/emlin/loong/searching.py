@@ -9,7 +9,7 @@ from emlin._native import ffi, lib
 from emlin.loong.findings import Tile
 from emlin.loong.maps import DISABLED, Gaps, Map
 from emlin.loong.replays import Game
-from emlin.sudoku.rater import Cancel, Cancelled
+from emlin.platform.threads import Cancel, Cancelled
 
 EFFORTS = 4
 EFFORTS_WITH_ONE_GAME = 2  # A wide search on one game mostly finds coincidences.

@@ -19,15 +19,15 @@ from emlin.contracts.loong.events import (
 )
 from emlin.contracts.loong.values import SERVICE, FitReport, GameOutcome, TableSummary
 from emlin.contracts.values import blob_name
-from emlin.decider import Decider
-from emlin.files import as_text
 from emlin.loong.findings import Table
 from emlin.loong.fitting import fit
 from emlin.loong.library import RECORD_BYTES_MAX
 from emlin.loong.maps import Map, parse_map
 from emlin.loong.replays import Game, parse_replay
 from emlin.loong.shelf import Collection
-from emlin.sudoku.rater import Cancel
+from emlin.platform.decider import Decider
+from emlin.platform.files import as_text
+from emlin.platform.threads import Cancel
 
 GetBlob = Callable[[str], bytes]
 

@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from emlin.contracts.base import Event
-from emlin.contracts.bots import Refused
 from emlin.contracts.loong import events
 from emlin.contracts.loong.events import LoongGameAdded, LoongShelfEvent
 from emlin.contracts.loong.requests import Collections, CollectionSummary, FitState
@@ -19,6 +18,7 @@ from emlin.contracts.loong.values import (
     FitReport,
     TableSummary,
 )
+from emlin.contracts.requests import Refused
 
 
 @dataclass

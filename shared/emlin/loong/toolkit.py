@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from emlin.errors import BadInput
-from emlin.files import read_bytes
 from emlin.loong.script import Turn
+from emlin.platform.files import read_bytes
 
 ENGINE_BYTES_MAX = 200_000_000
 

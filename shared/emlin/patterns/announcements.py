@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import Literal, NamedTuple
 
-from emlin.contracts.game import Announced, GameClosed, Phase, Score
-from emlin.contracts.puzzles import Claim
-from emlin.contracts.rules import Rules, show_runs
-from emlin.contracts.venue import Cause
+from emlin.contracts.patterns.game import Announced, GameClosed, Phase, Score
+from emlin.contracts.patterns.puzzles import Claim
+from emlin.contracts.patterns.rules import Rules, show_runs
+from emlin.contracts.patterns.venue import Cause
 from emlin.patterns import clock
 from emlin.patterns.extras import Extra
 from emlin.patterns.game import Game
@@ -23,8 +23,8 @@ from emlin.patterns.scoring import (
 )
 from emlin.patterns.series import Series
 from emlin.patterns.table import ACCEPTED, Ruling, in_words
+from emlin.platform.text import columns, counted
 from emlin.sudoku.rating import show_tenths
-from emlin.text import columns, counted
 
 PLAYERS_SHOWN_MAX = 200  # In any table of scores but the final one.
 WINNERS_NAMED_MAX = 10

@@ -7,9 +7,8 @@ from collections import deque
 from collections.abc import Callable
 from datetime import datetime
 
-from emlin.auditing import Wrong, compare
 from emlin.contracts.base import PUBLIC, Event
-from emlin.contracts.game import (
+from emlin.contracts.patterns.game import (
     EntryEdited,
     EntryRuled,
     GameFinalised,
@@ -24,8 +23,7 @@ from emlin.contracts.game import (
     PostIgnored,
     TallyAmended,
 )
-from emlin.contracts.venue import ClockRead, EditRead, OutageRead, PostingRead, PostRead
-from emlin.decider import Draft
+from emlin.contracts.patterns.venue import ClockRead, EditRead, OutageRead, PostingRead, PostRead
 from emlin.patterns.clock import opening_time
 from emlin.patterns.facts import deal_facts_of, deal_fault
 from emlin.patterns.phases import follow_play, pass_deadlines
@@ -33,6 +31,8 @@ from emlin.patterns.posting import take_edit, take_post
 from emlin.patterns.result import result_of
 from emlin.patterns.series import NEW_SERIES, Series, evolve
 from emlin.patterns.settling import ruling_event
+from emlin.platform.auditing import Wrong, compare
+from emlin.platform.decider import Draft
 
 _FACTS = (MovePlayed, MorePosted, PostIgnored, EntryEdited, PlayInterrupted)
 

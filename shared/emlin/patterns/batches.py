@@ -6,8 +6,8 @@ The puzzles are not numbered until their batch is reported, since each one that 
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from emlin.contracts.game import MorePosted
-from emlin.contracts.puzzles import Puzzle
+from emlin.contracts.patterns.game import MorePosted
+from emlin.contracts.patterns.puzzles import Puzzle
 from emlin.patterns.bonus import pearl_bonus
 from emlin.patterns.extras import judge_extras, reason_against
 from emlin.patterns.persistent import PersistentList, PersistentMap

@@ -1,6 +1,6 @@
 """The EP/ED bonus, which standing entries and `more` puzzles both earn."""
 
-from emlin.contracts.rules import Rules
+from emlin.contracts.patterns.rules import Rules
 from emlin.sudoku.rating import Rating, show_tenths
 
 

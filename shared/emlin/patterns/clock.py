@@ -3,7 +3,7 @@
 from datetime import UTC, datetime, timedelta
 from typing import Literal, NamedTuple
 
-from emlin.contracts.game import Topic
+from emlin.contracts.patterns.game import Topic
 from emlin.patterns.game import Game
 from emlin.patterns.series import Series
 

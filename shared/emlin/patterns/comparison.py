@@ -6,7 +6,7 @@ from emlin.contracts.base import Model
 from emlin.patterns.game import Game
 from emlin.patterns.layout import plain
 from emlin.patterns.scoring import points_of, scores_of, winners_of
-from emlin.text import columns
+from emlin.platform.text import columns
 
 
 class Difference(Model):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from emlin.contracts.base import Event
-from emlin.contracts.dealing import (
+from emlin.contracts.patterns.dealing import (
     DealAwaited,
     DealPicked,
     DealRulesNoted,
@@ -16,8 +16,8 @@ from emlin.contracts.dealing import (
     StockDiscarded,
     StockOrdered,
 )
-from emlin.contracts.puzzles import Deal
-from emlin.contracts.rules import Rules
+from emlin.contracts.patterns.puzzles import Deal
+from emlin.contracts.patterns.rules import Rules
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,8 @@
 from datetime import datetime
 
 from emlin.contracts.base import Event
-from emlin.contracts.dealing import (
+from emlin.contracts.jobs import JobAnswered, JobDone, JobRequested
+from emlin.contracts.patterns.dealing import (
     QUEUE_STREAM,
     DealAwaited,
     DealPicked,
@@ -18,16 +19,16 @@ from emlin.contracts.dealing import (
     StockDiscarded,
     StockOrdered,
 )
-from emlin.contracts.game import DealRequested, PatternDealt, RulesAdopted
-from emlin.contracts.host import HostAlerted
-from emlin.contracts.jobs import ComposeDeal, JobAnswered, JobDone, JobRequested, PuzzleRated, RatePuzzle
-from emlin.contracts.puzzles import Deal
-from emlin.contracts.rules import Rules
-from emlin.contracts.venue import OfferRead
-from emlin.decider import Decider, Draft
+from emlin.contracts.patterns.game import DealRequested, PatternDealt, RulesAdopted
+from emlin.contracts.patterns.host import HostAlerted
+from emlin.contracts.patterns.puzzles import Deal
+from emlin.contracts.patterns.rules import Rules
+from emlin.contracts.patterns.venue import OfferRead
+from emlin.contracts.sudoku.jobs import ComposeDeal, PuzzleRated, RatePuzzle
 from emlin.patterns.dealer_queue import DealerQueue, evolve
 from emlin.patterns.facts import deal_fault
 from emlin.patterns.layout import plain
+from emlin.platform.decider import Decider, Draft
 
 FRUITLESS_ORDERS_MAX = 10
 

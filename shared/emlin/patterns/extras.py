@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping
 from datetime import datetime
 from typing import NamedTuple
 
-from emlin.contracts.game import MorePosted
-from emlin.contracts.puzzles import Puzzle
+from emlin.contracts.patterns.game import MorePosted
+from emlin.contracts.patterns.puzzles import Puzzle
 from emlin.patterns.facts import pattern_fault, soundness_fault
 from emlin.patterns.table import Table
 

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from emlin import sudoku
-from emlin.contracts.game import Outcome
-from emlin.contracts.puzzles import Deal, DealFacts, Facts, Puzzle
-from emlin.contracts.rules import Rules
+from emlin.contracts.patterns.game import Outcome
+from emlin.contracts.patterns.puzzles import Deal, DealFacts, Facts, Puzzle
+from emlin.contracts.patterns.rules import Rules
 
 _CELLS_NAMED_MAX = 6
 

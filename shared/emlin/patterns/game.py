@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
 
-from emlin.contracts.game import (
+from emlin.contracts.patterns.game import (
     CloseOrdered,
     EntryEdited,
     EntryPardoned,
@@ -30,8 +30,8 @@ from emlin.contracts.game import (
     RequestDeferred,
     Topic,
 )
-from emlin.contracts.puzzles import Claim, Deal
-from emlin.contracts.rules import Rules
+from emlin.contracts.patterns.puzzles import Claim, Deal
+from emlin.contracts.patterns.rules import Rules
 from emlin.patterns.batches import Batches
 from emlin.patterns.extras import Extra, Extras, judge_extras
 from emlin.patterns.index import Group, RulingIndex

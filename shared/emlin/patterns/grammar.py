@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Literal, cast, get_args
 
-from emlin.contracts.puzzles import Claim
-from emlin.contracts.rules import Grammar
-from emlin.contracts.venue import Cause, Command, Kind
+from emlin.contracts.patterns.puzzles import Claim
+from emlin.contracts.patterns.rules import Grammar
+from emlin.contracts.patterns.venue import Cause, Command, Kind
 from emlin.patterns.bbcode import Part, normalise, parts_of, without_code_tags
 from emlin.sudoku.rating import Rating
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from emlin.contracts.base import Event
-from emlin.contracts.game import (
+from emlin.contracts.patterns.game import (
     CloseOrdered,
     EntryEdited,
     EntryPardoned,
@@ -16,8 +16,8 @@ from emlin.contracts.game import (
     PointsAdjusted,
     RatingRecorded,
 )
-from emlin.contracts.jobs import PuzzleRated, RatePuzzle
-from emlin.contracts.venue import PostReceived
+from emlin.contracts.patterns.venue import PostReceived
+from emlin.contracts.sudoku.jobs import PuzzleRated, RatePuzzle
 from emlin.patterns.game import Game
 from emlin.patterns.reading import read_post
 from emlin.patterns.series import NEW_SERIES, Series, evolve

@@ -4,7 +4,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from emlin.contracts.game import Outcome
+from emlin.contracts.patterns.game import Outcome
 from emlin.patterns.persistent import PersistentMap
 
 Posts = PersistentMap[str, None]

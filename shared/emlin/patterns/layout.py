@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
 from functools import lru_cache
 
-from emlin.contracts.rules import Rules
-from emlin.text import is_invisible, printable
+from emlin.contracts.patterns.rules import Rules
+from emlin.platform.text import is_invisible, printable
 
 POST_LENGTH_MAX = 50_000  # In bytes of UTF-8.
 

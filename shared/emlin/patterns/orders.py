@@ -7,7 +7,7 @@ from datetime import datetime
 from pydantic import ValidationError
 
 from emlin.contracts.base import Model, describe
-from emlin.contracts.game import (
+from emlin.contracts.patterns.game import (
     CloseOrdered,
     DealRequested,
     EntryPardoned,
@@ -19,7 +19,7 @@ from emlin.contracts.game import (
     RejudgeProposed,
     RulesAdopted,
 )
-from emlin.contracts.host import (
+from emlin.contracts.patterns.host import (
     AdjustmentOrdered,
     ClosingOrdered,
     Order,
@@ -33,8 +33,7 @@ from emlin.contracts.host import (
     RejudgeSettled,
     RulesOrdered,
 )
-from emlin.contracts.rules import Rules
-from emlin.decider import Draft
+from emlin.contracts.patterns.rules import Rules
 from emlin.patterns import announcements
 from emlin.patterns.game import Game
 from emlin.patterns.layout import plain
@@ -42,6 +41,7 @@ from emlin.patterns.rejudging import rejudge_events
 from emlin.patterns.series import Series
 from emlin.patterns.settling import amend, settle
 from emlin.patterns.table import ACCEPTED, Ruling
+from emlin.platform.decider import Draft
 
 ECHO_MAX = 1000  # Characters of a refusal, or of an error that an alert quotes.
 RULES_BYTES_MAX = 20_000

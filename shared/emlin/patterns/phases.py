@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Literal
 
-from emlin.contracts.game import (
+from emlin.contracts.patterns.game import (
     DealRequested,
     GameClosed,
     GameFinalised,
@@ -16,12 +16,12 @@ from emlin.contracts.game import (
     RulesAdopted,
     Topic,
 )
-from emlin.decider import Draft
 from emlin.patterns import announcements
 from emlin.patterns.clock import Deadline, next_deadline, opening_time
 from emlin.patterns.result import result_of
 from emlin.patterns.scoring import lists_after
 from emlin.patterns.series import Series
+from emlin.platform.decider import Draft
 from emlin.sudoku.rater import RATER_VERSION
 
 

@@ -2,10 +2,9 @@
 
 from typing import Literal
 
-from emlin.contracts.game import EntryEdited, MorePosted, MovePlayed, PostIgnored, RequestDeferred, Topic
-from emlin.contracts.host import HostAlerted
-from emlin.contracts.venue import Cause, EditRead, PostRead
-from emlin.decider import Draft
+from emlin.contracts.patterns.game import EntryEdited, MorePosted, MovePlayed, PostIgnored, RequestDeferred, Topic
+from emlin.contracts.patterns.host import HostAlerted
+from emlin.contracts.patterns.venue import Cause, EditRead, PostRead
 from emlin.patterns import announcements
 from emlin.patterns.announcements import ADVICE, Remark
 from emlin.patterns.clock import next_start
@@ -14,6 +13,7 @@ from emlin.patterns.phases import answer
 from emlin.patterns.series import Series
 from emlin.patterns.settling import settle
 from emlin.patterns.table import ACCEPTED, key_of
+from emlin.platform.decider import Draft
 
 _TOPICS: tuple[Topic, ...] = ("status", "patterns")
 

@@ -5,10 +5,10 @@ from functools import reduce
 from itertools import takewhile
 
 from emlin.contracts.base import Event
-from emlin.contracts.game import PostIgnored, RatingRecorded
-from emlin.contracts.preview import Preview, ScoreTerm
-from emlin.contracts.puzzles import Claim
-from emlin.contracts.venue import PostReceived
+from emlin.contracts.patterns.game import PostIgnored, RatingRecorded
+from emlin.contracts.patterns.preview import Preview, ScoreTerm
+from emlin.contracts.patterns.puzzles import Claim
+from emlin.contracts.patterns.venue import PostReceived
 from emlin.patterns.game import Game
 from emlin.patterns.grammar import write_grid
 from emlin.patterns.reading import READER, read_post

@@ -4,10 +4,10 @@ from datetime import datetime
 from typing import cast
 
 from emlin.contracts.base import Event
-from emlin.contracts.game import GameStarted
-from emlin.contracts.puzzles import Claim, Deal, Puzzle
-from emlin.contracts.rules import Grammar, Rules
-from emlin.contracts.venue import (
+from emlin.contracts.patterns.game import GameStarted
+from emlin.contracts.patterns.puzzles import Claim, Deal, Puzzle
+from emlin.contracts.patterns.rules import Grammar, Rules
+from emlin.contracts.patterns.venue import (
     AnnouncementPosted,
     ClockRead,
     EditRead,
@@ -24,9 +24,9 @@ from emlin.contracts.venue import (
     VenueInterrupted,
     VenueRead,
 )
-from emlin.decider import Decider
 from emlin.patterns.facts import deal_facts_of, facts_of
 from emlin.patterns.grammar import offered_line, parse_message, parse_post
+from emlin.platform.decider import Decider
 
 _ECHO_LENGTH_MAX = 200
 

@@ -3,12 +3,12 @@
 from datetime import datetime
 
 from emlin.contracts.base import Event
-from emlin.contracts.dealing import DealPicked
-from emlin.contracts.game import AlarmSet, DealHeld, PhaseShown, PlayInterrupted
-from emlin.contracts.host import HostAlerted, Order
-from emlin.contracts.jobs import JobDone, JobParked, JobRequested, Lane, PuzzleRated, RatePuzzle
-from emlin.contracts.venue import ClockRead, EditRead, OutageRead, PostingRead, PostRead
-from emlin.decider import Decider, Draft
+from emlin.contracts.jobs import JobDone, JobParked, JobRequested, Lane
+from emlin.contracts.patterns.dealing import DealPicked
+from emlin.contracts.patterns.game import AlarmSet, DealHeld, PhaseShown, PlayInterrupted
+from emlin.contracts.patterns.host import HostAlerted, Order
+from emlin.contracts.patterns.venue import ClockRead, EditRead, OutageRead, PostingRead, PostRead
+from emlin.contracts.sudoku.jobs import PuzzleRated, RatePuzzle
 from emlin.patterns.clock import next_deadline
 from emlin.patterns.game import Game
 from emlin.patterns.orders import ECHO_MAX, obey
@@ -18,6 +18,7 @@ from emlin.patterns.series import NEW_SERIES, Series, evolve, streams
 from emlin.patterns.settling import settle
 from emlin.patterns.table import ClaimKey
 from emlin.patterns.verification import rating_record
+from emlin.platform.decider import Decider, Draft
 from emlin.sudoku.rating import Rating
 
 

@@ -2,10 +2,10 @@
 
 from functools import reduce
 
-from emlin.contracts.game import GameEvent, GameRejudged, RejudgeProposed
-from emlin.contracts.jobs import RatePuzzle
-from emlin.contracts.puzzles import Puzzle
-from emlin.contracts.rules import Rules
+from emlin.contracts.patterns.game import GameEvent, GameRejudged, RejudgeProposed
+from emlin.contracts.patterns.puzzles import Puzzle
+from emlin.contracts.patterns.rules import Rules
+from emlin.contracts.sudoku.jobs import RatePuzzle
 from emlin.patterns.game import Game, evolve_game
 from emlin.patterns.table import key_of
 from emlin.patterns.verification import rating_tasks

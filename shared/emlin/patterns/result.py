@@ -6,7 +6,7 @@ from typing import TypedDict
 
 from pydantic_core import to_json
 
-from emlin.contracts.game import Score
+from emlin.contracts.patterns.game import Score
 from emlin.patterns.game import Game
 from emlin.patterns.scoring import scores_of, winners_of
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from emlin.contracts.base import Model
-from emlin.contracts.directory import Venue
-from emlin.contracts.rules import Rules, show_runs
+from emlin.contracts.patterns.arenas import Venue
+from emlin.contracts.patterns.rules import Rules, show_runs
 from emlin.patterns.bonus import pearl_formula
 from emlin.patterns.layout import plain
 from emlin.patterns.table import in_words

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from emlin.contracts.game import Score
-from emlin.contracts.rules import Rules
+from emlin.contracts.patterns.game import Score
+from emlin.contracts.patterns.rules import Rules
 from emlin.patterns.bonus import pearl_bonus
 from emlin.patterns.extras import Extra
 from emlin.patterns.game import Game

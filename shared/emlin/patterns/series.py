@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from emlin.contracts.base import Event
-from emlin.contracts.game import (
+from emlin.contracts.patterns.game import (
     SERIES_STREAM,
     DealHeld,
     DealRequested,
@@ -16,8 +16,8 @@ from emlin.contracts.game import (
     backstage_stream,
     game_stream,
 )
-from emlin.contracts.puzzles import Deal
-from emlin.contracts.rules import Rules
+from emlin.contracts.patterns.puzzles import Deal
+from emlin.contracts.patterns.rules import Rules
 from emlin.patterns.game import Game, evolve_game
 
 

@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from emlin.contracts.game import EntryRuled, MorePosted, MoreReported, TallyAmended
-from emlin.decider import Draft
+from emlin.contracts.patterns.game import EntryRuled, MorePosted, MoreReported, TallyAmended
 from emlin.patterns import announcements
 from emlin.patterns.announcements import Remark
 from emlin.patterns.extras import Extra, judge_extras
@@ -12,7 +11,8 @@ from emlin.patterns.phases import answer, follow_play
 from emlin.patterns.result import result_of
 from emlin.patterns.series import Series
 from emlin.patterns.table import ACCEPTED, Ruling
-from emlin.text import counted
+from emlin.platform.decider import Draft
+from emlin.platform.text import counted
 
 _NEXT_STEP = {"tie": "you may post again at once", "self-trump": "keep the puzzle for a more batch"}
 

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from emlin.contracts.bots import Holding, Status
+from emlin.contracts.patterns.requests import Holding, Status
 from emlin.patterns import announcements
 from emlin.patterns.clock import scheduled
 from emlin.patterns.preview import earliest_entry

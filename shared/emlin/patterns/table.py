@@ -6,9 +6,9 @@ from datetime import datetime, timedelta
 from functools import reduce
 from typing import NamedTuple
 
-from emlin.contracts.game import MovePlayed, Outcome
-from emlin.contracts.puzzles import Claim, Deal, Puzzle
-from emlin.contracts.rules import Rules
+from emlin.contracts.patterns.game import MovePlayed, Outcome
+from emlin.contracts.patterns.puzzles import Claim, Deal, Puzzle
+from emlin.contracts.patterns.rules import Rules
 from emlin.patterns.facts import Fault, pattern_fault, soundness_fault
 from emlin.patterns.persistent import PersistentList, PersistentMap
 from emlin.sudoku.rating import Rating, show_tenths

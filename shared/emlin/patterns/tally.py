@@ -1,8 +1,9 @@
 """A game's result as data."""
 
 from emlin.contracts.base import Model
-from emlin.contracts.game import Outcome
-from emlin.contracts.values import Grid, RatingValue, Time
+from emlin.contracts.patterns.game import Outcome
+from emlin.contracts.sudoku.values import Grid, RatingValue
+from emlin.contracts.values import Time
 from emlin.patterns.game import Game
 from emlin.patterns.scoring import points_of, scores_of, winners_of
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from emlin.contracts.base import Event
-from emlin.contracts.game import Announced, DealHeld, GameEvent, GameStarted, RulesAdopted
-from emlin.contracts.host import ClosingOrdered
-from emlin.contracts.jobs import RatePuzzle
-from emlin.contracts.puzzles import Deal, Puzzle
-from emlin.contracts.rules import Rules
-from emlin.contracts.venue import ClockRead, EditRead, PostingRead, PostRead
+from emlin.contracts.patterns.game import Announced, DealHeld, GameEvent, GameStarted, RulesAdopted
+from emlin.contracts.patterns.host import ClosingOrdered
+from emlin.contracts.patterns.puzzles import Deal, Puzzle
+from emlin.contracts.patterns.rules import Rules
+from emlin.contracts.patterns.venue import ClockRead, EditRead, PostingRead, PostRead
+from emlin.contracts.sudoku.jobs import RatePuzzle
 from emlin.patterns.clock import next_deadline
 from emlin.patterns.referee import decide
 from emlin.patterns.series import NEW_SERIES, Series, evolve

@@ -3,13 +3,14 @@
 from collections.abc import Iterable
 
 from emlin import sudoku
-from emlin.contracts.game import RatingRecorded
-from emlin.contracts.jobs import ComposeDeal, NothingFound, PuzzleRated, RatePuzzle
-from emlin.contracts.puzzles import Deal, Puzzle
-from emlin.contracts.rules import Rules
+from emlin.contracts.patterns.game import RatingRecorded
+from emlin.contracts.patterns.puzzles import Deal, Puzzle
+from emlin.contracts.patterns.rules import Rules
+from emlin.contracts.sudoku.jobs import ComposeDeal, NothingFound, PuzzleRated, RatePuzzle
 from emlin.patterns.facts import deal_facts_of, pattern_fault, soundness_fault
 from emlin.patterns.table import key_of
-from emlin.sudoku.rater import RATER_VERSION, Cancel, rate
+from emlin.platform.threads import Cancel
+from emlin.sudoku.rater import RATER_VERSION, rate
 from emlin.sudoku.rating import Rating
 
 DISPUTE_TENTHS = 3

@@ -3,10 +3,10 @@
 from collections import Counter
 from datetime import datetime
 
-from emlin.auditing import Shadow, Wrong
 from emlin.contracts.base import Event
 from emlin.contracts.quadrature import events
 from emlin.contracts.quadrature.plan import Conditions
+from emlin.platform.auditing import Shadow, Wrong
 from emlin.quadrature.director import DIRECTOR
 from emlin.quadrature.replays import Ply, check_game
 

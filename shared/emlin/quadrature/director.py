@@ -9,7 +9,7 @@ from emlin.contracts.jobs import JobCancelled, JobParked, JobRequested
 from emlin.contracts.quadrature import events
 from emlin.contracts.quadrature.events import Fixture, Order
 from emlin.contracts.quadrature.jobs import SERVICE, PlayQuadrature
-from emlin.decider import Decider, Draft
+from emlin.platform.decider import Decider, Draft
 from emlin.quadrature.tournament import Tournament, evolve, first_id
 
 PLAYING_MAX = 64

@@ -3,7 +3,7 @@
 import json
 from typing import NamedTuple
 
-from emlin.text import printable
+from emlin.platform.text import printable
 
 ANSWER_BYTES_MAX = 65_536
 DETAIL_LENGTH_MAX = 200

@@ -5,7 +5,6 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from emlin.auditing import Wrong
 from emlin.contracts.base import Event, Model
 from emlin.contracts.quadrature.events import (
     ABANDONED,
@@ -17,6 +16,7 @@ from emlin.contracts.quadrature.events import (
 )
 from emlin.contracts.quadrature.plan import Conditions
 from emlin.contracts.values import Slug
+from emlin.platform.auditing import Wrong
 from emlin.quadrature.penalties import PLIES_MAX, outcome_of
 from emlin.quadrature.refereeing import play_opening
 from emlin.quadrature.rules import CREDIT, Game, Move

@@ -8,12 +8,12 @@ from typing import Literal
 from emlin.contracts.base import Model
 from emlin.contracts.quadrature.events import ABANDONED, Fixture, Order, Outcome
 from emlin.contracts.quadrature.plan import Conditions, Entrant
+from emlin.platform.text import inert
 from emlin.quadrature.penalties import explain, explain_fault
 from emlin.quadrature.ratings import LLR_BOUND, PairScores, Rating, rate
 from emlin.quadrature.rounds import Played, Survey, pair_score
 from emlin.quadrature.rules import CREDIT
 from emlin.quadrature.tournament import Tournament
-from emlin.text import inert
 
 
 class Standing(Model):

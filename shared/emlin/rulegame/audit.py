@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Mapping
 from datetime import datetime, timedelta
 
-from emlin.auditing import Wrong, compare
 from emlin.contracts import rulegame as contract
 from emlin.contracts.base import Event
-from emlin.contracts.bots import Refused
+from emlin.contracts.requests import Refused
+from emlin.platform.auditing import Wrong, compare
 from emlin.rulegame.plan import unpack
 from emlin.rulegame.study import Study
 

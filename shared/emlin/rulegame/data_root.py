@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Protocol
 
 from emlin.errors import BadInput
-from emlin.files import read_text
+from emlin.platform.files import read_text
 
 FILE_BYTES_MAX = 1_000_000
 PARTS = ("trial-lists", "rules", "modifiers", "boards")

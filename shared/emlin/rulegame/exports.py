@@ -5,11 +5,11 @@ from datetime import datetime
 from fractions import Fraction
 
 from emlin.contracts.rulegame import RuleGameRegistered
+from emlin.platform.text import inert
 from emlin.rulegame import codes
 from emlin.rulegame.series import WON
 from emlin.rulegame.study import Diary, Timed
 from emlin.rulegame.transcripts import DETAILED_HEADER, csv_lines, detailed_rows, object_type, timestamp
-from emlin.text import inert
 
 HEADERS = {
     "boards": "#playerId,episodeId,objectId,y,x,shape,color,objectType",

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import Literal, NamedTuple
 
 from emlin.errors import BadInput
-from emlin.text import printable
+from emlin.platform.text import printable
 
 FINDINGS_SHOWN = 20
 

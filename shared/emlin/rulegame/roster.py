@@ -7,7 +7,7 @@ from hashlib import sha256
 from itertools import takewhile
 
 from emlin.contracts import rulegame as contract
-from emlin.contracts.bots import Refused
+from emlin.contracts.requests import Refused
 from emlin.contracts.rulegame import RuleGameRegistered
 
 PATIENCE = timedelta(hours=1)  # A player who has not finished by then is taken to have quit.

@@ -10,6 +10,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from emlin.platform.threads import Cancel as Cancel
+    from emlin.platform.threads import Cancelled as Cancelled
     from emlin.sudoku.checking import Check as Check
     from emlin.sudoku.checking import check as check
     from emlin.sudoku.checking import check_many as check_many
@@ -22,8 +24,6 @@ if TYPE_CHECKING:
     from emlin.sudoku.minlex import canonical_many as canonical_many
     from emlin.sudoku.minlex import canonical_pattern as canonical_pattern
     from emlin.sudoku.neighbours import relabel as relabel
-    from emlin.sudoku.rater import Cancel as Cancel
-    from emlin.sudoku.rater import Cancelled as Cancelled
     from emlin.sudoku.rater import Rated as Rated
     from emlin.sudoku.rater import explain as explain
     from emlin.sudoku.rater import rate as rate

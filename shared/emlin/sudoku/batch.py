@@ -1,18 +1,14 @@
 """Runs one task of the C code over a stream of puzzles, on several threads and in input order."""
 
-import os
 from collections.abc import Generator, Iterable, Iterator
 from itertools import islice
 
 from emlin._native import ffi, lib
+from emlin.platform.threads import all_cores
 from emlin.sudoku.puzzle import CELL_COUNT, are_cells, encode_puzzle
 
 CHUNK_PUZZLES = 4096
 PATIENCE_MS = 20  # Python sees Ctrl-C, and a reader sees results, at least this often.
-
-
-def all_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def thread_count(threads: int | None) -> int:

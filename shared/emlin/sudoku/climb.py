@@ -11,10 +11,11 @@ from operator import attrgetter
 from random import Random
 from typing import NamedTuple
 
+from emlin.platform.threads import Cancel, Cancelled
 from emlin.sudoku.batch import thread_count
 from emlin.sudoku.goals import Find, Goal, Hand
 from emlin.sudoku.neighbours import Neighbour
-from emlin.sudoku.rater import Cancel, Cancelled, Rated
+from emlin.sudoku.rater import Rated
 from emlin.sudoku.rating import Rating
 from emlin.sudoku.rating_batch import Criteria, rate_chunks
 from emlin.sudoku.walk import MEMORY_SLOTS, Shortlist, Walk

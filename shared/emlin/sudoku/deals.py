@@ -5,11 +5,11 @@ from random import Random
 from typing import NamedTuple
 
 from emlin._native import ffi, lib
+from emlin.platform.threads import Cancel, Cancelled
 from emlin.sudoku.checking import check
 from emlin.sudoku.climb import Climb
 from emlin.sudoku.goals import Goal
 from emlin.sudoku.puzzle import CELL_COUNT
-from emlin.sudoku.rater import Cancel, Cancelled
 from emlin.sudoku.rating import Rating
 from emlin.sudoku.walk import FEWEST_CLUES, MOST_CLUES, Walk
 

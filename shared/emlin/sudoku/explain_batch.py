@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Iterator
 from functools import partial
 
+from emlin.platform.threads import Cancel
 from emlin.sudoku.batch import thread_count
 from emlin.sudoku.pool import in_order
-from emlin.sudoku.rater import Cancel, explain
+from emlin.sudoku.rater import explain
 from emlin.sudoku.steps import Step
 
 

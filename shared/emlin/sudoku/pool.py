@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
-from emlin.sudoku.rater import Cancel
+from emlin.platform.threads import Cancel
 
 AHEAD_PER_THREAD = 4  # A result can take megabytes.
 

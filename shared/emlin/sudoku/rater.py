@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar
 
 from emlin._native import ffi, lib
+from emlin.platform.threads import Cancel, Cancelled
 from emlin.sudoku.puzzle import encode_puzzle
 from emlin.sudoku.rating import Rating
 
@@ -35,23 +36,6 @@ NO_LIMITS = Rating(0, 0, 0)
 
 _Answer = TypeVar("_Answer")
 _idle_raters: list[Any] = []
-
-
-class Cancelled(Exception):
-    """The rating was cancelled before it ended."""
-
-
-class Cancel:
-    """A flag by which any thread can end the ratings that were given it."""
-
-    def __init__(self) -> None:
-        self.flag: Any = ffi.new("int *")
-
-    def set(self) -> None:
-        self.flag[0] = 1
-
-    def is_set(self) -> bool:
-        return bool(self.flag[0])
 
 
 class Rated(NamedTuple):

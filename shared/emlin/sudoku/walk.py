@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from random import Random
 
 from emlin._native import ffi, lib
+from emlin.platform.threads import Cancel, Cancelled
 from emlin.sudoku.checking import check
 from emlin.sudoku.minlex import canonical
 from emlin.sudoku.neighbours import Memory, Move, Neighbour, choices_in_a_move, every_move
 from emlin.sudoku.pool import in_order
 from emlin.sudoku.puzzle import CELL_COUNT, clue_cells, pattern_of
-from emlin.sudoku.rater import Cancel, Cancelled
 
 FEWEST_CLUES, MOST_CLUES = 17, 40  # No valid puzzle has fewer, and no known minimal one has more.
 MEMORY_SLOTS = 1 << 22

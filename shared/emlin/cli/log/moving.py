@@ -15,7 +15,7 @@ from emlin.cli.command import Command
 from emlin.cli.options import add_data, add_json, report
 from emlin.errors import BadInput, Disagreement
 from emlin.eventlog.archive import ArchiveReader
-from emlin.files import replacing, require_new
+from emlin.platform.files import replacing, require_new
 
 if TYPE_CHECKING:
     from emlin.eventlog.store import EventLog

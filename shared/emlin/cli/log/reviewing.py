@@ -7,20 +7,21 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 
 from emlin.cli.as_host import on_stored
-from emlin.cli.claims import rate_all
 from emlin.cli.command import Command
 from emlin.cli.log.moving import open_archive
 from emlin.cli.log.reading import moment
-from emlin.cli.options import add_data, add_json, add_rules, rule_changes
+from emlin.cli.options import add_data, add_json
 from emlin.contracts.base import PUBLIC, validating
-from emlin.contracts.directory import arena_of
+from emlin.contracts.patterns.arenas import arena_of
 from emlin.errors import BadInput, Disagreement
 from emlin.eventlog.record import Record
 from emlin.eventlog.verify import verify_log
 from emlin.patterns.comparison import Difference, differences, show_differences
 from emlin.patterns.history import History, Played
+from emlin.patterns.options import add_rules, rule_changes
 from emlin.patterns.status import status_of
 from emlin.patterns.tally import tally_of
+from emlin_scorer.commands.claims import rate_all
 
 if TYPE_CHECKING:
     from emlin.eventlog.store import EventLog

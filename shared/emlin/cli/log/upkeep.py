@@ -9,11 +9,11 @@ from emlin.cli.command import Command
 from emlin.cli.options import add_data, add_json, report
 from emlin.errors import BadInput
 from emlin.patterns.layout import plain
-from emlin.text import columns
+from emlin.platform.text import columns
 
 if TYPE_CHECKING:
     from emlin.eventlog.store import EventLog
-    from emlin.runtime.settings import Settings
+    from emlin.platform.settings import Settings
 
 
 @on_stored
@@ -26,7 +26,7 @@ async def migrate(options: argparse.Namespace, log: "EventLog", _: object) -> in
 @on_stored
 async def rebuild(options: argparse.Namespace, log: "EventLog", _: object) -> int:
     """Make the tables behind the pages and the catalogue again from the log. The system may be running."""
-    from emlin import projections
+    from emlin_scorer import projections
 
     await projections.rebuild(log)
     return report(options)
@@ -38,9 +38,9 @@ async def parked(options: argparse.Namespace, log: "EventLog", settings: "Settin
 
     A stuck service tries its event again every few seconds, and never skips it.
     """
-    from emlin.bus.connection import connect
     from emlin.eventlog.jobs import parked_jobs
-    from emlin.runtime.process import call_roll
+    from emlin.platform.bus.connection import connect
+    from emlin.platform.process import call_roll
 
     rows = [
         {"position": record.position, "where": record.scope, "error": json.loads(record.data)["error"]}

@@ -2,7 +2,8 @@
 
 from typing import Literal
 
-from emlin.contracts.base import OPERATORS, Event, Model, only_for
+from emlin.contracts.base import OPERATORS, Event, only_for
+from emlin.contracts.jobs import JobPayload
 from emlin.contracts.loong.values import Bounds, CollectionName, FitReport, Label, Parts, Seed
 from emlin.contracts.values import BlobName, Slug
 
@@ -103,7 +104,7 @@ class LoongFitFailed(LoongFitEvent):
     detail: str
 
 
-class FitCollection(Model):
+class FitCollection(JobPayload):
     """The games are those that the collection held when this fit was asked for."""
 
     kind: Literal["loong-fit"] = "loong-fit"
@@ -112,7 +113,7 @@ class FitCollection(Model):
     fit: int
 
 
-class CollectionFitted(Model):
+class CollectionFitted(JobPayload):
     kind: Literal["loong-fitted"] = "loong-fitted"
     report: FitReport
 

@@ -5,7 +5,6 @@ from typing import Annotated, Literal
 from pydantic import ConfigDict, Field
 
 from emlin.contracts.base import Model
-from emlin.contracts.bots import Call, Request, Wait
 from emlin.contracts.loong.values import (
     PART_BYTES_MAX,
     Bounds,
@@ -16,6 +15,7 @@ from emlin.contracts.loong.values import (
     Parts,
     Seed,
 )
+from emlin.contracts.requests import Call, Request, Wait
 from emlin.contracts.values import BlobName
 
 _IN_BASE64 = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from emlin.contracts.base import Event, Model, PublicEvent, Scope
+from emlin.contracts.directory import Listing
 from emlin.contracts.quadrature.plan import BotName, Bundle, Plan
 from emlin.contracts.values import BlobName, Reason, Slug
 
@@ -211,3 +212,6 @@ class QuadratureLogsKept(Event):
     @property
     def named_blobs(self) -> tuple[str, ...]:
         return tuple(self.logs.values())
+
+
+TOURNAMENTS = Listing(LISTING, QuadratureListed, lambda listed: tournament_scope(listed.tournament))

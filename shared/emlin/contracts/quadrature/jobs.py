@@ -2,16 +2,16 @@
 
 from typing import Literal
 
-from emlin.contracts.base import Model
+from emlin.contracts.jobs import JobPayload
 from emlin.contracts.quadrature.events import Fixture
 
 SERVICE = "tournament-runner"
 
 
-class PlayQuadrature(Model):
+class PlayQuadrature(JobPayload):
     kind: Literal["play-quadrature"] = "play-quadrature"
     fixture: Fixture
 
 
-class QuadraturePlayed(Model):
+class QuadraturePlayed(JobPayload):
     kind: Literal["quadrature-played"] = "quadrature-played"

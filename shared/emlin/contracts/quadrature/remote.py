@@ -5,8 +5,8 @@ from typing import Literal
 from pydantic import ConfigDict, JsonValue
 
 from emlin.contracts.base import Model
-from emlin.contracts.bots import Call, Request, inbox_prefix
 from emlin.contracts.quadrature.events import CallName
+from emlin.contracts.requests import Call, Request, inbox_prefix
 from emlin.contracts.values import Slug
 
 ANSWER, READY = "quadrature.answer", "quadrature.ready"

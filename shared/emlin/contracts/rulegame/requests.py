@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from emlin.contracts.base import Model
-from emlin.contracts.bots import Call, Request
+from emlin.contracts.requests import Call, Request
 from emlin.contracts.rulegame.events import Bucket, Confidence, GuessText, ParticipantId, PlacedPiece, PlanKey
 from emlin.contracts.values import BlobName
 

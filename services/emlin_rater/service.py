@@ -1,0 +1,29 @@
+"""The rater service: rating and searching jobs, on as many replicas as you like."""
+
+import secrets
+
+from emlin.contracts.jobs import Result, Task
+from emlin.contracts.sudoku.jobs import ComposeDeal, RateChunk, RatePuzzle, SearchPattern
+from emlin.patterns.verification import compose, verify
+from emlin.platform.service import Context
+from emlin.platform.threads import Cancel
+from emlin.platform.worker import work
+from emlin_rater.cluster_rating import rate_chunk
+from emlin_rater.cluster_search import search_pattern
+
+
+def perform(task: Task, cancel: Cancel) -> Result:
+    match task:
+        case RatePuzzle():
+            return verify(task, cancel)
+        case RateChunk():
+            return rate_chunk(task, cancel)
+        case SearchPattern():
+            return search_pattern(task, cancel)
+        case ComposeDeal():
+            return compose(task, secrets.randbits(63), cancel)  # Nobody may be able to work out the house's deals.
+    raise TypeError(f"a {task.kind} job is not for the rater")
+
+
+async def serve(context: Context) -> None:
+    await work(context, "rater", perform, context.settings.rater_threads)

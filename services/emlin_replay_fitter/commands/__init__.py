@@ -1,0 +1,11 @@
+"""Recover the pearl timings that the Loong site leaves out of its replays. The first seven commands need no server."""
+
+from emlin.cli.command import Command
+from emlin_replay_fitter.commands import fitting, regenerating, serving, tables, viewing
+
+
+def command() -> Command:
+    group = Command("loong", __doc__, "emlin loong fit --map published.map --games games.tsv --output fitted.map")
+    for module in (tables, fitting, regenerating, viewing, serving):
+        module.register(group)
+    return group

@@ -1,0 +1,42 @@
+"""Options and output that the Loong commands share."""
+
+import argparse
+import json
+from collections.abc import Iterable
+from pathlib import Path
+
+from emlin.errors import BadInput
+from emlin.loong import Library, Map, Tile, load_certainty, load_map
+from emlin.loong.fitting import DEFAULT_MAX_GAP, DEFAULT_SECONDS
+from emlin.platform.text import printable
+
+
+def add_replay(parser: argparse.ArgumentParser, *, required: bool = True) -> None:
+    parser.add_argument("--replay", required=required, metavar="FILE", help="a replay, gzipped or not; - reads stdin")
+    parser.add_argument("--seed", help="in decimal or 0x hex; needed only if the replay holds none")
+
+
+def add_folders(parser: argparse.ArgumentParser) -> None:
+    for flag, what in (("--maps", "published maps"), ("--variants", "fitted variants")):
+        parser.add_argument(flag, action="append", default=[], metavar="DIR", help=f"a folder of {what}; repeatable")
+
+
+def add_bounds(parser: argparse.ArgumentParser) -> None:
+    default = f"{DEFAULT_MAX_GAP}, or twice the published map's largest"
+    parser.add_argument("--max-gap", type=int, metavar="N", help=f"the largest gap to search for; default: {default}")
+    parser.add_argument("--seconds", type=float, default=DEFAULT_SECONDS, help="when to give up; default: %(default)g")
+
+
+def library_of(options: argparse.Namespace) -> Library:
+    if not options.maps and not options.variants:
+        raise BadInput("name the folders of maps with --maps and --variants")
+    return Library(options.maps, options.variants)
+
+
+def load_table(path: str) -> tuple[Map, tuple[Tile, ...] | None]:
+    table = load_map(path)
+    return table, load_certainty(Path(path), table)
+
+
+def show(options: argparse.Namespace, result: object, lines: Iterable[str]) -> None:
+    print(json.dumps(result) if options.json else "\n".join(map(printable, lines)))

@@ -1,0 +1,159 @@
+"""The JSON API: the very data that the pages are drawn from. Each docstring is its entry in the description."""
+
+from functools import cache
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request, Response
+from pydantic import Field
+from starlette.exceptions import HTTPException
+
+from emlin.contracts.base import Model
+from emlin.contracts.patterns.arenas import Venue
+from emlin.contracts.patterns.rules import Rules
+from emlin.patterns.rulebook import Chapter, rulebook
+from emlin.platform import asyncapi
+from emlin.platform.web.pages import page
+from emlin.platform.web.site import Arena, Number, Site, TheSite
+from emlin_scorer import hosting
+from emlin_scorer.pages.catalogue import searched
+from emlin_scorer.pages.games import EntryReport
+from emlin_scorer.pages.past import Place
+from emlin_scorer.pages.paths import Path
+from emlin_scorer.pages.players import record_of
+from emlin_scorer.pages.rules import rules_of
+from emlin_scorer.projections import history
+from emlin_scorer.projections.catalogue import Found
+from emlin_scorer.projections.feed import Said, feed_of, pause_of
+from emlin_scorer.projections.public import present_game
+from emlin_scorer.projections.report import Report
+from emlin_scorer.projections.search import Search
+
+
+class Failure(Model):
+    error: str
+
+
+class ArenaState(Model):
+    arena: str
+    venue: Venue
+    game: int | None
+    paused: str | None  # The reason.
+
+
+class Rulebook(Model):
+    rules: Rules
+    next_rules: Rules
+    chapters: list[Chapter]
+
+
+class PagedSearch(Search):
+    limit: int = Field(100, ge=1, le=1000, description="how many puzzles, at most 1000")
+    after: str | None = Field(None, description="the `next` of the page before")
+
+
+_bus_protocol = cache(asyncapi.document)
+
+router = APIRouter(
+    prefix="/api",
+    generate_unique_id_function=lambda route: route.name,
+    responses={
+        "4XX": {"model": Failure, "description": "A parameter is wrong, or there is no such thing"},
+        503: {"model": Failure, "description": "A limit is reached, or Postgres is away; see Retry-After"},
+    },
+)
+
+
+@router.get("", include_in_schema=False)
+async def reference(request: Request) -> Response:
+    return await page(request, "api.html", description=request.app.openapi())
+
+
+@router.get("/asyncapi.json", include_in_schema=False)
+async def bus_protocol(site: TheSite) -> asyncapi.Document:
+    return await site.worker(_bus_protocol)
+
+
+@router.get("/arenas")
+async def arenas(site: TheSite) -> list[ArenaState]:
+    """Every arena, with the number of its present game."""
+    return [
+        ArenaState(
+            arena=name,
+            venue=created.venue,
+            game=await present_game(site.log, name),
+            paused=await pause_of(site.log, name),
+        )
+        for name, created in (await hosting.arenas(site.log)).items()
+    ]
+
+
+@router.get("/arenas/{arena}/game")
+async def present(site: TheSite, created: Arena) -> Report:
+    """The present game: its deal, board, standings with their arithmetic, entries, and scores over time."""
+    return await _report(site, created.arena)
+
+
+@router.get("/arenas/{arena}/games")
+async def games(site: TheSite, created: Arena, before: Place = None) -> history.Games:
+    """Games that have opened, the latest first. Give `next` as `before` for older ones."""
+    return await history.games_before(site.log, created.arena, before)
+
+
+@router.get("/arenas/{arena}/games/{number}")
+async def game(site: TheSite, created: Arena, number: Number, at: Place = None) -> Report:
+    """Any game that was played here; with `at`, as it stood at that entry."""
+    return await _report(site, created.arena, number, at)
+
+
+@router.get("/arenas/{arena}/games/{number}/feed")
+async def feed(
+    site: TheSite, created: Arena, number: Number, before: Annotated[int | None, Query(ge=1, le=2**62)] = None
+) -> list[Said]:
+    """What was posted during a game, the latest first. Give the last `position` as `before` for older posts."""
+    if not (story := await site.games.story(created.arena, number)):
+        raise HTTPException(404, f"there is no feed for game {number} in {created.arena}")
+    return await feed_of(site.log, story, before)
+
+
+@router.get("/arenas/{arena}/games/{number}/entries/{ordinal}")
+async def entry(site: TheSite, created: Arena, number: Number, ordinal: Number) -> EntryReport:
+    """One entry, with its points and the events behind it."""
+    return await site.games.entry(created.arena, number, ordinal)
+
+
+@router.get("/arenas/{arena}/games/{number}/entries/{ordinal}/path")
+async def path(site: TheSite, created: Arena, number: Number, ordinal: Number) -> Path:
+    """An entry's solving path. While its `state` is `pending`, ask again."""
+    found = await site.games.entry(created.arena, number, ordinal)
+    return await site.paths.of(found.entry.grid, found.victim_order)
+
+
+@router.get("/arenas/{arena}/players")
+async def players(site: TheSite, created: Arena) -> list[history.Career]:
+    """Players' totals over all final games, by wins and then points."""
+    return await history.careers(site.log, created.arena)
+
+
+@router.get("/arenas/{arena}/players/{player:path}")
+async def player(site: TheSite, created: Arena, player: str, before: Place = None) -> history.Player:
+    """One player's totals, and results from the latest game back."""
+    return await record_of(site.log, created.arena, player, before)
+
+
+@router.get("/arenas/{arena}/rules")
+async def rules(site: TheSite, created: Arena) -> Rulebook:
+    """The present game's settings, also in words, and those of the next game."""
+    in_force, coming = await rules_of(site, created.arena)
+    return Rulebook(rules=in_force, next_rules=coming, chapters=rulebook(in_force, created.venue))
+
+
+@router.get("/catalogue")
+async def catalogue(site: TheSite, search: Annotated[PagedSearch, Query()]) -> Found:
+    """Search the catalogue. For every match, ask /catalogue.txt, .csv or .jsonl, without `limit` and `after`."""
+    return await searched(site, search, search.limit, search.after)
+
+
+async def _report(site: Site, arena: str, number: int | None = None, at_entry: int | None = None) -> Report:
+    if not (report := await site.games.report(arena, number, at_entry)):
+        raise HTTPException(404, f"play has yet to begin in {arena}")
+    return report

@@ -1,0 +1,52 @@
+"""The geometry of grids and charts. The templates draw them as SVG."""
+
+from collections.abc import Sequence
+from itertools import count
+from typing import NamedTuple
+
+from emlin_scorer.projections.report import Report
+from emlin_scorer.projections.story import Moment
+
+HUES = 8
+LINES_MAX = 40  # The chart follows this many of the leading players.
+
+
+class Chart(NamedTuple):
+    """Places are per cent, from the top left."""
+
+    lines: dict[str, list[tuple[float, float]]]
+    levels: list[tuple[float, int]]
+    stops: list[tuple[float, Moment]]
+    marker: float | None
+
+
+def pattern_path(grid: str) -> str:
+    return "".join(f"M{cell % 9} {cell // 9}h1v1h-1z" for cell, digit in enumerate(grid) if digit != ".")
+
+
+def hues_of(report: Report) -> dict[str | None, str]:
+    """A class for each player, by when they first scored, so that it stays theirs throughout the game."""
+    players = dict.fromkeys(player for moment in report.history for player in moment.scores)
+    return {player: f"hue{index % HUES}" for index, player in enumerate(players)}
+
+
+def chart_of(history: Sequence[Moment], at_entry: int | None) -> Chart:
+    scores = [0, *(score for moment in history for score in moment.scores.values())]
+    steps = (size * 10**power for power in count() for size in (1, 2, 5))
+    step: int = next(step for step in steps if 5 * step >= max(scores) - min(scores))
+    low = min(scores) // step * step
+    high = max(-(-max(scores) // step) * step, low + step)
+
+    def across(entry: int) -> float:
+        return round(100 * (entry - 1) / max(1, history[-1].entry - 1), 2)
+
+    def down(score: int) -> float:
+        return round(100 * (high - score) / (high - low), 2)
+
+    lines = {
+        player: [(across(moment.entry), down(moment.scores.get(player, 0))) for moment in history]
+        for player in list(history[-1].scores)[:LINES_MAX]
+    }
+    levels = [(down(score), score) for score in range(low, high + 1, step)]
+    stops = [history[index] for index in sorted({0, len(history) // 2, len(history) - 1})]
+    return Chart(lines, levels, [(across(stop.entry), stop) for stop in stops], across(at_entry) if at_entry else None)

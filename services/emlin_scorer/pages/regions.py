@@ -1,0 +1,33 @@
+"""The parts of a game's page that are replaced as the game goes on."""
+
+from emlin.patterns.bbcode import parts_of
+from emlin.platform.web.templating import TEMPLATES
+from emlin.sudoku.rating import show_tenths
+from emlin_scorer.pages.drawing import chart_of, hues_of, pattern_path
+from emlin_scorer.projections.feed import Said
+from emlin_scorer.projections.report import ENTRIES_SHOWN_MAX, Report
+from emlin_scorer.projections.rows import purity
+
+REGIONS = ("heading", "pattern", "board", "standings", "chart", "entries", "feed")
+
+TEMPLATES.filters.update(tenths=show_tenths, purity=purity, parts=parts_of, pattern_path=pattern_path)
+
+
+def game_regions(
+    arena: str, report: Report | None, feed: list[Said], pause: str | None, *, is_live: bool
+) -> dict[str, str]:
+    """The parts of a game's page that are the same for everybody, and that are replaced as it changes."""
+    shared: dict[str, object] = {"arena": arena, "report": report, "feed": feed, "pause": pause, "is_live": is_live}
+    shown: tuple[str, ...] = ("heading", "pattern", "feed")
+    shared |= {"hues": {}, "by_post": {}}
+    if report and report.deal:
+        shown = REGIONS
+        shared |= {
+            "hues": hues_of(report),
+            "shown_max": ENTRIES_SHOWN_MAX,
+            "chart": chart_of(report.history, report.at_entry),
+            "by_post": {entry.post: entry for entry in report.entries if entry.outcome != "more"},
+            "by_ordinal": {entry.ordinal: entry for entry in report.entries},
+        }
+    drawn = {name: TEMPLATES.get_template(f"game/{name}.html").render(shared) for name in shown}
+    return dict.fromkeys(REGIONS, "") | drawn

@@ -1,0 +1,133 @@
+"""The gateway's work in each arena: passing its events on, and keeping its clock if it is played on the bus."""
+
+import asyncio
+import json
+from contextlib import suppress
+from datetime import datetime, timedelta
+from typing import NoReturn
+
+from nats.aio.client import Client
+
+from emlin.contracts.base import PUBLIC, Event, audiences_of, only_for
+from emlin.contracts.patterns.arenas import ArenaCreated, arena_scope
+from emlin.contracts.patterns.game import AlarmSet, Announced
+from emlin.contracts.patterns.requests import FeedItem
+from emlin.contracts.patterns.venue import AnnouncementPosted, VenueRead
+from emlin.contracts.pause import ArenaResumed
+from emlin.contracts.requests import Refused, inbox_prefix
+from emlin.eventlog.pause import is_paused
+from emlin.eventlog.record import Record
+from emlin.eventlog.view import View
+from emlin.patterns.referee import REFEREE
+from emlin.platform.decider import Decider
+from emlin.platform.runner import react
+from emlin.platform.service import Context, first_of, run_with_restart
+from emlin.platform.watch import Watch
+from emlin_scorer.hosting import arenas
+from emlin_scorer.requests.heartbeat import Heartbeat
+
+
+def _confirm(_: None, event: Event, logged_at: datetime) -> list[Event]:
+    """On the bus a post is out as soon as it is in the log, where any bot's feed finds it."""
+    if isinstance(event, Announced) and event.game and event.change:
+        return [AnnouncementPosted(game=event.game, change=event.change, at=logged_at)]
+    return []
+
+
+_POSTER = Decider(initial=None, streams=lambda _: [], evolve=lambda *_: None, hears=(Announced,), decide=_confirm)
+
+
+def feed_item(arena: str, record: Record) -> FeedItem:
+    return FeedItem(cursor=record.cursor, arena=arena, type=record.type, at=record.at, data=json.loads(record.data))
+
+
+class Arena:
+    def __init__(self, created: ArenaCreated, context: Context, edge: Client, pulse: Heartbeat) -> None:
+        self.name, self.venue, self.scope = created.arena, created.venue, arena_scope(created.arena)
+        self.public = View(context.log, self.scope, REFEREE, audiences_of(None))
+        self._context, self._edge, self._pulse = context, edge, pulse
+        self.watch = Watch(context, self.scope)
+
+    async def attend(self) -> None:
+        duties = [self.watch.keep(self._broadcast)]
+        if self.venue == "bus":
+            duties += [
+                react(self._context, "gateway", self.scope, _POSTER),
+                run_with_restart(f"clock {self.name}", self._tick),
+            ]
+        await first_of(*duties)
+
+    async def _broadcast(self, record: Record) -> None:
+        if subject := self._subject_for(record):
+            await self._edge.publish(subject, feed_item(self.name, record).model_dump_json().encode())
+
+    def _subject_for(self, record: Record) -> str | None:
+        if record.audience == PUBLIC:
+            return f"pub.{self.name}.{record.type}"
+        player = record.audience.partition(":")[2]
+        return f"{inbox_prefix(player)}.events" if self.venue == "bus" and record.audience == only_for(player) else None
+
+    async def _tick(self) -> NoReturn:
+        log = self._context.log
+        with self.watch.watching(lambda record: record.is_a(AlarmSet, ArenaResumed)) as changed:
+            while True:
+                changed.clear()
+                record = await log.last_in(self.scope, "alarm")
+                alarm = record and record.event()
+                wait = 60.0
+                if record and isinstance(alarm, AlarmSet) and alarm.at:
+                    await self._pulse.account_for_outage()  # A beat also gives the pulse the log's time.
+                    if (remaining := (alarm.at - self._pulse.now()).total_seconds()) > 0:
+                        wait = min(wait, remaining)
+                    elif not await is_paused(log, arena_scope(self.name)):
+                        await self._pulse.account_for_outage(self.scope, 0)  # One may have begun since the last beat.
+                        try:
+                            await self._answer_alarm(record, alarm.at)
+                        except _TooSoon:
+                            continue
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(wait):
+                        await changed.wait()
+
+    async def _answer_alarm(self, alarm: Record, due: datetime) -> None:
+        """An alarm is answered only once, so the answer is undone if the log's clock has just been moved back."""
+        async with self._context.log.transaction() as log:
+            placed = await log.append(self.scope, VenueRead(alarm=alarm.position), given=alarm)
+            if placed.is_new and placed.at < due:
+                raise _TooSoon
+
+
+class _TooSoon(Exception):
+    pass
+
+
+class Arenas:
+    def __init__(self, context: Context, edge: Client, pulse: Heartbeat) -> None:
+        self._context, self._edge, self._pulse = context, edge, pulse
+        self._known: dict[str, Arena] = {}
+
+    async def attend(self, created: ArenaCreated) -> None:
+        await self._get(created).attend()
+
+    async def find(self, name: str) -> Arena:
+        """From the log if need be: a new arena may be asked for before the bus has told of it."""
+        if name in self._known:
+            return self._known[name]
+        created = await arenas(self._context.log)
+        if name not in created:
+            raise Refused("unknown-arena", f"there is no arena {name!r}; these exist: {', '.join(created) or 'none'}")
+        return self._get(created[name])
+
+    async def longest_waits(self) -> dict[str, timedelta]:
+        """For the scope of each arena on the bus, how long one post can bear on the ruling of the next."""
+        waits = {}
+        for arena in map(self._get, (await arenas(self._context.log)).values()):
+            if arena.venue == "bus":
+                rules = (await arena.public.current()).rules
+                waits[str(arena.scope)] = max(rules.wait_submit, rules.wait_tie)
+        return waits
+
+    def _get(self, created: ArenaCreated) -> Arena:
+        if created.arena not in self._known:
+            self._known[created.arena] = Arena(created, self._context, self._edge, self._pulse)
+        return self._known[created.arena]

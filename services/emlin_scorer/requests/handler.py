@@ -1,0 +1,141 @@
+"""What the gateway does for each request about an arena, once the door has let it in."""
+
+import asyncio
+from collections import defaultdict
+
+import structlog
+
+from emlin.contracts.base import Event, Model, audiences_of
+from emlin.contracts.patterns import requests as bots
+from emlin.contracts.patterns.preview import PostHeldBack
+from emlin.contracts.patterns.requests import Feed, Receipt, Status
+from emlin.contracts.patterns.venue import MessageReceived, PostReceived
+from emlin.contracts.requests import Refused, Request
+from emlin.eventlog.pause import is_paused
+from emlin.eventlog.players import players
+from emlin.eventlog.record import Record
+from emlin.eventlog.store import EventLog
+from emlin.patterns.grammar import DEAL_SUBJECT, write_line
+from emlin.patterns.preview import submission_body
+from emlin.patterns.status import status_of
+from emlin_rater.requests import check_groups
+from emlin_scorer.requests.arena import Arena, Arenas, feed_item
+from emlin_scorer.requests.heartbeat import Heartbeat
+from emlin_scorer.requests.submissions import Submissions
+
+FEED_BYTES_MAX = 400_000  # A page goes over this by no more than its first event.
+
+
+logger = structlog.get_logger()
+
+
+class ArenaHandler:
+    def __init__(self, log: EventLog, arenas: Arenas, pulse: Heartbeat) -> None:
+        self._log, self._arenas, self._pulse = log, arenas, pulse
+        self._names: dict[str, str] = {}
+        self._turns: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._submissions: dict[str, Submissions] = {}
+
+    async def answer(self, player: str, request: Request) -> Model:
+        assert isinstance(request, bots.ArenaRequest)
+        if isinstance(request, bots.Act):
+            async with self._turns[player]:  # One player's posts are recorded in the order in which they were sent.
+                return await self._record(await self._arenas.find(request.arena), player, request)
+        arena = await self._arenas.find(request.arena)
+        match request:
+            case bots.Check():
+                return await self._submissions_in(arena).check(player, request)
+            case bots.Groups():
+                return await check_groups(self._log, arena.watch, player, request)
+            case bots.GetFeed():
+                return await self._feed(arena, player, request)
+        return await self._status(arena, player)
+
+    async def _record(self, arena: Arena, player: str, act: bots.Act) -> Receipt:
+        if arena.venue != "bus":
+            raise Refused("bad-request", f"arena {arena.name!r} is played on a forum; post there")
+        author = {"post": f"{player}:{act.key}", "player": player, "name": await self._name(player)}
+        event: PostReceived | MessageReceived
+        if isinstance(act, bots.Offer):
+            event = MessageReceived(subject=DEAL_SUBJECT, body=write_line(act), **author)
+        else:
+            event = PostReceived(body=await self._as_text(arena, act), at=None, **author)
+        is_conditional = isinstance(act, bots.Publish) and act.if_accepted
+        # A repeat is answered from the log, since the game or the rater may no longer allow what they did at first.
+        if is_conditional and (first := await self._taken_by(arena, event)):
+            return _repeated(first, event, act.key)
+        if await is_paused(self._log, arena.scope):
+            raise Refused("paused", f"the host has paused {arena.name!r}; its clock stands still meanwhile", 2)
+        await self._pulse.account_for_outage(arena.scope)
+        if is_conditional and isinstance(event, PostReceived):
+            placed = await self._submissions_in(arena).append_if_accepted(event)
+        else:
+            placed = await self._log.append(arena.scope, event)
+        if not placed.is_new and (first := await self._taken_by(arena, event)):
+            return _repeated(first, event, act.key)
+        logger.info("recorded", arena=arena.name, origin=placed.position, player=player, events=type(event).__name__)
+        return Receipt(post=event.post, at=placed.at, cursor=placed.cursor, repeated=False)
+
+    async def _taken_by(self, arena: Arena, event: Event) -> Record | None:
+        """The record that has taken this event's key, if any has."""
+        query = "SELECT * FROM events WHERE scope = $1 AND key = $2"
+        row = await self._log.database.fetchrow(query, str(arena.scope), event.key)
+        return Record(*row) if row else None
+
+    def _submissions_in(self, arena: Arena) -> Submissions:
+        if arena.name not in self._submissions:
+            self._submissions[arena.name] = Submissions(self._log, arena, self._pulse)
+        return self._submissions[arena.name]
+
+    async def _as_text(self, arena: Arena, act: bots.Act) -> str:
+        """Structured requests become the posts that a person would write, so that there is one way to be judged."""
+        if isinstance(act, bots.Post):
+            return act.body
+        if isinstance(act, bots.Submit):
+            return submission_body(act)
+        rules = (await arena.public.current()).rules
+        if isinstance(act, bots.More):
+            return "\n".join([rules.control_line("more"), *map(write_line, act.puzzles)])
+        return rules.control_line("resign" if isinstance(act, bots.Resign) else "re-sign")
+
+    async def _name(self, player: str) -> str:
+        if player not in self._names:
+            self._names = await players(self._log)
+        if player not in self._names:
+            raise Refused("bad-request", f"{player!r} is not a player; the host adds one with `emlin player add`")
+        return self._names[player]
+
+    async def _status(self, arena: Arena, player: str) -> Status:
+        # The cursor first: following on from it may then repeat what the status shows, but misses nothing.
+        cursor = await self._log.head_cursor(arena.scope, audiences_of(player))
+        ruled, expected, _ = await self._submissions_in(arena).backlog.forecast()
+        return status_of(ruled, player, self._pulse.now(), cursor, await is_paused(self._log, arena.scope), expected)
+
+    async def _feed(self, arena: Arena, player: str, request: bots.GetFeed) -> Feed:
+        position = await self._log.position_of(request.after)
+        if position is None:
+            raise Refused("stale-cursor", "the log has been restored since that cursor; ask for the status again")
+        audiences = audiences_of(player)
+        records = await arena.watch.wait_for(
+            lambda record: record.audience in audiences,
+            lambda: self._log.read_after(arena.scope, position, audiences),
+            request.wait,
+        )
+        items: list[bots.FeedItem] = []
+        size = 0
+        for record in records:
+            size += len(record.data.encode())
+            if items and size > FEED_BYTES_MAX:
+                break
+            items.append(feed_item(arena.name, record))
+        return Feed(events=tuple(items), cursor=items[-1].cursor if items else request.after)
+
+
+def _repeated(first: Record, event: PostReceived | MessageReceived, key: str) -> Receipt:
+    """Answer a request as it was answered when its key was first used. Raises Refused."""
+    earlier = first.event()
+    if earlier == event:
+        return Receipt(post=event.post, at=first.at, cursor=first.cursor, repeated=True)
+    if isinstance(earlier, PostHeldBack) and isinstance(event, PostReceived) and earlier.stands_for(event):
+        raise Refused.held_back(earlier.preview)
+    raise Refused("key-reused", f"you have used the key {key!r} for something else; take a new one")

@@ -1,0 +1,182 @@
+"""Seeing a tournament through from the command line."""
+
+import argparse
+import asyncio
+import math
+import sys
+import time
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from pydantic import TypeAdapter
+
+from emlin.cli.as_host import on_stored
+from emlin.cli.progress import progress_line
+from emlin.contracts.base import validating
+from emlin.contracts.quadrature.events import Order
+from emlin.contracts.quadrature.plan import Conditions, Duel, Plan
+from emlin.contracts.values import Slug
+from emlin.errors import BadInput
+from emlin.eventlog.store import EventLog
+from emlin.platform import health
+from emlin.platform.files import read_text
+from emlin.platform.logs import configure_logging
+from emlin.platform.service import Context
+from emlin.platform.settings import Settings, load_settings
+from emlin.quadrature.ini import INI_BYTES_MAX, Listed, read_ini
+from emlin.quadrature.report import Report, games_csv, report_of, standings_csv
+from emlin.quadrature.tournament import Tournament
+from emlin_tournament_runner.commands.saving import check_folder, save
+from emlin_tournament_runner.commands.tables import show
+from emlin_tournament_runner.embedded_services import with_runner, with_servers
+from emlin_tournament_runner.entries import Entry, find_entries
+from emlin_tournament_runner.hosted.client import BotHost
+from emlin_tournament_runner.organising import build_all, give_order, open_or_resume, see_through
+from emlin_tournament_runner.tournaments import require, view_of
+
+TROUBLE_SECONDS = 5  # Shorter ones pass unremarked.
+
+
+def run(options: argparse.Namespace) -> int:
+    path, text = Path(options.file), read_text(options.file, INI_BYTES_MAX)
+    try:
+        ini = read_ini(text)
+    except BadInput as fault:
+        raise BadInput(f"{options.file}: {fault}") from None
+    if ini.unused:
+        _say(f"Past NumberOfPlayers, and so not playing: {', '.join(ini.unused)}")
+    _play(options, ini.conditions, find_entries(ini.players, path.parent), None, path)
+    return 0
+
+
+def duel(options: argparse.Namespace) -> int:
+    if not -800 <= options.elo[0] < options.elo[1] <= 800:
+        raise BadInput("--elo takes two leads from -800 to 800, the smaller first")
+    with validating():
+        conditions = Conditions(timeout=options.timeout, opening_plies=options.opening_plies, logging_level="warn")
+        test = Duel(pairs=options.pairs, elo=None if options.all else options.elo)
+    report = _play(options, conditions, find_entries(list(map(Listed, options.bots)), Path()), test, Path("duel"))
+    return 0 if options.all or (report.duel and report.duel.verdict == "stronger") else 1
+
+
+def give(options: argparse.Namespace, fields: dict[str, object]) -> int:
+    with validating():
+        order = Order.model_validate(fields | {"reason": options.reason})
+    settings, since = _settings(options), 0
+
+    async def work(context: Context) -> Report:
+        nonlocal since
+        name = options.name = await require(context.log, options.name)
+        since = since or await context.log.last_position()
+
+        async def obeyed() -> Report:
+            await give_order(context.log, name, order, since)
+            earlier = Path("results", name)
+            return await _finish(context.log, name, options.output or (earlier if earlier.is_dir() else None))
+
+        return await with_runner(context, host, name, obeyed())
+
+    with closing(BotHost.of(settings)) as host:
+        _print(_resumable(lambda: with_servers(settings, work)), options)
+    return 0
+
+
+def results(options: argparse.Namespace) -> int:
+    async def read(options: argparse.Namespace, log: EventLog, _: Settings) -> int:
+        name = await require(log, options.name)
+        if not (state := await view_of(log, name).current()).begun:
+            raise BadInput(f"{name} has not begun, since no tournament runner has seen it")
+        report = report_of(name, state)
+        if options.output:
+            await save(log, state, report, options.output)
+        if options.csv:
+            sys.stdout.write(standings_csv(report) if options.csv == "standings" else games_csv(report))
+        else:
+            _print(report, options)
+        return 0
+
+    return on_stored(read)(options)
+
+
+def _play(
+    options: argparse.Namespace, conditions: Conditions, entries: list[Entry], duel: Duel | None, file: Path
+) -> Report:
+    with validating():
+        seeded = Conditions(**vars(conditions) | ({} if options.seed is None else {"seed": options.seed}))
+        plan = Plan(conditions=seeded, entrants=tuple(entry.entrant for entry in entries), duel=duel)
+        name: str | None = options.name and TypeAdapter(Slug).validate_python(options.name)
+    settings, results = _settings(options), None if duel else file.parent / "results"
+    if folder := options.output or results:
+        check_folder(folder)
+
+    async def play() -> Report:
+        if any(entry.bundle for entry in entries):
+            await host.check()
+        built = await build_all(host, entries)
+
+        async def work(context: Context) -> Report:
+            nonlocal name
+            name, is_new = await open_or_resume(context.log, plan, entries, built, name, file.stem)
+            _say(f"{'Playing' if is_new else 'Resuming'} {name}, with {len(entries)} bots.")
+            output = options.output or (results and results / name)
+            return await with_runner(context, host, name, _finish(context.log, name, output))
+
+        return await with_servers(settings, work)
+
+    with closing(BotHost.of(settings, file.parent, *filter(None, [folder]))) as host:
+        report = _resumable(play)
+    _print(report, options)
+    return report
+
+
+def _settings(options: argparse.Namespace) -> Settings:
+    sandbox = False if options.no_sandbox else None
+    settings = load_settings(data=options.data, tournament_games=options.parallel, bot_sandbox=sandbox)
+    configure_logging(settings.model_copy(update={"log_level": "error"}), "quadrature")
+    return settings
+
+
+def _resumable(work: Callable[[], Awaitable[Report]]) -> Report:
+    try:
+        return asyncio.run(work())  # type: ignore[arg-type]
+    except KeyboardInterrupt:
+        _say("Interrupted. The same command resumes it, and `emlin quadrature stop` ends it.")
+        raise
+
+
+async def _finish(log: EventLog, name: str, output: Path | None) -> Report:
+    with _progress() as on_progress:
+        state = await see_through(log, name, on_progress)
+    report = report_of(name, state)
+    if output:
+        await save(log, state, report, output)
+        _say(f"The results, logs and replays are in {output}.")
+    return report
+
+
+@contextmanager
+def _progress() -> Iterator[Callable[[Tournament], None]]:
+    since: dict[str, float] = {}
+
+    def draw(state: Tournament) -> None:
+        for cause in health.troubles().values():
+            if time.monotonic() - since.setdefault(cause, time.monotonic()) > TROUBLE_SECONDS:
+                since[cause] = math.inf
+                _say(f"\nWaiting: {cause}")
+        if sys.stderr.isatty():  # Or the survey would be made for nothing.
+            found = state.survey(len(state.rounds))
+            games = sum(len(match.games) for round in state.rounds for match in round.matches)
+            done = found.length - len(found.unfinished)
+            tell(f"round {len(state.rounds)}: {done} of {found.length} matches; {games} games in all")
+
+    with progress_line() as tell:
+        yield draw
+
+
+def _print(report: Report, options: argparse.Namespace) -> None:
+    print(report.model_dump_json(indent=1) if options.json else show(report))
+
+
+def _say(text: str) -> None:
+    print(text, file=sys.stderr)

@@ -1,0 +1,131 @@
+"""Runs a Python class as a hosted program, inside the sandbox."""
+
+import ast
+import gc
+import json
+import logging
+import os
+import random
+import sys
+import threading
+import traceback
+from collections.abc import Callable, Iterator
+from importlib import import_module
+from importlib.util import find_spec
+from operator import index
+from pathlib import Path
+from typing import Any
+
+from emlin.quadrature import bots
+from emlin_tournament_runner.hosted.layout import PatternLayout
+
+BUILT_IN = ("RandomPlayer", "SearchPlayer")
+
+
+def check(name: str) -> None:
+    """Finds what can be found without running any of the entry."""
+    try:
+        trees = {str(path): ast.parse(path.read_bytes(), path) for path in Path().rglob("*.py")}
+    except SyntaxError as error:
+        sys.exit("".join(traceback.format_exception_only(error)))
+    named = (vars(node) for node in ast.walk(trees[f"{name}.py"]))
+    if not any(name in (node.get("name"), node.get("id"), node.get("asname")) for node in named):
+        sys.exit(f"{name}.py has no class {name}; to run it as a program, give it a Command key")
+    sys.path.insert(0, str(Path.cwd()))
+    for module in _first_imports(trees[f"{name}.py"]):
+        if not find_spec(module.partition(".")[0]):
+            advice = f"put an entry of several files in a folder {name}"
+            sys.exit(f"{name}.py imports {module}, which is neither installed nor among its files; {advice}")
+
+
+def _first_imports(tree: ast.Module) -> Iterator[str]:
+    """The modules that a file imports before any statement that could change where they are looked for."""
+    for statement in tree.body:
+        match statement:
+            case ast.Import(names=names):
+                yield from (each.name for each in names)
+            case ast.ImportFrom(module=str(module), level=0):
+                yield module
+            case ast.Expr(value=ast.Constant()):
+                pass  # A docstring.
+            case _:
+                return
+
+
+def play(name: str) -> None:
+    calls, answers = os.fdopen(os.dup(0), "rb"), os.dup(1)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)  # What the bot prints goes to its log.
+    sys.stdout = sys.stderr
+    logger, pid = _logger(name), os.getpid()
+    bot: Any = None
+
+    def say(answer: Callable[[], dict[str, object]]) -> None:
+        try:
+            said = answer()
+        except BaseException as error:
+            _print_traceback(error)
+            cause = "memory" if isinstance(error, MemoryError) else "exception"
+            said = {"error": traceback.format_exception_only(error)[-1][:500], "cause": cause}
+        if os.getpid() != pid:  # A forked child has come back this way.
+            os._exit(0)
+        os.write(answers, json.dumps(said).encode() + b"\n")
+
+    def load() -> dict[str, object]:
+        nonlocal bot
+        sys.path.insert(0, str(Path.cwd()))
+        random.seed(int(os.environ["QUADRATURE_SEED"]))
+        bot = getattr(bots if name in BUILT_IN else import_module(name), name)()
+        return {"ready": True}
+
+    def collect() -> dict[str, object]:
+        gc.collect()
+        return {"ready": True}
+
+    gc.freeze()  # Collections then pass over all that is ours.
+    say(dict)
+    say(load)
+    for line in calls:
+        say(collect if line == b"\n" else lambda: _answer(bot, json.loads(line), logger))  # noqa: B023
+
+
+def _print_traceback(error: BaseException) -> None:
+    """From the bot's own first frame."""
+    frames = error.__traceback__
+    while frames and frames.tb_frame.f_code.co_filename == __file__:
+        frames = frames.tb_next
+    traceback.print_exception(type(error), error, frames)
+
+
+def _answer(bot: Any, call: dict[str, Any], logger: logging.Logger) -> dict[str, object]:
+    given = (call["player"], call["time"], logger) if call["call"] == "startGame" else (call["board"], call["marker"])
+    result = getattr(bot, call["call"])(*given)
+    if threading.active_count() > 1 and os.environ["QUADRATURE_NO_THREADS"] == "true":
+        for thread in threading.enumerate():
+            if thread is not threading.current_thread() and not isinstance(thread, threading._DummyThread):
+                return {"error": f"it answered while its thread {thread.name} was alive", "cause": "thread"}
+    return {"move": _written(result)} if call["call"] == "doTurn" else {}
+
+
+def _written(move: Any) -> str | None:
+    """Two points, four numbers or the text."""
+    try:
+        if isinstance(move, str):
+            return move[:100]
+        x1, y1, x2, y2 = map(index, move if len(move) == 4 else (each for x, y in move for each in (x, y)))
+        return f"{x1},{y1}>{x2},{y2}"
+    except (TypeError, ValueError):
+        return None
+
+
+def _logger(name: str) -> logging.Logger:
+    handler, level = logging.StreamHandler(), os.environ["QUADRATURE_LOGGING_LEVEL"].upper()
+    handler.terminator = ""
+    handler.setFormatter(PatternLayout(os.environ["QUADRATURE_LOGGING_PATTERN"]))
+    logging.basicConfig(handlers=[handler], level=logging.FATAL + 1 if level == "OFF" else level)
+    threading.current_thread().name = "main"
+    return logging.getLogger(name)
+
+
+if __name__ == "__main__":
+    {"check": check, "play": play}[sys.argv[1]](sys.argv[2])

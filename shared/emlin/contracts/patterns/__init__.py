@@ -1,0 +1,1 @@
+"""The Patterns Game's events and requests."""

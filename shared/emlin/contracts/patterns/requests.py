@@ -1,0 +1,155 @@
+"""What a bot may ask about an arena, and what it gets back."""
+
+from operator import not_
+from typing import Annotated
+
+from pydantic import Field, JsonValue
+
+from emlin.contracts.base import Model
+from emlin.contracts.groups import GroupsQuestion, Report, Text
+from emlin.contracts.patterns.arenas import DEFAULT_ARENA
+from emlin.contracts.patterns.game import Phase, Score
+from emlin.contracts.patterns.preview import Preview
+from emlin.contracts.patterns.puzzles import Claim, Deal, DealFacts
+from emlin.contracts.patterns.rules import Rules
+from emlin.contracts.requests import Call, Cursor, Key, Request, Wait
+from emlin.contracts.sudoku.values import Grid, RatingValue, Tenths
+from emlin.contracts.values import PostText, Slug, Time
+
+BATCH_MAX = 600
+
+
+class ArenaRequest(Request):
+    arena: Slug = DEFAULT_ARENA
+
+
+class Act(ArenaRequest):
+    """Sending it again with the same key records nothing more."""
+
+    is_recorded = True
+    key: Key
+
+
+class Publish(Act):
+    """With `if_accepted`, a submission that would not be accepted is refused as held-back, and is not published."""
+
+    if_accepted: bool = Field(False, exclude_if=not_)  # Sent only when set, since an older referee would refuse it.
+
+
+class Post(Publish):
+    body: PostText
+
+
+class Submit(Publish, Claim):
+    pass
+
+
+class Resign(Act):
+    pass
+
+
+class Rejoin(Act):
+    pass
+
+
+class More(Act):
+    puzzles: Annotated[tuple[Claim, ...], Field(min_length=1, max_length=BATCH_MAX)]
+
+
+class Offer(Act, Claim):
+    pass
+
+
+class Check(ArenaRequest):
+    grid: Grid
+    rating: RatingValue | None = Field(None, exclude_if=not_)  # The claim to preview; by default the right one.
+    wait: Wait = 5
+
+
+class Groups(ArenaRequest, GroupsQuestion):
+    puzzle: Text | dict[str, JsonValue]  # A file's text in any format, or one of the JSON formats as it is.
+    wait: Wait = 5
+
+
+class GetStatus(ArenaRequest):
+    pass
+
+
+class GetFeed(ArenaRequest):
+    after: Cursor = "0"
+    wait: Wait = 0
+
+
+class Receipt(Model):
+    """The request is in Postgres. What comes of it follows the cursor in the feed."""
+
+    post: str
+    at: Time
+    cursor: str
+    repeated: bool
+
+
+class Checked(Model):
+    pending: bool = False  # If so, ask again: the work goes on meanwhile.
+    rating: RatingValue | None = None
+    order_dependent: bool | None = None
+    facts: DealFacts | None = None
+    on_pattern: bool | None = None  # None while no pattern is shown.
+    preview: Preview | None = None
+
+
+class GroupsAnswer(Model):
+    pending: bool = False  # If so, ask again: the work goes on meanwhile.
+    report: Report | None = None
+
+
+class Holding(Model):
+    rating: RatingValue
+    ordinal: int
+    player: str | None
+    verified: bool
+
+
+class Status(Model):
+    cursor: str
+    game: int | None = None
+    phase: Phase | None = None
+    deadline: Time | None = None
+    paused: bool = False
+    lightning: bool = False
+    rules: Rules
+    deal: Deal | None = None
+    entries: int = 0
+    holders: tuple[Holding, ...] = ()
+    scores: tuple[Score, ...] = ()
+    open: tuple[Tenths, ...] = ()
+    rare: tuple[Tenths, ...] = ()
+    submit_in: float | None = None  # Seconds until the asker may submit; None if waiting alone will not do.
+    text: str
+
+
+class FeedItem(Model):
+    cursor: str
+    arena: str
+    type: str
+    at: Time
+    data: dict[str, JsonValue]
+
+
+class Feed(Model):
+    events: tuple[FeedItem, ...]
+    cursor: str
+
+
+CALLS = {
+    "post": Call("Post BBCode, as on a forum.", Post, Receipt),
+    "submit": Call("Submit a puzzle.", Submit, Receipt),
+    "resign": Call("Give up this game.", Resign, Receipt),
+    "re-sign": Call("Come back after resigning.", Rejoin, Receipt),
+    "more": Call("Send extra puzzles after the close.", More, Receipt),
+    "offer": Call("Offer a deal, in private.", Offer, Receipt),
+    "check": Call("Check and rate a puzzle, and preview its ruling, in private.", Check, Checked),
+    "groups": Call("Check a group puzzle and get its next moves, in private.", Groups, GroupsAnswer),
+    "status": Call("Get the present game.", GetStatus, Status),
+    "feed": Call("Get the events after a cursor.", GetFeed, Feed),
+}

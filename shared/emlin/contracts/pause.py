@@ -1,0 +1,22 @@
+"""The host's pausing of a scope, such as an arena."""
+
+from emlin.contracts.base import PublicEvent
+from emlin.contracts.values import Reason
+
+
+class PauseEvent(PublicEvent):
+    """While an arena is paused, its venue takes no post, sends none, and lets no deadline pass."""
+
+    reason: Reason
+
+    @property
+    def stream(self) -> str:
+        return "pause"
+
+
+class ArenaPaused(PauseEvent):
+    pass
+
+
+class ArenaResumed(PauseEvent):
+    pass

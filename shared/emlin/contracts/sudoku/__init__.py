@@ -1,0 +1,1 @@
+"""Grids and ratings as JSON, and the rater's jobs."""

@@ -1,0 +1,60 @@
+"""What every game's audit is made of."""
+
+from collections import Counter, deque
+from datetime import datetime
+from functools import reduce
+from typing import Generic, Protocol
+
+from emlin.contracts.base import Event
+from emlin.platform.decider import Decider, State
+
+# Not compared, so that a later release can word things otherwise.
+_WORDING = {"detail": True, "body": True, "scores": {"__all__": {"notes"}}}
+
+
+class Wrong(Exception):
+    """The event in hand does not follow from those before it."""
+
+
+def compare(recorded: Event, derived: Event | None) -> None:
+    """Raises Wrong, naming the first field that differs."""
+    if type(derived) is not type(recorded):
+        raise Wrong(f"should be {type(derived).__name__}" if derived else "follows from nothing before it")
+    assert derived
+    if derived != recorded:
+        found, due = (each.model_dump(mode="json", exclude=_WORDING) for each in (recorded, derived))  # type: ignore[arg-type]
+        for field in found:
+            if found[field] != due[field]:
+                raise Wrong(f"has {field} {found[field]!r:.400}, but it should be {due[field]!r:.400}")
+
+
+class Audit(Protocol):
+    """Sees one scope's events in order. A game's `audit` module has one, made with `public` and `blobs`."""
+
+    counts: Counter[str]  # What it has checked, by a plural noun.
+
+    def check(self, event: Event, position: int, cause: int | None, at: datetime) -> None:
+        """Raises Wrong."""
+
+
+class Shadow(Generic[State]):
+    """Runs a service's rules again beside its record."""
+
+    def __init__(self, decider: Decider[State], compared: tuple[type[Event], ...]) -> None:
+        self._decider, self._compared = decider, compared
+        self._state = decider.initial
+        self._due: deque[tuple[int, Event]] = deque()
+
+    def see(self, event: Event, position: int, cause: int | None, at: datetime) -> list[Event]:
+        """What the service should have made of this event. Raises Wrong if it is the service's own, and not due."""
+        if isinstance(event, self._compared):
+            due_cause, due = self._due.popleft() if self._due else (cause, None)
+            if due_cause != cause:
+                raise Wrong(f"comes before the {type(due).__name__} that event {due_cause} calls for")
+            compare(event, due)
+        if not isinstance(event, self._decider.hears):
+            return []
+        decided = self._decider.decide(self._state, event, at)
+        self._state = reduce(self._decider.evolve, decided, self._state)
+        self._due.extend((position, each) for each in decided if isinstance(each, self._compared))
+        return decided

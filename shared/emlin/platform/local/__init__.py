@@ -1,0 +1,1 @@
+"""The servers and service processes that `emlin up` runs on one machine."""

@@ -1,0 +1,1 @@
+"""What any page needs: the site's frame, sign-ins, limits and live updates."""

@@ -1,5 +1,0 @@
-"""What the log's public events come to: tables that can be dropped and rebuilt, and reports on single games."""
-
-from emlin.projections.projector import READER, catch_up, rebuild
-
-__all__ = ["READER", "catch_up", "rebuild"]

@@ -1,1 +1,0 @@
-"""What runs a service: settings, logging, the generic runner, job workers and the local servers."""
