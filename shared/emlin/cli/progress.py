@@ -2,32 +2,38 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from typing import TypeVar
-
-from emlin.platform.text import printable
 
 CLEAR_LINE = "\r\x1b[K"
 
 Item = TypeVar("Item")
 
 
-@contextmanager
-def progress_line() -> Iterator[Callable[[str], None]]:
-    """A function that writes over one line, which is wiped at the end."""
-    is_terminal, shown = sys.stderr.isatty(), ""
+class ProgressLine:
+    """One line of standard error that is written over again and again. `with` gives `show`, and clears it at the end."""
 
-    def tell(text: str) -> None:
-        nonlocal shown
-        if is_terminal and text != shown:
-            line = printable(shown := text)[: (os.get_terminal_size(2).columns or 80) - 1]
-            print(CLEAR_LINE + line, end="", file=sys.stderr, flush=True)
+    def __init__(self) -> None:
+        self._is_terminal, self._shown = sys.stderr.isatty(), ""
 
-    try:
-        yield tell
-    finally:
-        tell("")
+    def show(self, text: str) -> None:
+        if self._is_terminal and text != self._shown:
+            from emlin.platform.text import printable  # Most runs draw nothing, and start sooner without it.
+
+            self._shown, width = text, os.get_terminal_size(2).columns or 80
+            print(CLEAR_LINE + printable(text)[: width - 1], end="", file=sys.stderr, flush=True)
+
+    def clear(self) -> None:
+        self.show("")
+
+    def __enter__(self) -> Callable[[str], None]:
+        return self.show
+
+    def __exit__(self, *_: object) -> None:
+        self.clear()
+
+
+progress_line = ProgressLine
 
 
 def with_bar(items: Iterable[Item], title: str, count: int | None = None) -> Iterable[Item]:

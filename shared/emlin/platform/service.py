@@ -5,10 +5,10 @@ import random
 import signal
 import traceback
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 import asyncpg
 import structlog
@@ -29,6 +29,9 @@ TRANSIENT_ERRORS = (*POSTGRES_ERRORS, *NATS_ERRORS, BusDiverged, Unreachable)
 PAUSE_SECONDS_MIN, PAUSE_SECONDS_MAX = 0.05, 1.0
 FAULT_PAUSE_SECONDS = 5
 RECOVERED_SECONDS = 2
+OUTAGE_RETRY_SECONDS = 0.25
+
+Result = TypeVar("Result")
 
 logger = structlog.get_logger()
 
@@ -92,6 +95,18 @@ async def run_with_restart(task: str, attempt: Callable[[], Awaitable[object]]) 
         if (running := asyncio.current_task()) and running.cancelling():
             raise asyncio.CancelledError  # A library turned the cancellation into an error of its own.
         await asyncio.sleep(pause * random.uniform(0.5, 1.5))  # Tasks that failed together come back apart.
+
+
+async def retry_during_outage(
+    operation: Callable[[], Awaitable[Result]], on_retry: Callable[[], Awaitable[object]] | None = None
+) -> Result:
+    """Run an idempotent operation again and again until Postgres answers, and return its result."""
+    while True:
+        with suppress(*POSTGRES_ERRORS):
+            return await operation()
+        if on_retry:
+            await on_retry()
+        await asyncio.sleep(OUTAGE_RETRY_SECONDS)
 
 
 def cause_of(error: BaseException) -> str:

@@ -1,4 +1,7 @@
-"""Waiting for something to turn up in one scope of the log."""
+"""Waking a task when an event is appended to one scope of the log.
+
+The bus only says when to look. What the task then finds always comes from the log.
+"""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterator
@@ -15,49 +18,54 @@ Matters = Callable[[Record], bool]
 
 
 class Watch:
-    """The bus only says when to look. What is found always comes from the log."""
+    """Sets flags when events arrive in a scope. Nobody is woken unless `run` is running."""
 
     def __init__(self, context: Context, scope: Scope) -> None:
         self.scope, self._context = scope, context
-        self._watchers: dict[asyncio.Event, Matters] = {}
+        self._flags: dict[asyncio.Event, Matters] = {}
 
-    async def keep(self, pass_on: Callable[[Record], Awaitable[object]] | None = None) -> NoReturn:
-        """Nobody is woken unless this runs. `pass_on` may miss or repeat an event."""
+    async def run(self, on_event: Callable[[Record], Awaitable[object]] | None = None) -> NoReturn:
+        """Follow the scope, through any outage. `on_event` may miss or repeat an event."""
 
         async def listen() -> None:
             after = await self._context.log.head_position(self.scope)
-            for flag in self._watchers:  # Whatever came while nobody was listening.
+            for flag in self._flags:  # For whatever came while nobody was listening.
                 flag.set()
             async with follow(self._context, self.scope, after) as batches:
                 async for batch in batches:
                     for record in batch:
-                        for flag, matters in self._watchers.items():
+                        for flag, matters in self._flags.items():
                             if matters(record):
                                 flag.set()
-                        if pass_on:
-                            await pass_on(record)
+                        if on_event:
+                            await on_event(record)
 
         await run_with_restart(f"watch {self.scope}", listen)
 
+    keep = run
+
     @contextmanager
-    def watching(self, matters: Matters) -> Iterator[asyncio.Event]:
-        """A flag that is set when such an event arrives. Clear it, read the log, and only then wait."""
-        flag = asyncio.Event()
-        self._watchers[flag] = matters
+    def watching(self, matters: Matters = bool, flag: asyncio.Event | None = None) -> Iterator[asyncio.Event]:
+        """Give a flag that is set at each event that matters. Clear it, read the log, and only then wait."""
+        self._flags[flag := flag or asyncio.Event()] = matters
         try:
             yield flag
         finally:
-            del self._watchers[flag]
+            del self._flags[flag]
 
     async def wait_for(self, matters: Matters, look: Callable[[], Awaitable[Found]], seconds: float) -> Found:
-        """Look, and while there is nothing, look again at each event that matters until the time is up."""
-        give_up = asyncio.get_running_loop().time() + seconds
+        """Call `look`, and while it finds nothing, call it again at each event that matters until the time is up."""
+        now = asyncio.get_running_loop().time
+        deadline = now() + seconds
         with self.watching(matters) as arrived:
-            while not (found := await look()):
-                with suppress(TimeoutError):
-                    async with asyncio.timeout_at(give_up):
-                        await arrived.wait()
-                if not arrived.is_set():
-                    break
+            while not (found := await look()) and await wait_for_flag(arrived, deadline - now()):
                 arrived.clear()
         return found
+
+
+async def wait_for_flag(flag: asyncio.Event, seconds: float) -> bool:
+    """Wait until the flag is set or the time is up, and return whether it is set."""
+    with suppress(TimeoutError):
+        async with asyncio.timeout(seconds):
+            await flag.wait()
+    return flag.is_set()

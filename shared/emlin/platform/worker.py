@@ -30,7 +30,15 @@ from emlin.eventlog.jobs import claim, count_attempt, open_request, renew
 from emlin.eventlog.record import Record
 from emlin.eventlog.store import POSTGRES_ERRORS, EventLog
 from emlin.platform.bus.job_queue import subscribe
-from emlin.platform.service import TRANSIENT_ERRORS, Context, cause_of, first_of, frames_of, run_with_restart
+from emlin.platform.service import (
+    TRANSIENT_ERRORS,
+    Context,
+    cause_of,
+    first_of,
+    frames_of,
+    retry_during_outage,
+    run_with_restart,
+)
 from emlin.platform.threads import Cancel, give_way
 
 ATTEMPTS_MAX = 5
@@ -163,12 +171,7 @@ class _Slot:
 
     async def _record(self, message: Msg, answer: JobAnswered, request: Record) -> None:
         """Append the answer. It waits for Postgres, since giving up would waste the work and count against the job."""
-        while True:
-            with suppress(*POSTGRES_ERRORS):
-                await _append_answer(self._context.log, answer, request)
-                break
-            await _keep(message)
-            await asyncio.sleep(HEARTBEAT_SECONDS)
+        await retry_during_outage(lambda: _append_answer(self._context.log, answer, request), lambda: _keep(message))
         logger.info("recorded", origin=request.origin, events=type(answer).__name__)
 
     async def _run(self, message: Msg, record: Record, request: JobRequested) -> "asyncio.Future[JobAnswered] | None":
