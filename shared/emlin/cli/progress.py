@@ -11,7 +11,7 @@ Item = TypeVar("Item")
 
 
 class ProgressLine:
-    """One line of standard error that is written over again and again. `with` gives `show`, and clears it at the end."""
+    """One line of standard error that is written over. `with` gives `show`, and clears it at the end."""
 
     def __init__(self) -> None:
         self._is_terminal, self._shown = sys.stderr.isatty(), ""
