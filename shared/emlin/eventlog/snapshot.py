@@ -6,51 +6,37 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any, Generic, NamedTuple
+from typing import Any, Generic
 
 from pydantic import ConfigDict, PydanticUserError, TypeAdapter
 
 import emlin
 from emlin.contracts.base import Scope
+from emlin.eventlog.fold import Head, Snapshot
 from emlin.eventlog.store import EventLog
 from emlin.platform.decider import Decider, State
 
 
-class Head(NamedTuple):
-    version: int
-    position: int
-    hash: bytes
+class SnapshotStore(Generic[State]):
+    """Saves and loads one view's snapshot. One that other code has folded is ignored."""
 
-
-class Folded(NamedTuple, Generic[State]):
-    """A state, and the last event of each stream that has gone into it."""
-
-    state: State
-    heads: dict[str, Head]
-
-    @property
-    def events(self) -> int:
-        return sum(head.version for head in self.heads.values())
-
-
-class Snapshots(Generic[State]):
     def __init__(self, log: EventLog, scope: Scope, decider: Decider[State], audiences: Sequence[str] | None) -> None:
         self._log, self._decider = log, decider
         name = [decider.evolve.__module__, *decider.streams(decider.initial), "for", *(audiences or ["all"])]
         self._key = (str(scope), " ".join(name))
 
-    async def load(self) -> Folded[State] | None:
+    async def load(self) -> Snapshot[State] | None:
         query = "SELECT code, data FROM snapshots WHERE scope = $1 AND name = $2"
         if (row := await self._log.database.fetchrow(query, *self._key)) and row["code"] == self._code:
             with suppress(ValueError):
-                return Folded(*self._adapter.validate_json(row["data"]))
+                return Snapshot(*self._adapter.validate_json(row["data"]))
         return None
 
-    async def save(self, folded: Folded[State]) -> None:
+    async def save(self, snapshot: Snapshot[State]) -> None:
         """Saves nothing unless the state would come back just as it is."""
         try:
-            data = self._adapter.dump_json(tuple(folded), warnings="error")
-            if self._adapter.validate_json(data) != folded:
+            data = self._adapter.dump_json(tuple(snapshot), warnings="error")
+            if self._adapter.validate_json(data) != snapshot:
                 return
         except (ValueError, PydanticUserError):
             return

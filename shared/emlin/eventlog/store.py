@@ -12,6 +12,7 @@ import asyncpg
 from emlin.contracts.base import Event, Scope
 from emlin.errors import Unreachable
 from emlin.eventlog.connection import connect
+from emlin.eventlog.fold import Head
 from emlin.eventlog.grouping import Grouper
 from emlin.eventlog.record import START, Record, cursor_at, decode_event
 from emlin.eventlog.schema import migrate
@@ -51,6 +52,10 @@ POSTGRES_ERRORS = (
 
 class CheckpointMoved(Exception):
     """Another replica has handled these events first."""
+
+
+class VersionConflict(Exception):
+    """The stream is not at the version that its writer expected, so nothing was appended."""
 
 
 class BusDiverged(Exception):
@@ -109,8 +114,26 @@ class EventLog:
             return await self._append(scope, batch, progress.handled, progress.reader, progress.stored)
         return await self._append(scope, batch, batch[-1].cause if batch else None)
 
+    async def append_expecting(
+        self, scope: Scope, stream: str, version: int, events: Sequence[Event], given: Record | Head | None = None
+    ) -> list[Placed]:
+        """Append all the events if `stream` is still at `version`, which is 0 for an empty one.
+
+        The events may belong to any streams of the scope. Raises VersionConflict, or BusDiverged as `append` does.
+        """
+        placed = await self._append(scope, [Caused(event) for event in events], given, expected=(stream, version))
+        if placed and placed[0].position is None:
+            raise VersionConflict(f"{stream} in {scope} is no longer at version {version}")
+        return placed
+
     async def _append(
-        self, scope: Scope, batch: Sequence[Caused], given: Record | None, reader: str | None = None, stored: int = 0
+        self,
+        scope: Scope,
+        batch: Sequence[Caused],
+        given: Record | Head | None,
+        reader: str | None = None,
+        stored: int = 0,
+        expected: tuple[str, int] | tuple[None, None] = (None, None),
     ) -> list[Placed]:
         events = [each.event for each in batch]
         bodies = [_encode(event) for event in events]
@@ -128,6 +151,7 @@ class EventLog:
             stored,
             given and given.position,
             given and given.hash,
+            *expected,
         )
         try:
             # A checkpoint is locked before the log is, so two in one transaction could deadlock with a replica.
@@ -152,6 +176,11 @@ class EventLog:
 
     async def at(self, position: int) -> Record | None:
         return await self._one("WHERE position = $1", position)
+
+    async def holds(self, event: Record | Head) -> bool:
+        """Say whether an event that was read earlier is still in the log. A restore may have taken it."""
+        query = "SELECT true FROM events WHERE position = $1 AND hash = $2"
+        return bool(await self.database.fetchval(query, event.position, event.hash))
 
     async def last_in(self, scope: Scope, stream: str) -> Record | None:
         return await self._one("WHERE scope = $1 AND stream = $2 ORDER BY version DESC", str(scope), stream)

@@ -10,7 +10,7 @@ from emlin.eventlog.grouping import Arguments, Rows
 if TYPE_CHECKING:
     from emlin.eventlog.store import Database
 
-_APPEND = "SELECT * FROM append_events($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)"
+_APPEND = "SELECT * FROM append_events($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)"
 # What the append function would otherwise set at every call.
 _PRESET = {
     "enable_seqscan": "off",
