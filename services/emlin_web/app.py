@@ -14,18 +14,20 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from emlin.errors import BadInput
-from emlin.platform.plugins import parts
 from emlin.platform.service import TRANSIENT_ERRORS, cause_of, frames_of
 from emlin.platform.web.limits import Busy
 from emlin.platform.web.pages import Pages, Section, page
 from emlin.platform.web.site import SignInNeeded, Site
-from emlin_web import account
+from emlin.platform.web.templating import package_folder
+from emlin_web import account, api_index
 from emlin_web.guard import Guard
 
 logger = structlog.get_logger()
 
+PAGES = Pages("emlin_web", [Section(account.router), Section(api_index.router, "API", "/api", position=200)])
 
-def make_app(site: Site) -> ASGIApp:
+
+def make_app(site: Site, hosted: list[Pages]) -> ASGIApp:
     app = FastAPI(
         title="emlin",
         version=version("emlin"),
@@ -34,11 +36,11 @@ def make_app(site: Site) -> ASGIApp:
         docs_url=None,  # These two load their scripts from other sites.
         redoc_url=None,
     )
-    hosted: list[Pages] = [Pages("emlin_web", [Section(account.router)]), *parts("pages")]
-    app.state.site, app.state.sections = site, [section for pages in hosted for section in pages.sections]
-    for section in app.state.sections:
+    app.state.site, app.state.pages = site, hosted
+    for section in (section for pages in hosted for section in pages.sections):
         app.include_router(section.router)
-    app.mount("/static", StaticFiles(packages=[(pages.package, "static") for pages in hosted]))
+    static = [(pages.package, "static") for pages in hosted if package_folder(pages.package, "static").is_dir()]
+    app.mount("/static", StaticFiles(packages=[*static]))
     for kind in (HTTPException, RequestValidationError, BadInput, *TRANSIENT_ERRORS):
         app.add_exception_handler(kind, _report)
     app.add_exception_handler(Exception, _report_fault)

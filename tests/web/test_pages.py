@@ -113,7 +113,7 @@ async def test_an_entry_shows_its_path_and_the_events_behind_it(web, log):
 async def test_a_path_that_takes_too_long_is_given_up(monkeypatch):
     monkeypatch.setattr(paths, "SOLVING_SECONDS_MAX", 0)
     golden_nugget = ".......39.....1..5..3.5.8....8.9...6.7...2...1..4.......9.8..5..2....6..4..7....."
-    solver = paths.Paths()
+    solver = paths.Paths(None)
 
     while (path := await solver.of(golden_nugget, 0)).state == "pending":
         pass

@@ -1,9 +1,8 @@
 """The JSON API: the very data that the pages are drawn from. Each docstring is its entry in the description."""
 
-from functools import cache
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Request, Response
+from fastapi import APIRouter, Query
 from pydantic import Field
 from starlette.exceptions import HTTPException
 
@@ -11,14 +10,13 @@ from emlin.contracts.base import Model
 from emlin.contracts.patterns.arenas import Venue
 from emlin.contracts.patterns.rules import Rules
 from emlin.patterns.rulebook import Chapter, rulebook
-from emlin.platform import asyncapi
-from emlin.platform.web.pages import page
-from emlin.platform.web.site import Arena, Number, Site, TheSite
+from emlin.platform.web.site import Number, Site, TheSite
 from emlin_scorer import hosting
+from emlin_scorer.pages.arenas import Arena
 from emlin_scorer.pages.catalogue import searched
-from emlin_scorer.pages.games import EntryReport
+from emlin_scorer.pages.games import EntryReport, Games
 from emlin_scorer.pages.past import Place
-from emlin_scorer.pages.paths import Path
+from emlin_scorer.pages.paths import Path, Paths
 from emlin_scorer.pages.players import record_of
 from emlin_scorer.pages.rules import rules_of
 from emlin_scorer.projections import history
@@ -51,8 +49,6 @@ class PagedSearch(Search):
     after: str | None = Field(None, description="the `next` of the page before")
 
 
-_bus_protocol = cache(asyncapi.document)
-
 router = APIRouter(
     prefix="/api",
     generate_unique_id_function=lambda route: route.name,
@@ -61,16 +57,6 @@ router = APIRouter(
         503: {"model": Failure, "description": "A limit is reached, or Postgres is away; see Retry-After"},
     },
 )
-
-
-@router.get("", include_in_schema=False)
-async def reference(request: Request) -> Response:
-    return await page(request, "api.html", description=request.app.openapi())
-
-
-@router.get("/asyncapi.json", include_in_schema=False)
-async def bus_protocol(site: TheSite) -> asyncapi.Document:
-    return await site.worker(_bus_protocol)
 
 
 @router.get("/arenas")
@@ -110,7 +96,7 @@ async def feed(
     site: TheSite, created: Arena, number: Number, before: Annotated[int | None, Query(ge=1, le=2**62)] = None
 ) -> list[Said]:
     """What was posted during a game, the latest first. Give the last `position` as `before` for older posts."""
-    if not (story := await site.games.story(created.arena, number)):
+    if not (story := await site.state(Games).story(created.arena, number)):
         raise HTTPException(404, f"there is no feed for game {number} in {created.arena}")
     return await feed_of(site.log, story, before)
 
@@ -118,14 +104,14 @@ async def feed(
 @router.get("/arenas/{arena}/games/{number}/entries/{ordinal}")
 async def entry(site: TheSite, created: Arena, number: Number, ordinal: Number) -> EntryReport:
     """One entry, with its points and the events behind it."""
-    return await site.games.entry(created.arena, number, ordinal)
+    return await site.state(Games).entry(created.arena, number, ordinal)
 
 
 @router.get("/arenas/{arena}/games/{number}/entries/{ordinal}/path")
 async def path(site: TheSite, created: Arena, number: Number, ordinal: Number) -> Path:
     """An entry's solving path. While its `state` is `pending`, ask again."""
-    found = await site.games.entry(created.arena, number, ordinal)
-    return await site.paths.of(found.entry.grid, found.victim_order)
+    found = await site.state(Games).entry(created.arena, number, ordinal)
+    return await site.state(Paths).of(found.entry.grid, found.victim_order)
 
 
 @router.get("/arenas/{arena}/players")
@@ -154,6 +140,6 @@ async def catalogue(site: TheSite, search: Annotated[PagedSearch, Query()]) -> F
 
 
 async def _report(site: Site, arena: str, number: int | None = None, at_entry: int | None = None) -> Report:
-    if not (report := await site.games.report(arena, number, at_entry)):
+    if not (report := await site.state(Games).report(arena, number, at_entry)):
         raise HTTPException(404, f"play has yet to begin in {arena}")
     return report

@@ -15,6 +15,7 @@ from emlin.platform.runner import for_each_listed
 from emlin.platform.service import first_of, run_with_restart
 from emlin.platform.web.limits import Busy
 from emlin.platform.web.site import Site
+from emlin_scorer.pages.games import Games
 from emlin_scorer.projections import catch_up
 from emlin_scorer.projections.projector import READER
 from emlin_scorer.projections.story import Story
@@ -24,7 +25,7 @@ REST_FACTOR = 5  # However busy the game, each duty leaves most of the time to t
 RECHECK_SECONDS = 3
 
 
-async def attend_all(site: Site) -> None:
+async def follow_arenas(site: Site) -> None:
     unprojected: dict[str, asyncio.Event] = defaultdict(asyncio.Event)
 
     async def recheck() -> NoReturn:
@@ -39,11 +40,13 @@ async def attend_all(site: Site) -> None:
 
     await first_of(
         run_with_restart("projections", recheck),
-        for_each_listed(site.context, ARENAS, lambda created: _attend(site, created.arena, unprojected[created.arena])),
+        for_each_listed(
+            site.context, ARENAS, lambda created: _follow_arena(site, created.arena, unprojected[created.arena])
+        ),
     )
 
 
-async def _attend(site: Site, arena: str, unprojected: asyncio.Event) -> None:
+async def _follow_arena(site: Site, arena: str, unprojected: asyncio.Event) -> None:
     broadcast = site.broadcasts[arena]
     story: Story | None = None
 
@@ -62,7 +65,7 @@ async def _attend(site: Site, arena: str, unprojected: asyncio.Event) -> None:
     async def draw() -> None:
         if broadcast.viewers:
             with suppress(Busy):
-                regions = (await site.games.page(arena)).regions
+                regions = (await site.state(Games).page(arena)).regions
                 broadcast.publish(regions if broadcast.viewers else {})
 
     await first_of(

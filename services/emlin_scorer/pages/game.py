@@ -3,23 +3,21 @@
 import uuid
 
 from fastapi import Request, Response
-from fastapi.responses import RedirectResponse
 
 from emlin.contracts.patterns.arenas import ArenaCreated
 from emlin.platform.web.limits import BoundedStream
 from emlin.platform.web.live import KEEP_ALIVE_SECONDS, STREAM_SECONDS
-from emlin.platform.web.pages import home_arena, page, page_router
-from emlin.platform.web.site import Arena, Site, TheSite
-from emlin_scorer import hosting
+from emlin.platform.web.pages import page, page_router
+from emlin.platform.web.site import Site, TheSite
+from emlin_scorer.pages.arenas import Arena, redirect_to_home_arena
+from emlin_scorer.pages.games import Games
 
 router = page_router()
 
 
 @router.get("/")
 async def home(request: Request, site: TheSite) -> Response:
-    if arena := await home_arena(site, list(await hosting.arenas(site.log))):
-        return RedirectResponse(f"/arenas/{arena}")
-    return await page(request, "welcome.html")
+    return await redirect_to_home_arena(request, site.log, "/arenas")
 
 
 @router.get("/arenas/{arena}")
@@ -36,7 +34,7 @@ async def live(site: TheSite, created: Arena) -> Response:
 
 async def game_page(request: Request, site: Site, created: ArenaCreated, status: int = 200, **desk: object) -> Response:
     """`desk` is what the player's panel shows."""
-    shown = await site.games.page(created.arena)
+    shown = await site.state(Games).page(created.arena)
     blank = {"pasted": "", "appraisals": (), "error": None, "news": None, "again": None, "key": uuid.uuid4().hex}
     values = {"report": shown.report, "regions": shown.regions, "venue": created.venue, "is_live": True}
     return await page(request, "game.html", status, **values, **blank | desk)

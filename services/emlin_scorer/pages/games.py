@@ -9,9 +9,9 @@ from starlette.exceptions import HTTPException
 from emlin.contracts.base import Model, audiences_of
 from emlin.contracts.patterns.arenas import arena_scope
 from emlin.contracts.patterns.game import RatingRecorded
-from emlin.eventlog.store import EventLog
 from emlin.patterns.bonus import pearl_formula
-from emlin.platform.web.limits import Memo, Worker
+from emlin.platform.web.limits import Memo
+from emlin.platform.web.site import Site
 from emlin_scorer.pages.regions import game_regions
 from emlin_scorer.projections.catalogue import listed_puzzle
 from emlin_scorer.projections.feed import Logged, Said, events_behind, feed_of, pause_of
@@ -43,8 +43,8 @@ class EntryReport(Model):
 
 
 class Games:
-    def __init__(self, log: EventLog, worker: Worker) -> None:
-        self._log, self._worker = log, worker
+    def __init__(self, site: Site) -> None:
+        self._log, self._worker = site.log, site.worker
         self._stories: OrderedDict[tuple[str, int], Story] = OrderedDict()
         self._pages = Memo[GamePage](PAGES_KEPT)
         self._reports = Memo[Report | None](REPORTS_KEPT)

@@ -21,9 +21,11 @@ from emlin.contracts.patterns.host import (
 )
 from emlin.errors import BadInput, Unreachable
 from emlin.eventlog.record import Record
-from emlin.platform.web.pages import home_arena, page, page_router
-from emlin.platform.web.site import Arena, Host, Site, TheSite
+from emlin.platform.web.pages import page, page_router
+from emlin.platform.web.site import Host, Site, TheSite
 from emlin_scorer import hosting
+from emlin_scorer.pages.arenas import Arena, redirect_to_home_arena
+from emlin_scorer.pages.games import Games
 from emlin_scorer.projections.feed import pause_of
 from emlin_scorer.projections.public import present_game
 
@@ -44,9 +46,7 @@ router = page_router()
 
 @router.get("/host")
 async def home(request: Request, site: TheSite, _: Host) -> Response:
-    if arena := await home_arena(site, list(await hosting.arenas(site.log))):
-        return RedirectResponse(f"/host/{arena}")
-    return await page(request, "welcome.html")
+    return await redirect_to_home_arena(request, site.log, "/host")
 
 
 @router.get("/host/{arena}")
@@ -89,7 +89,7 @@ async def _desk(request: Request, site: Site, created: ArenaCreated, status: int
         *(str(arena_scope(created.arena)), HostAlerted.__name__, ALERTS_SHOWN),
     )
     alerts = [(row["at"], Record(*row).event()) for row in rows]
-    story = await site.games.story(created.arena)
+    story = await site.state(Games).story(created.arena)
     state = {"game": story and story.game, "venue": created.venue, "pause": await pause_of(site.log, created.arena)}
     blank: dict[str, object] = {"done": None, "failed": None, "error": None, "typed": {}}
     return await page(request, "host.html", status, alerts=alerts, **state, **blank | outcome)

@@ -6,8 +6,10 @@ from fastapi import Query, Request, Response
 
 from emlin.platform.web.limits import Busy
 from emlin.platform.web.pages import page, page_router
-from emlin.platform.web.site import NUMBER_MAX, Arena, Number, TheSite
-from emlin_scorer.pages.paths import Path
+from emlin.platform.web.site import NUMBER_MAX, Number, TheSite
+from emlin_scorer.pages.arenas import Arena
+from emlin_scorer.pages.games import Games
+from emlin_scorer.pages.paths import Path, Paths
 from emlin_scorer.projections.history import games_before
 
 Place = Annotated[int | None, Query(ge=1, le=NUMBER_MAX)]
@@ -22,15 +24,15 @@ async def games(request: Request, site: TheSite, created: Arena, before: Place =
 
 @router.get("/arenas/{arena}/games/{number}")
 async def game(request: Request, site: TheSite, created: Arena, number: Number, at: Place = None) -> Response:
-    shown = await site.games.page(created.arena, number, at)
+    shown = await site.state(Games).page(created.arena, number, at)
     return await page(request, "game.html", report=shown.report, regions=shown.regions, is_live=False)
 
 
 @router.get("/arenas/{arena}/games/{number}/entries/{ordinal}")
 async def entry(request: Request, site: TheSite, created: Arena, number: Number, ordinal: Number) -> Response:
-    found = await site.games.entry(created.arena, number, ordinal)
+    found = await site.state(Games).entry(created.arena, number, ordinal)
     try:
-        path = await site.paths.of(found.entry.grid, found.victim_order)
+        path = await site.state(Paths).of(found.entry.grid, found.victim_order)
     except Busy:
         path = Path(state="pending")
     return await page(request, "entry.html", found=found, path=path)

@@ -10,6 +10,7 @@ from emlin import sudoku
 from emlin.contracts.base import Model
 from emlin.contracts.sudoku.values import Tenths
 from emlin.platform.web.limits import Memo, Slots, Worker
+from emlin.platform.web.site import Site
 from emlin.sudoku.path_text import effect, reasoning
 
 SOLVING_SECONDS_MAX = 30
@@ -32,7 +33,7 @@ class Path(Model):
 
 
 class Paths:
-    def __init__(self) -> None:
+    def __init__(self, _: Site) -> None:
         self._worker = Worker(Slots(WAITING_MAX, "solving paths"), niceness=19)
         self._known = Memo[Path](REMEMBERED)
         self._cancel = sudoku.Cancel()

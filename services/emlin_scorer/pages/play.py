@@ -21,8 +21,9 @@ from emlin.patterns.table import ACCEPTED
 from emlin.platform.addresses import with_user
 from emlin.platform.text import counted
 from emlin.platform.web.pages import page_router
-from emlin.platform.web.site import Arena, Site, Text, TheSite, sender
+from emlin.platform.web.site import Site, Text, TheSite, sender
 from emlin.sudoku.rating import Rating
+from emlin_scorer.pages.arenas import Arena
 from emlin_scorer.pages.game import game_page
 from emlin_scorer.projections.public import next_rules
 from emlin_scorer.projections.search import read_pasted

@@ -5,7 +5,8 @@ from starlette.exceptions import HTTPException
 
 from emlin.eventlog.store import EventLog
 from emlin.platform.web.pages import page, page_router
-from emlin.platform.web.site import Arena, TheSite
+from emlin.platform.web.site import TheSite
+from emlin_scorer.pages.arenas import Arena
 from emlin_scorer.pages.past import Place
 from emlin_scorer.projections.history import Player, careers, player_record
 

@@ -1,16 +1,11 @@
 """The parts of a game's page that are replaced as the game goes on."""
 
-from emlin.patterns.bbcode import parts_of
 from emlin.platform.web.templating import TEMPLATES
-from emlin.sudoku.rating import show_tenths
-from emlin_scorer.pages.drawing import chart_of, hues_of, pattern_path
+from emlin_scorer.pages.drawing import chart_of, hues_of
 from emlin_scorer.projections.feed import Said
 from emlin_scorer.projections.report import ENTRIES_SHOWN_MAX, Report
-from emlin_scorer.projections.rows import purity
 
 REGIONS = ("heading", "pattern", "board", "standings", "chart", "entries", "feed")
-
-TEMPLATES.filters.update(tenths=show_tenths, purity=purity, parts=parts_of, pattern_path=pattern_path)
 
 
 def game_regions(

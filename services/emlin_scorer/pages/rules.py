@@ -6,7 +6,9 @@ from fastapi.responses import PlainTextResponse
 from emlin.contracts.patterns.rules import Rules
 from emlin.patterns.rulebook import as_bbcode, rulebook
 from emlin.platform.web.pages import page, page_router
-from emlin.platform.web.site import Arena, Site, TheSite
+from emlin.platform.web.site import Site, TheSite
+from emlin_scorer.pages.arenas import Arena
+from emlin_scorer.pages.games import Games
 from emlin_scorer.projections.public import next_rules
 
 router = page_router()
@@ -29,5 +31,5 @@ async def bbcode(site: TheSite, created: Arena) -> Response:
 
 async def rules_of(site: Site, arena: str) -> tuple[Rules, Rules]:
     """Those of the present game, and those that the next will have."""
-    story, coming = await site.games.story(arena), await next_rules(site.log, arena)
+    story, coming = await site.state(Games).story(arena), await next_rules(site.log, arena)
     return story.game.rules if story else coming, coming

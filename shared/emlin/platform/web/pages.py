@@ -1,67 +1,70 @@
-"""A page: a template within the site's frame."""
+"""How a plug-in declares its pages, and how a page is rendered within the site's frame."""
 
-from typing import NamedTuple
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 from fastapi import APIRouter, Request
 from fastapi.responses import HTMLResponse
 
-from emlin.contracts.patterns.arenas import DEFAULT_ARENA
 from emlin.eventlog.clock import log_time
 from emlin.platform.web.site import Site, site_of, visitor
-from emlin.platform.web.templating import TEMPLATES
-from emlin_scorer import hosting
-from emlin_scorer.projections.public import present_game
+from emlin.platform.web.templating import TEMPLATES, fill_address
 
 
 class Section(NamedTuple):
+    """A group of routes, with its entry in the navigation if it has a label."""
+
     router: APIRouter
-    label: str | None = None  # If set, the section is in the navigation.
-    address: str = ""  # Where its entry leads. "{arena}" stands for the arena being looked at.
-    for_hosts: bool = False
+    label: str | None = None
+    address: str = ""  # Where the entry leads. A "{name}" in it is filled from `Pages.parameters`.
+    for_hosts: bool = False  # Only hosts see the entry.
+    position: int = 100  # Entries are sorted by this. The API's is 200.
 
 
 class Pages(NamedTuple):
     """What a plug-in adds to the site."""
 
-    package: str  # Its `templates` and `static` folders join those of the site.
-    sections: list[Section]
+    package: str  # The `templates` and `static` folders beside this module or in this package join the site's.
+    sections: Sequence[Section]
+    filters: Mapping[str, Callable[..., Any]] = {}  # For any template.
+    background: Callable[[Site], Awaitable[object]] | None = None  # It runs with the site, and again if it ends.
+    # Finds values that every page of the site is given. An entry whose address needs one that is None is hidden.
+    parameters: Callable[[Request], Awaitable[Mapping[str, object]]] | None = None
+    menu: str = ""  # A template that every page includes beside the sign-in button.
 
 
 def page_router() -> APIRouter:
     return APIRouter(include_in_schema=False, default_response_class=HTMLResponse)
 
 
-async def home_arena(site: Site, arenas: list[str]) -> str | None:
-    """The default arena, unless play has begun only in others."""
-    ranked = sorted(arenas, key=lambda arena: arena != DEFAULT_ARENA)
-    for arena in ranked if ranked[1:] else ():
-        if await present_game(site.log, arena):
-            return arena
-    return next(iter(ranked), None)
+def navigation(request: Request) -> list[Section]:
+    """Return the sections that have an entry in the navigation, in its order."""
+    sections = (section for pages in request.app.state.pages for section in pages.sections if section.label)
+    return sorted(sections, key=lambda section: section.position)
 
 
 async def page(request: Request, template: str, status: int = 200, **values: object) -> HTMLResponse:
+    """Render a template that extends base.html, off the event loop."""
     site = await site_of(request)
-    arenas = list(await hosting.arenas(site.log))
-    named = request.path_params.get("arena") or request.query_params.get("arena")
-    arena = named if named in arenas else await home_arena(site, arenas)
+    hosted: list[Pages] = request.app.state.pages
+    parameters: dict[str, object] = {}
+    for pages in hosted:
+        parameters |= await pages.parameters(request) if pages.parameters else {}
     player, host = await visitor(request, "player"), await visitor(request, "host")
-    sections: list[Section] = request.app.state.sections
     links = {
-        section.label: section.address.format(arena=arena)
-        for section in sections
-        if section.label and (host or not section.for_hosts) and (arena or "{arena}" not in section.address)
+        section.label: address
+        for section in navigation(request)
+        if (host or not section.for_hosts) and "{" not in (address := fill_address(section.address, parameters))
     }
-    within = [address for address in links.values() if request.url.path.startswith(address)]
     frame = {
         "request": request,
         "now": await log_time(site.log),
-        "arenas": arenas,
-        "arena": arena,
         "player": player,
         "host": host,
         "links": links,
-        "here": max(within, key=len, default=None),
+        "here": max(filter(request.url.path.startswith, links.values()), key=len, default=None),
+        "menus": [pages.menu for pages in hosted if pages.menu],
+        "parameters": parameters,
     }
-    html = await site.worker(lambda: TEMPLATES.get_template(template).render(frame | values))
+    html = await site.worker(lambda: TEMPLATES.get_template(template).render(parameters | frame | values))
     return HTMLResponse(html, status, {"Cache-Control": "no-store"} if player or host else None)

@@ -17,7 +17,7 @@ import bcrypt
 from emlin.errors import BadInput
 from emlin.eventlog.hosts import HOST_SCHEME, hash_of
 from emlin.eventlog.store import EventLog
-from emlin_scorer.projections.story import OffLoop
+from emlin.platform.web.limits import Worker
 
 Role = Literal["player", "host"]
 
@@ -45,7 +45,7 @@ class SignedIn:
         return _derived(self.token, "form", 16).hex()
 
 
-async def sign_in(log: EventLog, credential: str, off_loop: OffLoop) -> SignedIn:
+async def sign_in(log: EventLog, credential: str, worker: Worker) -> SignedIn:
     """Raises BadInput."""
     if not (found := _CREDENTIAL.fullmatch(credential.strip())):
         raise BadInput(
@@ -55,7 +55,7 @@ async def sign_in(log: EventLog, credential: str, off_loop: OffLoop) -> SignedIn
     scheme, name, password = found.groups()
     role: Role = "host" if scheme == HOST_SCHEME else "player"
     stored = await log.database.fetchval(_HASH[role].format("$1"), name)
-    if not (stored and await off_loop(partial(_is_right, role, password, stored))):
+    if not (stored and await worker(partial(_is_right, role, password, stored))):
         raise BadInput(f"That credential is wrong, or has been replaced. `emlin {role} rotate` prints a new one.")
     token = secrets.token_urlsafe(32)
     await log.database.execute(

@@ -1,26 +1,17 @@
-"""What the sections share, and the arguments by which a route asks for it."""
+"""What all pages share, and the types of argument by which a route asks for it."""
 
 import secrets
 from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Annotated
+from collections.abc import Callable
+from typing import Annotated, Any, TypeVar
 
 from fastapi import Depends, Form, Path, Request
 from starlette.exceptions import HTTPException
 
-from emlin.contracts.patterns.arenas import ArenaCreated
-from emlin.eventlog.store import EventLog
 from emlin.platform.service import Context
 from emlin.platform.web.limits import Slots, Worker
 from emlin.platform.web.live import Broadcast
 from emlin.platform.web.sign_ins import Role, SignedIn, signed_in
-from emlin_scorer import hosting
-
-if TYPE_CHECKING:
-    from emlin_scorer.pages.games import Games
-    from emlin_scorer.pages.paths import Paths
 
 VIEWERS_MAX = 600
 DOWNLOADS_MAX = 4
@@ -29,39 +20,37 @@ ACTIONS_MAX = 64
 WAITING_MAX = 64
 NUMBER_MAX = 10**9
 
+State = TypeVar("State")
 
-@dataclass(frozen=True)
+
 class Site:
-    context: Context
-    worker: Worker
-    games: "Games"
-    paths: "Paths"
-    broadcasts: dict[str, Broadcast] = field(default_factory=lambda: defaultdict(Broadcast))
-    viewers: Slots = field(default_factory=lambda: Slots(VIEWERS_MAX, "live viewers"))
-    downloads: Slots = field(default_factory=lambda: Slots(DOWNLOADS_MAX, "downloads"))
-    searches: Slots = field(default_factory=lambda: Slots(SEARCHES_MAX, "searches"))
-    actions: Slots = field(default_factory=lambda: Slots(ACTIONS_MAX, "players' requests"))
+    """One running web service: its connections, its limits, and the state that plug-ins keep in it."""
 
-    @property
-    def log(self) -> EventLog:
-        return self.context.log
+    def __init__(self, context: Context) -> None:
+        self.context, self.log = context, context.log
+        self.worker = Worker(Slots(WAITING_MAX, "pages being made"))
+        self.broadcasts: dict[str, Broadcast] = defaultdict(Broadcast)
+        self.viewers = Slots(VIEWERS_MAX, "live viewers")
+        self.downloads = Slots(DOWNLOADS_MAX, "downloads")
+        self.searches = Slots(SEARCHES_MAX, "searches")
+        self.actions = Slots(ACTIONS_MAX, "players' requests")
+        self._states: dict[object, Any] = {}
+
+    def state(self, make: Callable[["Site"], State]) -> State:
+        """Return what `make(site)` gave when it was first asked for. If that has a `close`, the site's calls it."""
+        if make not in self._states:
+            self._states[make] = make(self)
+        state: State = self._states[make]
+        return state
 
     def stop_streams(self) -> None:
         for broadcast in self.broadcasts.values():
             broadcast.end()
 
-
-@contextmanager
-def open_site(context: Context) -> Iterator[Site]:
-    from emlin_scorer.pages.games import Games
-    from emlin_scorer.pages.paths import Paths
-
-    with (
-        closing(Worker(Slots(WAITING_MAX, "pages being made"))) as worker,
-        closing(Games(context.log, worker)) as games,
-        closing(Paths()) as paths,
-    ):
-        yield Site(context, worker, games, paths)
+    def close(self) -> None:
+        for state in (*self._states.values(), self.worker):
+            if hasattr(state, "close"):
+                state.close()
 
 
 def cookie_name(role: Role) -> str:
@@ -91,12 +80,6 @@ async def sender(request: Request, role: Role, token: str) -> SignedIn:
     return found
 
 
-async def _arena(request: Request, arena: str) -> ArenaCreated:
-    if arena not in (known := await hosting.arenas((await site_of(request)).log)):
-        raise HTTPException(404, f"there is no arena {arena[:40]!r}; these exist: {', '.join(known) or 'none'}")
-    return known[arena]
-
-
 async def _host(request: Request) -> SignedIn:
     if request.method == "POST":
         return await sender(request, "host", str((await request.form()).get("token", "")))
@@ -106,7 +89,6 @@ async def _host(request: Request) -> SignedIn:
 
 
 TheSite = Annotated[Site, Depends(site_of)]
-Arena = Annotated[ArenaCreated, Depends(_arena)]
 Host = Annotated[SignedIn, Depends(_host)]  # On a POST it checks the form's token too.
 Number = Annotated[int, Path(ge=1, le=NUMBER_MAX)]
 Text = Annotated[str, Form()]
