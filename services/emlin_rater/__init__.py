@@ -5,6 +5,8 @@ from emlin.platform.plugins import Plugin
 PLUGIN = Plugin(
     service="emlin_rater.service:serve",
     contracts=("emlin.contracts.sudoku", "emlin.contracts.groups"),
+    calls="emlin.contracts.groups.requests:CALLS",
+    requests="emlin_rater.requests:GroupsHandler",
     commands=(
         ("rate", "sudoku tools", "rate puzzles exactly as Sudoku Explainer does", "emlin_rater.commands.rate:command"),
         ("explain", "sudoku tools", "print a puzzle's solving path", "emlin_rater.commands.explain:command"),

@@ -65,7 +65,7 @@ async def test_bad_requests_are_each_told_the_cause_and_record_nothing(bots, ref
         ("submit", as_json(grid=DEAL.grid, rating="1.5/1.2/1.2[b]"), "bad-request", "one decimal"),
         ("feed", b'{"wait": 1e9}', "bad-request", "wait: "),
         ("feed", b'{"after": "99999999999999999999-000000000000"}', "bad-request", "after: "),
-        ("dance", b"{}", "unknown-request", "these exist: post, submit"),
+        ("dance", b"{}", "unknown-request", "these exist: check, feed, groups"),
     ]
     async with plain_client(referee) as bo:
         for name, payload, error, cause in cases:

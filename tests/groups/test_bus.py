@@ -8,9 +8,9 @@ from emlin.client import Refused, connect
 from emlin.client.groups import check_groups
 from emlin.contracts.base import describe
 from emlin.contracts.directory import DIRECTORY
+from emlin.contracts.groups.requests import Groups
 from emlin.contracts.jobs import JobRequested
 from emlin.contracts.patterns.arenas import ArenaCreated, arena_scope
-from emlin.contracts.patterns.requests import Groups
 from emlin.platform import credentials
 from tests.groups.boards import FOUR, empty_grid
 from tests.referees import logged, services

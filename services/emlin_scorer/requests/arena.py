@@ -3,7 +3,7 @@
 import asyncio
 import json
 from contextlib import suppress
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import NoReturn
 
 from nats.aio.client import Client
@@ -14,7 +14,7 @@ from emlin.contracts.patterns.game import AlarmSet, Announced
 from emlin.contracts.patterns.requests import FeedItem
 from emlin.contracts.patterns.venue import AnnouncementPosted, VenueRead
 from emlin.contracts.pause import ArenaResumed
-from emlin.contracts.requests import Refused, inbox_prefix
+from emlin.contracts.requests import inbox_prefix
 from emlin.eventlog.pause import is_paused
 from emlin.eventlog.record import Record
 from emlin.eventlog.view import View
@@ -23,7 +23,6 @@ from emlin.platform.decider import Decider
 from emlin.platform.runner import react
 from emlin.platform.service import Context, first_of, run_with_restart
 from emlin.platform.watch import Watch
-from emlin_scorer.hosting import arenas
 from emlin_scorer.requests.heartbeat import Heartbeat
 
 
@@ -48,14 +47,14 @@ class Arena:
         self._context, self._edge, self._pulse = context, edge, pulse
         self.watch = Watch(context, self.scope)
 
-    async def attend(self) -> None:
-        duties = [self.watch.keep(self._broadcast)]
+    async def run(self) -> None:
+        tasks = [self.watch.keep(self._broadcast)]
         if self.venue == "bus":
-            duties += [
+            tasks += [
                 react(self._context, "gateway", self.scope, _POSTER),
                 run_with_restart(f"clock {self.name}", self._tick),
             ]
-        await first_of(*duties)
+        await first_of(*tasks)
 
     async def _broadcast(self, record: Record) -> None:
         if subject := self._subject_for(record):
@@ -99,35 +98,3 @@ class Arena:
 
 class _TooSoon(Exception):
     pass
-
-
-class Arenas:
-    def __init__(self, context: Context, edge: Client, pulse: Heartbeat) -> None:
-        self._context, self._edge, self._pulse = context, edge, pulse
-        self._known: dict[str, Arena] = {}
-
-    async def attend(self, created: ArenaCreated) -> None:
-        await self._get(created).attend()
-
-    async def find(self, name: str) -> Arena:
-        """From the log if need be: a new arena may be asked for before the bus has told of it."""
-        if name in self._known:
-            return self._known[name]
-        created = await arenas(self._context.log)
-        if name not in created:
-            raise Refused("unknown-arena", f"there is no arena {name!r}; these exist: {', '.join(created) or 'none'}")
-        return self._get(created[name])
-
-    async def longest_waits(self) -> dict[str, timedelta]:
-        """For the scope of each arena on the bus, how long one post can bear on the ruling of the next."""
-        waits = {}
-        for arena in map(self._get, (await arenas(self._context.log)).values()):
-            if arena.venue == "bus":
-                rules = (await arena.public.current()).rules
-                waits[str(arena.scope)] = max(rules.wait_submit, rules.wait_tie)
-        return waits
-
-    def _get(self, created: ArenaCreated) -> Arena:
-        if created.arena not in self._known:
-            self._known[created.arena] = Arena(created, self._context, self._edge, self._pulse)
-        return self._known[created.arena]

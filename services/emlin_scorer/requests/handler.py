@@ -2,24 +2,28 @@
 
 import asyncio
 from collections import defaultdict
+from datetime import timedelta
 
 import structlog
+from nats.aio.client import Client
 
-from emlin.contracts.base import Event, Model, audiences_of
+from emlin.contracts.base import Event, Model, Scope, audiences_of
 from emlin.contracts.patterns import requests as bots
+from emlin.contracts.patterns.arenas import ARENAS, ArenaCreated
 from emlin.contracts.patterns.preview import PostHeldBack
-from emlin.contracts.patterns.requests import Feed, Receipt, Status
+from emlin.contracts.patterns.requests import Feed, Receipt, Status, unknown_arena
 from emlin.contracts.patterns.venue import MessageReceived, PostReceived
 from emlin.contracts.requests import Refused, Request
+from emlin.eventlog.directory import listed_in
 from emlin.eventlog.pause import is_paused
 from emlin.eventlog.players import players
 from emlin.eventlog.record import Record
-from emlin.eventlog.store import EventLog
 from emlin.patterns.grammar import DEAL_SUBJECT, write_line
 from emlin.patterns.preview import submission_body
 from emlin.patterns.status import status_of
-from emlin_rater.requests import check_groups
-from emlin_scorer.requests.arena import Arena, Arenas, feed_item
+from emlin.platform.runner import for_each_listed
+from emlin.platform.service import Context, first_of, run_with_restart
+from emlin_scorer.requests.arena import Arena, feed_item
 from emlin_scorer.requests.heartbeat import Heartbeat
 from emlin_scorer.requests.submissions import Submissions
 
@@ -30,26 +34,55 @@ logger = structlog.get_logger()
 
 
 class ArenaHandler:
-    def __init__(self, log: EventLog, arenas: Arenas, pulse: Heartbeat) -> None:
-        self._log, self._arenas, self._pulse = log, arenas, pulse
+    def __init__(self, context: Context, edge: Client) -> None:
+        self._context, self._log, self._edge = context, context.log, edge
+        self._pulse = Heartbeat(context.log, edge)
+        self._arenas: dict[str, Arena] = {}
         self._names: dict[str, str] = {}
         self._turns: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._submissions: dict[str, Submissions] = {}
+
+    async def run(self) -> None:
+        await first_of(
+            run_with_restart("heartbeat", self._pulse.keep_beating),
+            run_with_restart("outages", self._pulse.keep_telling_arenas),
+            for_each_listed(self._context, ARENAS, lambda created: self._arena(created).run()),
+        )
+
+    async def longest_waits(self) -> dict[tuple[Scope, str], timedelta]:
+        """Say, for each arena on the bus, how long one post can bear on the ruling of the next."""
+        waits = {}
+        for arena in map(self._arena, (await listed_in(self._log, ARENAS)).values()):
+            if arena.venue == "bus":
+                rules = (await arena.public.current()).rules
+                waits[arena.scope, "venue"] = max(rules.wait_submit, rules.wait_tie)
+        return waits
 
     async def answer(self, player: str, request: Request) -> Model:
         assert isinstance(request, bots.ArenaRequest)
         if isinstance(request, bots.Act):
             async with self._turns[player]:  # One player's posts are recorded in the order in which they were sent.
-                return await self._record(await self._arenas.find(request.arena), player, request)
-        arena = await self._arenas.find(request.arena)
+                return await self._record(await self._find_arena(request.arena), player, request)
+        arena = await self._find_arena(request.arena)
         match request:
             case bots.Check():
                 return await self._submissions_in(arena).check(player, request)
-            case bots.Groups():
-                return await check_groups(self._log, arena.watch, player, request)
             case bots.GetFeed():
                 return await self._feed(arena, player, request)
         return await self._status(arena, player)
+
+    async def _find_arena(self, name: str) -> Arena:
+        """Find an arena, in the log if need be: a new one may be asked for before the bus has told of it."""
+        if name in self._arenas:
+            return self._arenas[name]
+        if name not in (known := await listed_in(self._log, ARENAS)):
+            raise unknown_arena(name, known)
+        return self._arena(known[name])
+
+    def _arena(self, created: ArenaCreated) -> Arena:
+        if created.arena not in self._arenas:
+            self._arenas[created.arena] = Arena(created, self._context, self._edge, self._pulse)
+        return self._arenas[created.arena]
 
     async def _record(self, arena: Arena, player: str, act: bots.Act) -> Receipt:
         if arena.venue != "bus":

@@ -7,13 +7,13 @@ from typing import NoReturn
 from nats.aio.client import Client
 
 from emlin.contracts.base import Scope
-from emlin.contracts.patterns.arenas import arena_scope
+from emlin.contracts.patterns.arenas import ARENAS, arena_scope
 from emlin.contracts.patterns.venue import VenueInterrupted
 from emlin.errors import Unreachable
 from emlin.eventlog.clock import uptime
+from emlin.eventlog.directory import listed_in
 from emlin.eventlog.pause import paused_among
 from emlin.eventlog.store import EventLog
-from emlin_scorer.hosting import arenas
 
 BEAT_SECONDS = 0.5
 OUTAGE = timedelta(seconds=1.25)  # A longer gap between beats is an outage.
@@ -72,7 +72,8 @@ class Heartbeat:
             since, until = await self._move(log, None)
             if until - since <= OUTAGE:  # Another gateway has just done it.
                 return
-            on_bus = {arena_scope(name) for name, created in (await arenas(log)).items() if created.venue == "bus"}
+            arenas = await listed_in(log, ARENAS)
+            on_bus = {arena_scope(name) for name, created in arenas.items() if created.venue == "bus"}
             await log.database.execute(
                 "INSERT INTO unrecorded_outages SELECT unnest($1::text[]), $2, $3"
                 " ON CONFLICT (scope) DO UPDATE SET until = $3",

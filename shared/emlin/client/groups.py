@@ -2,7 +2,7 @@
 
 from emlin.client.session import LONG_POLL_SECONDS, Client
 from emlin.contracts.groups import GroupPuzzle, Report
-from emlin.contracts.patterns.requests import GroupsAnswer
+from emlin.contracts.groups.requests import GroupsAnswer
 
 
 async def check_groups(client: Client, puzzle: GroupPuzzle | str, **options: object) -> Report:

@@ -27,7 +27,9 @@ def inbox_prefix(player: str) -> str:
 
 class Request(Model):
     weight: ClassVar[float] = 1  # What it counts for against the sender's rate.
-    is_recorded: ClassVar[bool] = False  # If so, a gateway that is stopping finishes it first.
+    is_recorded: ClassVar[bool] = False  # If so, it counts against the daily limit, and a stopping gateway finishes it.
+    # The account of the daily limit that it counts against, even if it is not recorded. By default, its plug-in's.
+    daily_account: ClassVar[str] = ""
 
     @model_validator(mode="before")
     @classmethod

@@ -1,18 +1,18 @@
 """What a bot may ask about an arena, and what it gets back."""
 
+from collections.abc import Iterable
 from operator import not_
 from typing import Annotated
 
 from pydantic import Field, JsonValue
 
 from emlin.contracts.base import Model
-from emlin.contracts.groups import GroupsQuestion, Report, Text
 from emlin.contracts.patterns.arenas import DEFAULT_ARENA
 from emlin.contracts.patterns.game import Phase, Score
 from emlin.contracts.patterns.preview import Preview
 from emlin.contracts.patterns.puzzles import Claim, Deal, DealFacts
 from emlin.contracts.patterns.rules import Rules
-from emlin.contracts.requests import Call, Cursor, Key, Request, Wait
+from emlin.contracts.requests import Call, Cursor, Key, Refused, Request, Wait
 from emlin.contracts.sudoku.values import Grid, RatingValue, Tenths
 from emlin.contracts.values import PostText, Slug, Time
 
@@ -61,13 +61,9 @@ class Offer(Act, Claim):
 
 
 class Check(ArenaRequest):
+    daily_account = "checks"
     grid: Grid
     rating: RatingValue | None = Field(None, exclude_if=not_)  # The claim to preview; by default the right one.
-    wait: Wait = 5
-
-
-class Groups(ArenaRequest, GroupsQuestion):
-    puzzle: Text | dict[str, JsonValue]  # A file's text in any format, or one of the JSON formats as it is.
     wait: Wait = 5
 
 
@@ -96,11 +92,6 @@ class Checked(Model):
     facts: DealFacts | None = None
     on_pattern: bool | None = None  # None while no pattern is shown.
     preview: Preview | None = None
-
-
-class GroupsAnswer(Model):
-    pending: bool = False  # If so, ask again: the work goes on meanwhile.
-    report: Report | None = None
 
 
 class Holding(Model):
@@ -141,6 +132,10 @@ class Feed(Model):
     cursor: str
 
 
+def unknown_arena(name: str, known: Iterable[str]) -> Refused:
+    return Refused("unknown-arena", f"there is no arena {name!r}; these exist: {', '.join(known) or 'none'}")
+
+
 CALLS = {
     "post": Call("Post BBCode, as on a forum.", Post, Receipt),
     "submit": Call("Submit a puzzle.", Submit, Receipt),
@@ -149,7 +144,6 @@ CALLS = {
     "more": Call("Send extra puzzles after the close.", More, Receipt),
     "offer": Call("Offer a deal, in private.", Offer, Receipt),
     "check": Call("Check and rate a puzzle, and preview its ruling, in private.", Check, Checked),
-    "groups": Call("Check a group puzzle and get its next moves, in private.", Groups, GroupsAnswer),
     "status": Call("Get the present game.", GetStatus, Status),
     "feed": Call("Get the events after a cursor.", GetFeed, Feed),
 }
