@@ -12,4 +12,5 @@ PLUGIN = Plugin(
             "emlin_forum_ingest.commands:command",
         ),
     ),
+    settings="emlin_forum_ingest.settings:IngestSettings",
 )

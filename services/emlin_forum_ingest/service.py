@@ -4,6 +4,7 @@ from emlin.contracts.patterns.arenas import ARENAS, ArenaCreated
 from emlin.platform import health
 from emlin.platform.runner import for_each_listed
 from emlin.platform.service import Context, logger, run_with_restart
+from emlin_forum_ingest.settings import IngestSettings
 from emlin_forum_ingest.venue import attend
 
 
@@ -12,7 +13,7 @@ async def serve(context: Context) -> None:
         if created.venue != "forum":
             return
         part = f"forum {created.arena}"
-        if settings := context.settings.forums.get(created.arena):
+        if settings := context.settings.of(IngestSettings).forums.get(created.arena):
             await run_with_restart(part, lambda: attend(context, created.arena, settings))
         cause = f"there are no settings for this arena's board; add [forums.{created.arena}] and restart"
         health.report(part, cause)

@@ -52,7 +52,7 @@ async def play(folder, victims):
             installation.start_service(name)
         async with (
             open_context(installation.settings) as context,
-            running(supervise(installation, context, lambda child: revived.append(child.name))),
+            running(supervise(installation, context, lambda child, _: revived.append(child.name))),
             AsyncExitStack() as stack,
         ):
             await hosting.create_arena(context.log, "main", AT_ONCE)

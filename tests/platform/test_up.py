@@ -90,6 +90,7 @@ def test_a_host_and_players_run_a_game_across_a_restart(data):
         assert Rules.model_validate(tomllib.loads(emlin("arena", "rules"))) == expected
         ada, old, bo = (emlin("player", *each).strip() for each in (["add", "ada"], ["add", "bo"], ["rotate", "bo"]))
         assert "is taken" in emlin("player", "add", "cy", "--name", " ADA", status=2)
+        assert "is taken" in emlin("player", "add", "cy", "--name", Rules.standard().daemon, status=2)
         assert "refuses this user or password" in emlin("game", "status", "--url", old, status=2)
 
         assert emlin("game", "offer", DEAL.grid, "--url", ada) == "pattern queued\n"
@@ -141,7 +142,8 @@ def test_nothing_outlives_a_killed_supervisor_and_the_data_opens_again(data):
 
 def test_postgres_starts_in_a_process_with_no_other_file_open(tmp_path):
     program = (
-        "import sys, pathlib; from emlin.platform import servers, settings; folder = pathlib.Path(sys.argv[1]);"
+        "import sys, pathlib; from emlin.platform import settings; from emlin.platform.local import servers;"
+        "folder = pathlib.Path(sys.argv[1]);"
         "server = servers.Postgres(settings.Settings(), folder / 'pg', folder / 'log', servers.free_port(), 'secret');"
         "server.start(); server.close()"
     )

@@ -16,6 +16,7 @@ from emlin.patterns.layout import plain
 from emlin.patterns.options import add_arena
 from emlin.platform.text import columns, counted
 from emlin_forum_ingest.phpbb.trouble import UnreadableTime
+from emlin_forum_ingest.settings import IngestSettings
 
 if TYPE_CHECKING:
     from emlin_forum_ingest.phpbb.board import Board
@@ -39,7 +40,7 @@ def check(options: argparse.Namespace) -> int:
     from emlin.platform.settings import load_settings
     from emlin_forum_ingest.phpbb.board import Board
 
-    if not (settings := load_settings().forums.get(options.arena)):
+    if not (settings := load_settings().of(IngestSettings).forums.get(options.arena)):
         raise BadInput(f"emlin.toml has no [forums.{options.arena}]; it needs url, topic, user and password")
     findings = asyncio.run(_examine(Board(settings)))
     table = [("ok" if each.ok else "FAILED", each.check, plain(each.detail)) for each in findings]

@@ -3,13 +3,12 @@
 import gc
 import os
 import sys
-from collections.abc import Iterator
 from importlib import import_module
 from io import TextIOWrapper
 
 from emlin.cli.command import Command
 from emlin.errors import BadInput, Unreachable
-from emlin.platform.plugins import plugins, resolve
+from emlin.platform.plugins import merge_named, plugins, resolve
 
 _OWN_COMMANDS = {
     "up": "run every service, with local Postgres and NATS",
@@ -23,12 +22,11 @@ _OWN_COMMANDS = {
 }
 
 
-def commands() -> Iterator[tuple[str, str, str, str]]:
-    """Yield every command as `Plugin.commands` describes one: those of the plug-ins, and then the platform's own."""
-    for _, plugin in plugins():
-        yield from (command for command in plugin.commands if " " not in command[0])
-    for name, summary in _OWN_COMMANDS.items():
-        yield name, "running emlin", summary, f"emlin.cli.{name}:command"
+def commands() -> list[tuple[str, str, str, str]]:
+    """List every command as `Plugin.commands` describes one: those of the plug-ins, and then the platform's own."""
+    added = merge_named("command", lambda plugin: {each[0]: each for each in plugin.commands}, _OWN_COMMANDS)
+    own = [(name, "running emlin", summary, f"emlin.cli.{name}:command") for name, summary in _OWN_COMMANDS.items()]
+    return [command for name, command in added.items() if " " not in name] + own
 
 
 def load(name: str) -> Command | None:
@@ -37,8 +35,10 @@ def load(name: str) -> Command | None:
 
 
 def usage() -> str:
+    """List the commands by topic. A plug-in with more commands comes first, so a game precedes its add-ons."""
+    weights = {command: len(plugin.commands) for _, plugin in plugins() for command in plugin.commands}
     topics: dict[str, str] = {}
-    for name, topic, summary, _ in commands():
+    for name, topic, summary, _ in sorted(commands(), key=lambda command: -weights.get(command, 0)):
         topics[topic] = topics.get(topic, f"{topic}:\n") + f"  {name:<12}{summary}\n"
     return "\n".join(
         ["usage: emlin [--version] COMMAND [--help] ...\n", *topics.values(), "example:\n  emlin up --demo"]
@@ -46,7 +46,7 @@ def usage() -> str:
 
 
 def program() -> int:
-    """As a whole process. Collecting garbage while modules load, and again at the end, takes a fifth of a short run."""
+    """Run the command as a whole process, collecting less garbage: that would take a fifth of a short run."""
     gc.set_threshold(20_000)
     status = main()
     gc.freeze()
@@ -60,7 +60,7 @@ def main(arguments: list[str] | None = None) -> int:
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
     name, *rest = (sys.argv[1:] if arguments is None else arguments) or ["--help"]
     try:
-        status = command.run(rest) if (command := load(name)) else _answer_alone(name)
+        status = command.run(rest) if (command := load(name)) else _run_without_command(name)
         sys.stdout.flush()
     except (BadInput, Unreachable) as fault:
         print(f"emlin {name}: {fault}", file=sys.stderr)
@@ -80,7 +80,7 @@ def main(arguments: list[str] | None = None) -> int:
     return status
 
 
-def _answer_alone(word: str) -> int:
+def _run_without_command(word: str) -> int:
     if word in ("-h", "--help", "help"):
         print(usage())
     elif word in ("-V", "--version"):
@@ -92,5 +92,5 @@ def _answer_alone(word: str) -> int:
 
 
 def _discard_output() -> None:
-    """Or the flush at exit would fail again."""
+    """Send standard output nowhere, or the flush at exit would fail again."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -12,7 +12,6 @@ from emlin.cli.as_host import as_host
 from emlin.cli.command import Command
 from emlin.cli.options import add_data, add_json, report
 from emlin.contracts.directory import CredentialRevoked, PlayerAdded
-from emlin.contracts.patterns.rules import Rules
 from emlin.errors import BadInput
 from emlin.eventlog.players import (
     add_player,
@@ -24,14 +23,15 @@ from emlin.eventlog.players import (
     watch_passwords,
 )
 from emlin.eventlog.store import EventLog
-from emlin.patterns.layout import as_seen, plain
 from emlin.platform import credentials
 from emlin.platform.bus.accounts import accounts_block
 from emlin.platform.files import read_text, require_plain_name, write_private
 from emlin.platform.logs import configure_logging
 from emlin.platform.service import first_of, run_with_restart, until_signalled
 from emlin.platform.settings import Settings
-from emlin.platform.text import columns
+from emlin.platform.text import as_seen, columns, printable
+
+REFEREE_NAME = "emlin"  # The referee posts under this name by default, so no player may have it.
 
 _ACCOUNTS_START = b"accounts: {"
 
@@ -41,7 +41,7 @@ async def add(options: argparse.Namespace, log: EventLog, settings: Settings) ->
     """Add a player and print their credential, which cannot be shown again."""
     player = PlayerAdded(player=options.player, name=options.name or options.player)
     others = [name for other, name in (await players(log)).items() if other != player.player]
-    if as_seen(player.name) in map(as_seen, [*others, Rules.standard().daemon]):
+    if as_seen(player.name) in map(as_seen, [*others, REFEREE_NAME]):
         raise BadInput(f"the name {player.name!r} is taken; give another with --name")
     if not (password := await add_player(log, player)):
         raise BadInput(f"the player {player.player!r} exists already; `emlin player rotate` gives a new credential")
@@ -72,7 +72,7 @@ async def list_players(options: argparse.Namespace, log: EventLog, _: Settings) 
     if options.json:
         print(json.dumps([dict(zip(heading, row, strict=True)) for row in rows]))
     else:
-        print("\n".join(columns("<<<", [heading, *((player, plain(name), state) for player, name, state in rows)])))
+        print("\n".join(columns("<<<", [heading, *((player, printable(name), state) for player, name, state in rows)])))
     return 0
 
 

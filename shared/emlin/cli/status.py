@@ -2,6 +2,7 @@
 
 import argparse
 import json
+from typing import NamedTuple
 
 from nats.errors import Error as NatsError
 
@@ -15,12 +16,18 @@ from emlin.eventlog.store import EventLog
 from emlin.platform.bus.connection import connect
 from emlin.platform.bus.relay import relay_lag
 from emlin.platform.local.disk import room_in
+from emlin.platform.plugins import parts
 from emlin.platform.process import call_roll
 from emlin.platform.service import service_names
 from emlin.platform.settings import Settings, load_settings
 from emlin.platform.text import columns
-from emlin_scorer.commands.arena import arena_table
-from emlin_scorer.hosting import arena_summaries
+
+
+class StatusSection(NamedTuple):
+    """What a plug-in adds to the output: keys for the JSON, and the same as lines of text."""
+
+    fields: dict[str, object]
+    lines: list[str]
 
 
 def status(options: argparse.Namespace) -> int:
@@ -47,7 +54,7 @@ async def _show_status(options: argparse.Namespace, log: EventLog, settings: Set
         except NatsError as error:
             problems.append(f"NATS takes connections, but its JetStream does not work ({error})")
     events, depths, parked = await log.last_position(), await queue_depths(log), await parked_jobs(log)
-    arenas = await arena_summaries(log)
+    sections: list[StatusSection] = [await section_of(log) for section_of in parts("status")]
 
     answering = {report.service for report in reports}
     if behind is not None:  # A JetStream that hangs can block the connections of services that are well.
@@ -57,15 +64,17 @@ async def _show_status(options: argparse.Namespace, log: EventLog, settings: Set
     problems += map(str, await open_alerts(log))
 
     if options.json:
-        services, games = [report.model_dump() for report in reports], [row._asdict() for row in arenas]
-        whole = {"events": events, "relay_lag": behind, "jobs": depths, "services": services, "arenas": games}
-        print(json.dumps(whole | {"problems": problems}))
+        services = [report.model_dump() for report in reports]
+        whole = {"events": events, "relay_lag": behind, "jobs": depths, "services": services}
+        added = {key: value for section in sections for key, value in section.fields.items()}
+        print(json.dumps(whole | added | {"problems": problems}))
     else:
         rows = [(each.service, each.host, each.release, sum(each.lag.values())) for each in reports]
         print(f"{events} events." if behind is None else f"{events} events, {behind} of them not yet on the bus.")
         print("Jobs: " + ", ".join(f"{depth} {lane}" for lane, depth in depths.items()) + ".", end="\n\n")
         print("\n".join(columns("<<<>", [("service", "host", "release", "lag"), *rows])), end="\n\n")
-        print("\n".join(arena_table(arenas)), end="\n\n")
+        for section in sections:
+            print("\n".join(section.lines), end="\n\n")
         print("\n".join(problems or ["All is well."]))
     return 1 if problems else 0
 

@@ -2,8 +2,6 @@
 
 import os
 import sys
-import tempfile
-import tomllib
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from io import StringIO
@@ -40,7 +38,9 @@ def as_text(content: bytes, name: str | Path) -> str:
 
 
 def read_settings(path: Path) -> dict[str, object]:
-    """A TOML file, with its names in lower case."""
+    """Read a TOML file, with its names in lower case."""
+    import tomllib  # Slow to import.
+
     try:
         table = tomllib.loads(StringIO(read_text(path, 1_000_000), newline=None).read())
     except (tomllib.TOMLDecodeError, RecursionError) as error:
@@ -51,6 +51,8 @@ def read_settings(path: Path) -> dict[str, object]:
 @contextmanager
 def replacing(path: Path, *, only_new: bool = False) -> Iterator[BinaryIO]:
     """Writes a file whole or not at all, readable by its owner alone. With `only_new` it never overwrites one."""
+    import tempfile  # Slow to import.
+
     if path.exists() and not path.is_file():
         raise BadInput(f"cannot write {path}: it is not a plain file")
     try:

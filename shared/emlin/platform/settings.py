@@ -1,23 +1,28 @@
-"""An installation's settings: from the environment (EMLIN_NAME), or else from emlin.toml."""
+"""An installation's settings: from the environment (EMLIN_NAME), or else from emlin.toml.
+
+`Settings` has the fields of `PlatformSettings` and those of every plug-in's model, side by side.
+"""
 
 import json
 import os
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal, TypeVar
 
-from pydantic import Field, ValidationError
-from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict, SettingsError
+from pydantic import BaseModel, Field, ValidationError
+from pydantic_settings import BaseSettings, InitSettingsSource, SettingsConfigDict, SettingsError
+from pydantic_settings import PydanticBaseSettingsSource as Source
 
 from emlin.contracts.base import describe
-from emlin.contracts.values import Slug
 from emlin.errors import BadInput
 from emlin.platform.files import read_settings
+from emlin.platform.plugins import merge_named, parts, resolve
 from emlin.platform.threads import all_cores
-from emlin_forum_ingest.phpbb.settings import ForumSettings
 
+DEFAULT_FILE = Path("emlin.toml")
 WEB_PORT = 8460
 
 Port = Annotated[int, Field(ge=1, le=65535)]
+Part = TypeVar("Part", bound=BaseModel)
 
 
 def state_folder() -> Path:
@@ -27,9 +32,14 @@ def state_folder() -> Path:
     return Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state") / "emlin"
 
 
-class Settings(BaseSettings):
+class PlatformSettings(BaseSettings):
     model_config = SettingsConfigDict(
-        env_prefix="EMLIN_", env_nested_delimiter="__", env_ignore_empty=True, extra="forbid", frozen=True
+        env_prefix="EMLIN_",
+        env_nested_delimiter="__",
+        env_ignore_empty=True,
+        extra="forbid",
+        frozen=True,
+        defer_build=True,
     )
 
     postgres_url: str | None = Field(None, repr=False)
@@ -46,7 +56,6 @@ class Settings(BaseSettings):
     nats_bin: Path | None = None
     nats_port: Port | None = None
 
-    forums: dict[Slug, ForumSettings] = Field(default_factory=dict, repr=False)  # By arena.
     web_host: str = "127.0.0.1"
     web_port: Port | None = None
     web_url: str | None = None  # Where browsers find the site, if a proxy stands before it.
@@ -68,8 +77,13 @@ class Settings(BaseSettings):
     def site_url(self) -> str:
         return self.web_url or f"http://{self.web_host}:{self.web_port or WEB_PORT}/"
 
+    def of(self, model: type[Part]) -> Part:
+        """Return these settings as one plug-in's model, as in `settings.of(RaterSettings).rater_threads`."""
+        assert isinstance(self, model), f"no plug-in declares {model.__name__}"
+        return self
+
     def as_environment(self) -> dict[str, str]:
-        """The variables that give a child process these very settings."""
+        """Return the variables that give a child process these very settings."""
         values = self.model_dump(mode="json", exclude_none=True)
         return {
             f"EMLIN_{name.upper()}": each if isinstance(each, str) else json.dumps(each)
@@ -77,23 +91,41 @@ class Settings(BaseSettings):
         }
 
 
+def _plugin_models() -> list[type[BaseModel]]:
+    """Import the plug-ins' models. Raises BadInput if two have a setting of the same name."""
+    own = PlatformSettings.model_fields
+    merge_named("setting", lambda plugin: resolve(plugin.settings).model_fields if plugin.settings else {}, own)
+    return list(parts("settings"))
+
+
+if TYPE_CHECKING:
+    Settings = PlatformSettings
+else:
+
+    class Settings(PlatformSettings, *_plugin_models()):
+        """All settings. Made directly, it reads the environment but no file."""
+
+
+class _SettingsWithFile(Settings):
+    @classmethod
+    def settings_customise_sources(
+        cls, settings_cls: type[BaseSettings], init_settings: Source, env_settings: Source, *_: Source, **__: Source
+    ) -> tuple[Source, ...]:
+        """Add the file. Tables are merged, so a password can be in the environment and its neighbours in the file."""
+        path = config_file()
+        from_file = read_settings(path) if path.exists() or path != DEFAULT_FILE else {}
+        return init_settings, env_settings, InitSettingsSource(settings_cls, from_file)
+
+
+def config_file() -> Path:
+    return Path(os.environ.get("EMLIN_CONFIG") or DEFAULT_FILE)
+
+
 def load_settings(**overrides: object) -> Settings:
-    """Overrides that are not None come first, then the environment, then the file. Raises BadInput."""
-    path = Path(named := os.environ.get("EMLIN_CONFIG") or "emlin.toml")
-    from_file = read_settings(path) if path.exists() or named != "emlin.toml" else {}
-    given = {name: value for name, value in overrides.items() if value is not None}
+    """Read the settings: first overrides that are not None, then the environment, then the file. Raises BadInput."""
     try:
-        return Settings.model_validate(_merged(from_file, EnvSettingsSource(Settings)()) | given)
+        return _SettingsWithFile.model_validate({name: value for name, value in overrides.items() if value is not None})
     except SettingsError as error:
         raise BadInput(f"an EMLIN_ variable must hold JSON: {error}") from None
     except ValidationError as error:
-        raise BadInput(f"bad setting in {path} or an EMLIN_ variable: {describe(error)}") from None
-
-
-def _merged(under: dict[str, object], over: dict[str, object]) -> dict[str, object]:
-    """Table by table, so that a forum's password can be in the environment and the rest of it in the file."""
-    merged = under | over
-    for name, upper in over.items():
-        if isinstance(lower := under.get(name), dict) and isinstance(upper, dict):
-            merged[name] = _merged(lower, upper)
-    return merged
+        raise BadInput(f"bad setting in {config_file()} or an EMLIN_ variable: {describe(error)}") from None

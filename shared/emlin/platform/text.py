@@ -19,6 +19,12 @@ def printable(text: str) -> str:
     return "".join(" " if is_invisible(each) and each not in _JOINERS else each for each in text)
 
 
+def as_seen(name: str) -> str:
+    """Normalise a name, so that two spellings which a reader would take for one are equal."""
+    visible = "".join(character for character in unicodedata.normalize("NFKC", name) if not is_invisible(character))
+    return " ".join(visible.casefold().split())
+
+
 def inert(text: str) -> str:
     """For a cell of CSV: on one line, and never a formula to a spreadsheet, even one that parts cells at semicolons."""
     return _FORMULA.sub(r"\1'", " ".join(printable(text).split()))
