@@ -8,7 +8,7 @@ from emlin.contracts.patterns.host import ClosingOrdered
 from emlin.contracts.patterns.puzzles import Facts, Puzzle
 from emlin.contracts.patterns.venue import PostRead
 from emlin.contracts.sudoku.jobs import PuzzleRated
-from emlin.patterns.settling import ruling_event
+from emlin.patterns.changes import ruling_event
 from emlin.sudoku.rating import Rating
 from tests.games import DEAL, SECOND, Match
 

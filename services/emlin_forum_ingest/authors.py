@@ -9,7 +9,7 @@ from emlin_forum_ingest.phpbb.pages import Member
 
 
 def player_of(member: Member) -> str:
-    """It outlasts a change of name, unless the board shows no id."""
+    """Give a member's id as a player. It outlasts a change of name, unless the board shows no id."""
     return f"u{member.id}" if member.id else f"guest-{hashlib.sha256(member.name.encode()).hexdigest()[:12]}"
 
 
@@ -23,7 +23,7 @@ def name_of(member: Member) -> str:
 
 
 def text_of(body: Body) -> str:
-    """A text that is too long loses its quotes first: cut short, a quote would read as the author's own words."""
+    """Give a post as BBCode. One that is too long loses its quotes first, since a cut quote reads as the author's."""
     text = to_bbcode(body)
     if len(text.encode()) > POST_BYTES_MAX:
         text = to_bbcode(tuple(piece for piece in body if not isinstance(piece, Quote)))

@@ -11,7 +11,7 @@ PAGES_MAX = 4  # At one go, so that a flood of messages cannot keep the referee 
 
 
 async def collect(board: Board, journal: Journal) -> None:
-    """A message is deleted only once it is in the log, and its key there makes a second reading harmless."""
+    """Record the inbox's messages, and only then delete them. A message's key makes a second reading harmless."""
     folder, form = await board.folder("inbox")
     for _ in range(PAGES_MAX):
         for row in sorted(folder.rows):

@@ -16,7 +16,7 @@ def topic_interval(series: Series, settings: ForumSettings) -> float:
 
 
 def inbox_interval(series: Series, settings: ForumSettings) -> float | None:
-    """None in the start state, when the inbox is not read."""
+    """Give the seconds between readings of the inbox, or None in the start state, when it is not read."""
     if series.game and series.game.phase == "start":
         return None
     return _seconds(settings.mail_poll, series.rules.wait_mail)

@@ -37,7 +37,7 @@ def require_same_rater(version: str) -> None:
 
 
 def rate_chunk(task: RateChunk, cancel: Cancel) -> ChunkRated:
-    """A replica's part."""
+    """Do one rating job, on a rater replica."""
     require_same_rater(task.rater_version)
     seen: dict[Rated, int] = {}
     picks: list[int] = []
@@ -52,7 +52,7 @@ def rate_chunk(task: RateChunk, cancel: Cancel) -> ChunkRated:
 
 
 def rate_on_cluster(postgres_url: str, chunks: Iterable[bytes], criteria: Criteria) -> Iterator[RatedChunk]:
-    """The command's part: as `rate_chunks`. Closing it cancels the jobs that are still open."""
+    """Rate chunks as `rate_chunks` does, through jobs. Closing it cancels those that are still open."""
     tasks = (
         RateChunk(cells=cells.decode(), rater_version=RATER_VERSION, **criteria._asdict()) if cells else None
         for cells in _cut(chunks)
@@ -63,7 +63,7 @@ def rate_on_cluster(postgres_url: str, chunks: Iterable[bytes], criteria: Criter
 
 
 def run_jobs(postgres_url: str, tasks: Iterator[Task | None], window: int) -> Generator[Result | None]:
-    """Each task's result, in order, with `window` jobs open at once. None, either way, means that nothing is ready."""
+    """Yield each task's result in order, with `window` jobs open at once. None, in or out, means nothing is ready."""
     results = _results(postgres_url, tasks, window)
 
     async def step() -> list[Result | None]:
@@ -84,7 +84,7 @@ def run_jobs(postgres_url: str, tasks: Iterator[Task | None], window: int) -> Ge
 
 
 def _cut(chunks: Iterable[bytes]) -> Iterator[bytes]:
-    """Small at first, so that a short file of hard puzzles spreads too; then larger, so that a job's cost fades."""
+    """Cut the puzzles into jobs: small at first, so that a few hard ones spread too, and then larger and cheaper."""
     waiting, passed = bytearray(), 0
     for chunk in chunks:
         waiting += chunk

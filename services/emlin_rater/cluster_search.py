@@ -21,7 +21,7 @@ LEADS_A_NICHE = 8
 
 
 def search_pattern(task: SearchPattern, cancel: Cancel) -> PatternSearched:
-    """A replica's part."""
+    """Do one search job, on a rater replica."""
     require_same_rater(task.rater_version)
     goal = Goal(frozenset({task.aim, *task.other_aims}), task.only_aim, task.mode, task.keep, polish=True)
     climb, finds = Climb(task.pattern, goal, seed=task.seed, threads=1), list[Find]()
@@ -35,7 +35,7 @@ def search_pattern(task: SearchPattern, cancel: Cancel) -> PatternSearched:
 
 
 def advance_on_cluster(postgres_url: str, climb: Climb, jobs: int) -> Generator[list[Find]]:
-    """The command's part: as `Climb.advance`, again and again. Closing it cancels the jobs that are still open."""
+    """Advance a search again and again, through jobs. Closing it cancels those that are still open."""
     with closing(run_jobs(postgres_url, _tasks(climb), jobs)) as results:
         for result in results:
             if not isinstance(result, PatternSearched):

@@ -95,7 +95,7 @@ def _between(posts: list[Post], first: int | None, last: int | None) -> list[Pos
 
 
 def _as_deal(post: Post) -> Post:
-    """Our own open post stands for the dealer's entry."""
+    """Rewrite the referee's own open post as the dealer's entry, which it stands for."""
     for prose, block in zip(post.body, post.body[1:], strict=False):
         if isinstance(prose, str) and isinstance(block, Code) and (opening := _OPENING.search(prose)):
             grid = Code(block.text.partition("\n\n")[0])

@@ -71,7 +71,7 @@ class Board:
             raise BoardTrouble(f"the board did not log {self.settings.user} in: {why}")
 
     async def visit(self, address: str) -> Response:
-        """As a member. A session that has ended gives no error, only the page that a guest would see."""
+        """Get a page as a member, logging in if need be. An ended session gives no error, only a guest's page."""
         if self.browser.user_id:
             response = await self.browser.get(address)
             if is_logged_in(response.page):
@@ -102,7 +102,7 @@ class Board:
         return await self._with_times(read)
 
     async def tail(self, topic: int, since: datetime) -> Tail:
-        """Back to a post from before `since`. Read backwards, a deletion cannot slip a post between two pages."""
+        """Read a topic from its end back to before `since`. That way no deletion can slip a post between pages."""
         for _ in range(READING_ATTEMPTS):
             last, asked_at = await self.exact_page(topic, PAST_THE_END)
             tail = Tail([last], asked_at)
@@ -142,7 +142,7 @@ class Board:
         return (await self.visit(f"ucp.php?i=pm&mode=compose&u={member}")).form("postform")
 
     async def send(self, form: Form, subject: str, text: str) -> Answer:
-        """The form must have aged. With no subject given, the form's own is kept."""
+        """Send a post or a message on a form that has aged. With no subject given, the form's own is kept."""
         fields = {"subject": subject or form.values.get("subject", ""), "message": text, "post": "Submit"}
         options = {"disable_smilies": "1", "disable_magic_url": "1"}
         if "lock_topic" in form.values:  # Without it, a moderator's reply would unlock the topic.
@@ -155,7 +155,7 @@ class Board:
         return answer
 
     async def folder(self, name: FolderName, *, release: bool = False) -> tuple[Folder, Form]:
-        """Its newest page. Messages that a full inbox held back arrive only with `release`."""
+        """Read a folder's newest page. Messages that a full inbox held back arrive only with `release`."""
         response = await self.visit(f"ucp.php?i=pm&folder={name}&{_NEWEST_FIRST}{'&release=1' * release}")
         return read_folder(response.page), response.form("viewfolder")
 

@@ -58,11 +58,12 @@ class Browser:
         raise BoardTrouble(f"{response.url.path} redirects more than {REDIRECTS_MAX} times")
 
     async def let_age(self, form: Form) -> None:
+        """Wait until the board will take the form. It drops one that comes back too soon."""
         if "creation_time" in form.hidden:
             await asyncio.sleep(self._settings.form_wait.total_seconds())
 
     async def submit(self, form: Form, fields: Fields) -> Response:
-        """A redirect is not followed, since it is the answer. On BoardTrouble the form may still have been taken."""
+        """Send a form. A redirect is the answer, and is not followed. On BoardTrouble the form may have been taken."""
         return await self._request("POST", self._home, form.action, {**form.hidden, **fields})
 
     async def _request(self, method: str, base: httpx.URL, address: str, fields: Fields | None = None) -> Response:
@@ -87,7 +88,7 @@ class Browser:
         return Response(page, url, response.status_code, location, asked_at)
 
     def _on_board(self, base: httpx.URL, address: str) -> httpx.URL:
-        """The password and the cookies go to the configured host alone, and never from https to http."""
+        """Resolve an address, which must be on the configured host and never lead from https to http."""
         try:
             url = base.join(address)
         except (httpx.InvalidURL, ValueError):

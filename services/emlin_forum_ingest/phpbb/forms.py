@@ -59,7 +59,7 @@ class Answer(NamedTuple):
 
 
 def read_form(page: LexborHTMLParser, name: str) -> Form:
-    """Raises BoardTrouble if the page has no form with that id."""
+    """Read the form with that id. Raises BoardTrouble if the page has none."""
     if not (form := page.css_first(f"form#{name}")):
         raise not_understood(page, f"the form {name!r}")
 
@@ -85,7 +85,7 @@ def read_login_answer(page: LexborHTMLParser, location: str | None) -> Answer:
 
 
 def read_answer(page: LexborHTMLParser, location: str | None) -> Answer:
-    """To a reply or a private message. A returned form repeats players' text, so only the board's own is read."""
+    """Read the board's answer to a reply or a message. Only its own words count, since a form repeats players'."""
     if location:
         stored = _stored_id(location)
         return Answer("stored" if stored else "dropped" if "viewtopic" in location else "unknown", id=stored)

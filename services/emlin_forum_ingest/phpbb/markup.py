@@ -55,7 +55,7 @@ def read_body(content: LexborNode, depth: int = 0) -> Body:
 
 
 def to_bbcode(body: Body) -> str:
-    """Only what the board showed as a block becomes one, so no quoted text can break out of its quote."""
+    """Write a message as BBCode. Only what the board showed as a block becomes one, so no quote can break out."""
     lines = []
     for piece in body:
         match piece:
@@ -71,7 +71,7 @@ def to_bbcode(body: Body) -> str:
 
 
 def digest(body: Body) -> str:
-    """The same however the board spaces or styles the message, and whatever it now calls a quoted member."""
+    """Hash a message, whatever its spacing and style, and whatever the board now calls a quoted member."""
     return hashlib.sha256(_essence(body).encode()).hexdigest()[:16]
 
 
@@ -127,7 +127,7 @@ def _is_style(node: LexborNode) -> bool:
 
 
 def _interrupts_style(block: LexborNode) -> bool:
-    """From 3.2 a style ends where a block begins, and its closing tag is left over as text."""
+    """Whether a block has cut a style short, as it does from 3.2, leaving the closing tag over as text."""
     before, after = block.prev, block.next
     if before and before.tag == "-text" and not _own_text(before).strip():
         before = before.prev

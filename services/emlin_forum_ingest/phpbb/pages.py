@@ -95,7 +95,7 @@ class FeedEntry(NamedTuple):
 
 
 def parse_page(text: str) -> LexborHTMLParser:
-    """An HTML parser's time grows with the square of the nesting, so that is limited first."""
+    """Parse HTML. Its nesting is limited first, since the parser's time grows with the square of that."""
     if text.count("<") > NESTING_MAX:
         unclosed, depth = Counter[str](), 0
         for tag in _TAG.finditer(text):
@@ -107,7 +107,7 @@ def parse_page(text: str) -> LexborHTMLParser:
 
 
 def is_logged_in(page: LexborHTMLParser) -> bool:
-    """A link in a post or a signature proves nothing."""
+    """Whether the page is one for a member. A link in a post or a signature proves nothing."""
     return any(not _is_within(link, "postbody") for link in page.css("a[href*='mode=logout']"))
 
 
@@ -126,7 +126,7 @@ def not_understood(page: LexborHTMLParser, wanted: str) -> BoardTrouble:
 
 
 def read_topic(page: LexborHTMLParser, zone: tzinfo | None = UTC) -> TopicPage:
-    """`zone` serves for times that are given as text on a page that does not name its zone."""
+    """Read a page of a topic. `zone` serves for times given as text, on a page that does not name its zone."""
     boxes = [box for box in page.css("div.post") if re.fullmatch(f"p{_ID}", box.id or "")]
     links = [_href(link) for link in page.css("h2 a[href]") if _TOPIC.search(_href(link))]
     pagination = page.css_first(".pagination")
@@ -230,7 +230,7 @@ def _after_arrow(node: LexborNode | None) -> str:
 
 
 def _edit_mark(box: LexborNode, zone: tzinfo) -> EditMark | None:
-    """In any language the sentence names the editor, and its last number is the count."""
+    """Read a post's note of edits. In any language it names the editor, and its last number is the count."""
     if box.child and box.child.tag == "br":  # A topic that was bumped has a notice that begins so.
         return None
     sentence, editor = " ".join(box.text(deep=False).split()), box.css_first(_MEMBER_NAME)

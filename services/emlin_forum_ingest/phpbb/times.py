@@ -31,7 +31,7 @@ def has_seconds(text: str) -> bool:
 
 
 def read_time(text: str, zone: tzinfo) -> datetime | None:
-    """None for a text that names no instant, such as "5 minutes ago"."""
+    """Read a time. Gives None for a text that names no instant, such as "5 minutes ago"."""
     for layout in _FORMATS:
         with suppress(ValueError, OverflowError):
             return datetime.strptime(_ORDINAL_ENDING.sub("", text), layout).replace(tzinfo=zone).astimezone(UTC)

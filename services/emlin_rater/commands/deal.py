@@ -38,7 +38,7 @@ def _rules(options: Namespace, **ranges: str | None) -> Rules:
 
 
 def _used_patterns(options: Namespace) -> dict[str, int]:
-    """The nth deal of the file is taken to be that of game n."""
+    """Read the patterns of earlier deals. The nth deal of the file is taken to be that of game n."""
     if options.used is None:
         return {}
     stream = PuzzleStream("deal", [options.used])
@@ -49,7 +49,7 @@ def _used_patterns(options: Namespace) -> dict[str, int]:
 
 
 def _new_deals(options: Namespace, rules: Rules) -> Iterator[str]:
-    """Each on another pattern. Ends when the rules prove too hard."""
+    """Compose deals, each on another pattern, until the rules prove too hard to meet."""
     used, repeats, cancel = set(_used_patterns(options)), 0, Cancel()
     random = Random(secrets.randbits(63) if options.seed is None else options.seed)
     clues, symmetry = (rules.clues_min, rules.clues_max), (rules.symmetry_min, rules.symmetry_max)

@@ -130,7 +130,7 @@ def _check(
 
 
 def _interruptibly(work: Callable[..., Found]) -> Found:
-    """Python hears Ctrl-C only between calls into C, so the work goes to another thread."""
+    """Do the work on another thread, since Python notices Ctrl-C only between calls into C."""
     cancel = groups.Cancel()
     with ThreadPoolExecutor(1) as thread:
         try:

@@ -81,7 +81,7 @@ def _stall(report: Report) -> list[str]:
 
 
 def _steps(steps: Iterable[Move | Deduction], *, is_brief: bool) -> Iterator[str]:
-    """A deduction is shown once, before the first move that rests on it."""
+    """Write out the moves. A deduction is shown once, before the first move that rests on it."""
     shown = set()
     for step in steps:
         parts: list[Move | Deduction] = [*step.rests_on, step] if isinstance(step, Move) else [step]

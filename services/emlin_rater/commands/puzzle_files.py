@@ -63,7 +63,7 @@ def _threads(text: str) -> int:
 
 
 def names_a_file(operand: str) -> bool:
-    """If not, it was meant as a puzzle, even if it is mistyped."""
+    """Whether an operand is meant as a file. If not, it is meant as a puzzle, even if it is mistyped."""
     return os.path.lexists(operand) or sum(map(operand.count, "0123456789.-_*")) <= 40
 
 

@@ -100,7 +100,7 @@ def _criteria(options: Namespace) -> Criteria:
 
 
 def _open_output(path: str, operands: list[str]) -> AbstractContextManager[TextIO]:
-    """%g passes on bytes that are not UTF-8 just as they came."""
+    """Open the output so that %g passes on bytes that are not UTF-8 just as they came."""
     if path == "-":
         return nullcontext(sys.stdout)
     output = Path(path)

@@ -24,7 +24,7 @@ def _is_within_limits(result: Rated) -> bool:
 
 
 def show_elapsed(seconds: float) -> str:
-    """As serate truncates it: 7.05s, 3m07s, 2h05m or 1d03h."""
+    """Write a duration as serate does, truncated: 7.05s, 3m07s, 2h05m or 1d03h."""
     whole, hundredths = divmod(int(seconds * 1000) // 10, 100)
     minutes, hours, days = whole // 60, whole // 3600, whole // 86400
     if not minutes:
@@ -35,7 +35,7 @@ def show_elapsed(seconds: float) -> str:
 
 
 def serate_format(text: str) -> Format:
-    """Puzzles outside the limits get no line."""
+    """Make the function that writes results in a format string. Puzzles outside the limits get no line."""
 
     @cache
     def template(result: Rated) -> str:

@@ -23,7 +23,7 @@ def show_ers(ers: Iterable[int]) -> str:
 
 
 def _parse_ers(text: str) -> frozenset[int]:
-    """A range stands for the known ERs within it."""
+    """Read a list of ERs, in which a range stands for the known ERs within it."""
     ers = frozenset[int]()
     for word in text.replace(",", " ").split() or [text]:
         try:
@@ -49,7 +49,7 @@ class RunningGame:
             raise BadInput("no game is open in that arena; name another with --arena, or wait for the next")
 
     def refresh(self) -> bool:
-        """False once the game is over."""
+        """Read the game's status again. Returns False once the game is over."""
 
         async def look() -> Status | None:
             async with connected(self._options) as client:

@@ -29,7 +29,7 @@ _MARKS_TO_CLUES = str.maketrans("xX*?_-0", "1111...")
 
 
 def _with_marked_clues(cells: str, line: str) -> str:
-    """In a puzzle an x is an empty cell, but where there is no digit it can only be a clue."""
+    """Read each x as a clue if the text has no digit. In a puzzle, an x is an empty cell."""
     if cells.strip("."):
         return cells
     return "".join(re.findall("[0._*?xX-]", line))[:CELL_COUNT].translate(_MARKS_TO_CLUES).ljust(CELL_COUNT, ".")

@@ -21,7 +21,7 @@ MOST_BYTES = 1 << 26  # Twice what a full memory and full niches take.
 
 
 def _identity(climb: Climb) -> dict[str, str]:
-    """What a search must keep to. Its other options may change from run to run."""
+    """Give the options that a resumed search must keep. Its others may change from run to run."""
     return {"pattern": climb.walk.pattern, "kind of puzzle": climb.goal.mode, "rater": RATER_VERSION}
 
 

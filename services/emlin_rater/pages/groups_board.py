@@ -22,7 +22,7 @@ class Square(NamedTuple):
 
 
 def squares_of(report: Report) -> list[list[Square | None]]:
-    """Rows and columns with no cell are left out."""
+    """Lay a puzzle out as rows of squares. Rows and columns with no cell are left out."""
     puzzle = report.puzzle
     rows, columns = (sorted(set(axis)) for axis in zip(*puzzle.cells, strict=True))
     if len(rows) * len(columns) > SQUARES_MAX:
@@ -61,7 +61,7 @@ def _square(report: Report, cell: int, marks: list[str]) -> Square:
 
 
 def _layout_marks(puzzle: GroupPuzzle) -> list[list[str]]:
-    """Rows and columns go without saying. Other groups are outlined, or tinted if they cross one that is."""
+    """Mark the groups that are not rows or columns: with an outline, or a tint if they cross an outlined one."""
     marks: list[list[str]] = [[] for _ in puzzle.cells]
     outlines = dict.fromkeys(puzzle.cells, -1)
     for number, group in enumerate(puzzle.groups):

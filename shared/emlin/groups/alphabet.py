@@ -22,7 +22,7 @@ def expand(alphabet: str) -> str:
 
 
 def spellings(size: int, alphabet: str, written: Collection[str]) -> dict[str, int]:
-    """The value of each way to write a cell. `written` is what a puzzle holds, and shows if its 0 is in doubt."""
+    """Map each way to write a cell to its value. `written`, which the puzzle holds, shows whether 0 is in doubt."""
     if alphabet and len(alphabet) != size:
         raise BadInput(f"the alphabet {alphabet!r} has {len(alphabet)} symbols, but the puzzle needs {size}")
     if not alphabet and size > 9 and "0" in written and any(blank in written for blank in BLANKS):

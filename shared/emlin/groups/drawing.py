@@ -7,7 +7,7 @@ from emlin.groups import layouts
 
 
 def draw(puzzle: GroupPuzzle, values: Values | None = None) -> str:
-    """The givens, or other values such as a solution."""
+    """Draw the givens, or other values such as a solution."""
     return draw_texts(puzzle, [puzzle.label(value) if value else "." for value in values or puzzle.givens])
 
 
@@ -17,7 +17,7 @@ def draw_candidates(puzzle: GroupPuzzle, candidates: Sequence[Symbols]) -> str:
 
 
 def draw_texts(puzzle: GroupPuzzle, texts: Sequence[str]) -> str:
-    """Boxes are set apart if the layout has the usual ones. Rows and columns with no cell are left out."""
+    """Draw a text in each cell. The usual boxes are set apart, and rows and columns with no cell are left out."""
     placed = dict(zip(puzzle.cells, texts, strict=True))
     widths: dict[int, int] = {}
     for (_, column), text in placed.items():

@@ -35,7 +35,7 @@ TECHNIQUES = dict(zip(LEVELS, SINGLES + DEDUCTIONS, strict=True))
 
 
 class Step(NamedTuple):
-    """As struct groups_step."""
+    """One step of a deduction, with the fields of struct groups_step."""
 
     kind: int
     cell: int
@@ -65,7 +65,7 @@ class Engine:
         return lib.groups_now() < self._deadline and not self._cancel.is_set()
 
     def search(self) -> tuple[Outcome, Values, Values]:
-        """The solutions mean something only as far as the outcome says that they exist."""
+        """Look for solutions. Those returned mean something only as far as the outcome says that they exist."""
         count = self._puzzle.cell_count
         solutions = ffi.new("uint8_t[]", 2 * count)
         outcome = self._call(lib.groups_search, solutions)

@@ -5,9 +5,10 @@ from typing import Any
 
 from pydantic import BaseModel, StrictInt
 
-from emlin.contracts.groups import GroupPuzzle, Position, position_name
+from emlin.contracts.groups import GroupPuzzle, Position
 from emlin.errors import BadInput
 from emlin.groups import layouts
+from emlin.sudoku.puzzle import position_name
 
 _GROUP_RULES = {"size", "grid", "diagonal+", "diagonal-", "disjointgroups", "extraregion"}
 _NOTES = {"title", "author", "solution", "ruleset", "disabledlogic", "truecandidatesoptions", "highlightConflicts"}

@@ -6,9 +6,10 @@ from math import isqrt
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-from emlin.contracts.groups import MEMBERSHIPS_MAX, GroupPuzzle, Position, position_name
+from emlin.contracts.groups import MEMBERSHIPS_MAX, GroupPuzzle, Position
 from emlin.errors import BadInput
 from emlin.groups import layouts
+from emlin.sudoku.puzzle import position_name
 
 Point = tuple[int, int, int]
 

@@ -4,8 +4,9 @@ from collections.abc import Collection, Hashable, Iterable, Mapping
 from itertools import product
 from math import isqrt
 
-from emlin.contracts.groups import SYMBOLS_MAX, GroupPuzzle, Position, Variant, position_name
+from emlin.contracts.groups import SYMBOLS_MAX, GroupPuzzle, Position, Variant
 from emlin.errors import BadInput
+from emlin.sudoku.puzzle import position_name
 
 Group = list[Position]
 
@@ -14,7 +15,7 @@ SAMURAI_SIDE = 21
 
 
 def assemble(symbols: int, groups: list[Group], givens: Mapping[Position, int], **details: object) -> GroupPuzzle:
-    """The cells are those of the groups, in reading order."""
+    """Make a puzzle from its groups. Its cells are those of the groups, in reading order."""
     cells = sorted({position for group in groups for position in group})
     indices = {position: index for index, position in enumerate(cells)}
     return GroupPuzzle.model_validate(
@@ -69,7 +70,7 @@ def samurai() -> list[Group]:
 
 
 def regions(size: int, labels: Mapping[Position, Hashable]) -> list[Group]:
-    """Cells with equal labels are one region."""
+    """Make a region of each set of cells with equal labels."""
     found: dict[Hashable, Group] = {}
     for position, label in labels.items():
         found.setdefault(label, []).append(position)

@@ -11,7 +11,7 @@ _DAMAGED = "the link is cut short or damaged; copy all of it"
 
 
 def unpack(packed: str, limit: int) -> str:
-    """Raises BadInput if the text is damaged, or stands for more than `limit` characters."""
+    """Decompress the text. Raises BadInput if it is damaged, or stands for more than `limit` characters."""
     if not _BITS.keys() >= set(packed := packed.rstrip("=")):
         raise BadInput(_DAMAGED)
     bits, position = "".join(map(_BITS.__getitem__, packed)), 0

@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from emlin.contracts.groups import GroupPuzzle, Position, position_name
+from emlin.contracts.groups import GroupPuzzle, Position
+from emlin.sudoku.puzzle import position_name
 
 
 def listed(names: Iterable[str]) -> str:

@@ -38,7 +38,7 @@ def find_clashes(puzzle: GroupPuzzle) -> Contradiction | None:
 
 
 class Reasons:
-    """Steps are known here by their index in the trace. `are_placed` is false for a trace of next moves."""
+    """Explains the steps of a trace, each known by its index. `are_placed` is false for a trace of next moves."""
 
     def __init__(self, puzzle: GroupPuzzle, trace: Trace, *, are_placed: bool = True) -> None:
         self._puzzle, self._steps, self._removed_by = puzzle, trace.steps, trace.removed_by
@@ -95,7 +95,7 @@ class Reasons:
         )
 
     def contradiction(self) -> Contradiction:
-        """Of a trace that ends in one."""
+        """Explain the contradiction in which the trace ends."""
         index, step = len(self._steps) - 1, self._steps[-1]
         earlier = tuple(
             self._deduction(ground) if ground in self._numbers else self.move(ground, standing_alone=False)

@@ -23,7 +23,7 @@ class Minimized(NamedTuple):
 
 
 def find_removable(engine: Engine, up_to: Level) -> Removable:
-    """Each given is tried alone. The puzzle must be unique."""
+    """Find the givens that a unique puzzle can do without, trying each alone."""
     cells = _given_cells(tuple(engine.givens))
     logic = {cell: _deduce_without(engine, cell, up_to) for cell in cells}
     by_logic = [cell for cell in cells if logic[cell] == Outcome.SOLVED]

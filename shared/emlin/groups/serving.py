@@ -25,7 +25,7 @@ def answer(task: CheckGroups, cancel: Cancel | None = None) -> GroupsChecked | G
 
 
 def _with_half_the_steps(report: Report) -> Report | None:
-    """The first of the next moves are kept, or the last of the steps to a contradiction."""
+    """Shorten a report: keep the first of the next moves, or the last of the steps to a contradiction."""
     steps = report.contradiction.rests_on if report.contradiction else report.moves
     if not steps:
         return None

@@ -7,11 +7,12 @@ from itertools import chain, takewhile
 from math import isqrt
 from typing import NamedTuple
 
-from emlin.contracts.groups import GroupPuzzle, Position, TextFormat, position_name
+from emlin.contracts.groups import GroupPuzzle, Position, TextFormat
 from emlin.errors import BadInput
 from emlin.groups import layouts
 from emlin.groups.alphabet import BLANKS, spellings
 from emlin.groups.rows import Row, is_title, split_cells, split_rows
+from emlin.sudoku.puzzle import position_name
 
 TITLE_LINES_MAX = 5
 SHORTEST_LINE = 16  # Narrower rows are taken for those of a grid.
@@ -145,7 +146,7 @@ def _cells(rows: list[Row]) -> list[Written]:
 
 
 def _side(area: float) -> int:
-    """0 unless it is the area of a grid."""
+    """Give the side of a grid with this area, or 0 if there is none."""
     return side if (side := isqrt(int(area))) > 1 and side * side == area else 0
 
 
@@ -154,7 +155,7 @@ def _is_digit(text: str) -> bool:
 
 
 def _without_remark(row: Row) -> tuple[list[str], str]:
-    """A name or a rating may follow a puzzle. What could be most of a jigsaw's labels is never taken for one."""
+    """Drop a name or a rating after a puzzle. What could be most of a jigsaw's labels is never taken for one."""
     first, *rest = re.split(r"[\s,;]+", row.text, maxsplit=1)
     cells, remark = split_cells(first), "".join(rest)
     is_whole = len(cells) >= SHORTEST_LINE and (_side(len(cells)) or _side(len(cells) / 2))
@@ -194,7 +195,7 @@ def _is_solution(cells: list[Written], labels: list[Written]) -> bool:
 
 
 def _is_samurai(rows: list[Row]) -> bool:
-    """Five lines of 81, or a picture. With its gaps filled in, that is a 21x21 grid with no tenth symbol."""
+    """Whether the rows are five lines of 81, or a samurai's picture: a 21x21 grid with gaps, and no tenth symbol."""
     widths = [len(row.cells) for row in rows]
     if len(rows) != layouts.SAMURAI_SIDE or layouts.SAMURAI_SIDE not in widths:
         return widths == [81] * 5

@@ -1,4 +1,4 @@
-"""The referee's posts."""
+"""Writing the referee's posts. Each public function gives the events that announce one thing."""
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
@@ -113,7 +113,7 @@ def status(series: Series) -> list[Announced]:
         return _general(series, "status", heading, [f"Game {game.number:04} opens at {_due(game)}."])
     table = game.table
     so_far = f"{counted(table.entries, 'entry', 'entries')}, the last by {_name(game, table.last_entry.player)}."
-    line = f"{game.phase.capitalize()}. {so_far} {_outlook(game)}"
+    line = f"{game.phase.capitalize()}. {so_far} {_next_change(game)}"
     return _general(series, "status", heading, [line], _standings(game))
 
 
@@ -181,7 +181,7 @@ def _due(game: Game) -> str:
     return _utc(deadline.at, game.rules)
 
 
-def _outlook(game: Game) -> str:
+def _next_change(game: Game) -> str:
     match game.phase:
         case "open" if not clock.scheduled(game):
             return f"It cannot go idle before {game.rules.idle_entries} entries are accepted."
@@ -243,5 +243,5 @@ def _mark(game: Game, ruling: Ruling) -> str:
 
 
 def _listed(game: Game, claim: Claim, ordinal: int, mark: str, player: str | None) -> str:
-    """Players' tools read these columns by position."""
+    """Write one line of the final listing. Players' tools read its columns by position."""
     return f"{claim.grid} #{ordinal:>4} {claim.rating!s:>14} {mark} {_name(game, player)}"

@@ -24,13 +24,13 @@ from emlin.contracts.patterns.game import (
     TallyAmended,
 )
 from emlin.contracts.patterns.venue import ClockRead, EditRead, OutageRead, PostingRead, PostRead
+from emlin.patterns.changes import ruling_event
 from emlin.patterns.clock import opening_time
 from emlin.patterns.facts import deal_facts_of, deal_fault
 from emlin.patterns.phases import follow_play, pass_deadlines
 from emlin.patterns.posting import take_edit, take_post
 from emlin.patterns.result import result_of
 from emlin.patterns.series import NEW_SERIES, Series, evolve
-from emlin.patterns.settling import ruling_event
 from emlin.platform.auditing import Wrong, compare
 from emlin.platform.decider import Draft
 

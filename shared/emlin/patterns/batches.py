@@ -1,4 +1,4 @@
-"""A game's `more` batches, with running accounts of them, so that no event has to judge them all again.
+"""A game's `more` batches, with running totals, so that no event has to judge them all again.
 
 The puzzles are not numbered until their batch is reported, since each one that is misrated moves all later numbers.
 """
@@ -58,7 +58,7 @@ class Batches:
         return batches._past_rated_batches()
 
     def with_rating(self, table: Table, key: ClaimKey) -> "Batches":
-        """The accounts once a claim has its first rating, which the table already has."""
+        """Update the totals for a claim's first rating, which the table already has."""
         if not (rated := self.unrated.get(key)):
             return self
         is_wrong = table.refutation(rated.puzzle) is not None
@@ -75,7 +75,7 @@ class Batches:
         return replace(self, reported=self.reported + 1, numbers=numbers)
 
     def judged_again(self, table: Table) -> "Batches":
-        """The accounts made anew, for a table whose rules or entries have changed."""
+        """Work out the totals anew, for a table whose rules or entries have changed."""
         batches = Batches()
         for batch in self.posted:
             batches = batches.with_batch(table, batch)
@@ -91,7 +91,7 @@ class Batches:
         return replace(self, counted=counted, totals=totals, unrated=unrated, unrated_counts=counts)
 
     def _dropping(self, table: Table, misrated: Candidate) -> "Batches":
-        """The next isomorph that is not known to be misrated takes its place."""
+        """Stop counting a misrated puzzle. The next isomorph that is not known to be misrated takes its place."""
         canonical = misrated.puzzle.facts.canonical
         batches = replace(self, counted=self.counted.without(canonical), totals=self._totals_with(table, misrated, -1))
         twins = self.candidates[canonical]

@@ -29,7 +29,7 @@ def without_code_tags(text: str) -> str:
 
 
 def parts_of(body: str) -> list[Part]:
-    """Prose and code in turn, so that each boundary is a line break. Prose has lost its style tags."""
+    """Split a post into prose and code, in turn. Each boundary is a line break, and prose loses its style tags."""
     parts = []
     depth = {"size": 0, "color": 0}
     prose: list[str] = []

@@ -21,7 +21,7 @@ def opening_time(start: datetime, wait: timedelta, rounding: timedelta) -> datet
 
 
 def after_playable(game: Game, start: datetime, wait: timedelta) -> datetime:
-    """When `wait` is over, not counting time during which nobody could post."""
+    """Find when `wait` is over, not counting time during which nobody could post."""
     end, counted_to = start + wait, start
     for since, until in sorted(game.outages):  # A pause and an outage can overlap.
         if until > counted_to and since < end:
@@ -35,12 +35,12 @@ def quiet_since(game: Game) -> datetime:
 
 
 def next_start(game: Game) -> datetime:
-    """When the window for `more` puzzles shuts, for a game that is closed or final."""
+    """Find when the window for `more` puzzles shuts, in a game that is closed or final."""
     return after_playable(game, game.since, game.rules.wait_start if game.phase == "closed" else game.rules.wait_final)
 
 
 def scheduled(game: Game) -> Deadline | None:
-    """The next change of state as players are told it, whatever it may still be waiting for."""
+    """Give the next change of state as players are told it, whatever it may still be waiting for."""
     rules = game.rules
     match game.phase:
         case "start":
@@ -58,7 +58,7 @@ def scheduled(game: Game) -> Deadline | None:
 
 
 def next_deadline(series: Series) -> Deadline | None:
-    """The first thing that the venue's clock has to pass."""
+    """Give the first deadline that the venue's clock has to pass."""
     deadlines = []
     if series.wanted and series.held:
         deadlines.append(Deadline(series.wanted.due or AT_ONCE, "start"))

@@ -53,7 +53,7 @@ def judge_extras(table: Table, batches: Iterable[MorePosted], earlier: Mapping[s
 
 
 def reason_against(puzzle: Puzzle, table: Table, twin: int | None = None) -> str | None:
-    """The first test that a puzzle fails. `twin` is the number of an earlier good extra that is isomorphic to it."""
+    """Give the first test that a puzzle fails. `twin` is the number of an earlier good isomorph, if there is one."""
     fault = pattern_fault(puzzle.grid, table.deal) or soundness_fault(puzzle)
     if post := table.accepted.get(puzzle.facts.canonical):
         twin = table.rulings[post].ordinal

@@ -7,6 +7,7 @@ from emlin import sudoku
 from emlin.contracts.patterns.game import Outcome
 from emlin.contracts.patterns.puzzles import Deal, DealFacts, Facts, Puzzle
 from emlin.contracts.patterns.rules import Rules
+from emlin.sudoku.puzzle import cell_name
 
 _CELLS_NAMED_MAX = 6
 
@@ -38,7 +39,7 @@ def _facts(grid: str, check: sudoku.Check) -> Facts:
 
 
 def pattern_fault(grid: str, deal: Deal) -> Fault | None:
-    """How the clues differ in place from those of the deal."""
+    """Say how the places of a puzzle's clues differ from the deal's, if they do."""
     off = [cell for cell, dealt in enumerate(deal.grid) if (grid[cell] == ".") != (dealt == ".")]
     if not off:
         return None
@@ -61,7 +62,7 @@ def soundness_fault(puzzle: Puzzle | Deal) -> Fault | None:
 
 
 def deal_fault(deal: Deal, rules: Rules, used: Mapping[str, int]) -> tuple[str, str] | None:
-    """The first test that a deal fails, but for that of its rating. `used` maps patterns to their games."""
+    """Give the first test that a deal fails, its rating aside. `used` maps patterns to their games."""
     facts = deal.facts
     if fault := soundness_fault(deal):
         return fault
@@ -80,6 +81,6 @@ def deal_fault(deal: Deal, rules: Rules, used: Mapping[str, int]) -> tuple[str, 
 
 
 def _cell_names(cells: list[int]) -> str:
-    names = " ".join(f"r{cell // 9 + 1}c{cell % 9 + 1}" for cell in cells[:_CELLS_NAMED_MAX])
+    names = " ".join(map(cell_name, cells[:_CELLS_NAMED_MAX]))
     unnamed = len(cells) - _CELLS_NAMED_MAX
     return f"{names} and {unnamed} more" if unnamed > 0 else names

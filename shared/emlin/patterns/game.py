@@ -104,7 +104,7 @@ class Game:
 
     @cached_property
     def unverified(self) -> dict[ClaimKey, Ruling | Extra]:
-        """What counts as claimed until its rating is known. It is as slow as `extras`."""
+        """The puzzles whose claimed ratings count until the true ones are known. It is as slow as `extras`."""
         entries = [self.table.unrated_entry(key) for key in self.table.unrated] if self.judged else []
         counted: list[Ruling | Extra] = [*entries, *self.extras.good]
         return {key_of(each.puzzle): each for each in counted if not self.is_rated(each.puzzle)}
@@ -127,7 +127,7 @@ class Game:
         return (claim.grid, claim.rating) in self.ratings
 
     def is_held_back(self, ruling: Ruling) -> bool:
-        """Whether it clashes with an unverified entry, and so is not to be announced yet."""
+        """Whether a ruling rests on a clash with an unverified entry, and so is not to be announced yet."""
         return ruling.against is not None and ruling.against not in self.ratings
 
     def name_of(self, player: str | None) -> str:

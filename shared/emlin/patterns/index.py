@@ -33,7 +33,7 @@ class RulingIndex:
         return {group: self.posts[group] for group in sorted(each for each in self.posts if isinstance(each, Group))}
 
     def with_labels(self, post: str, labels: frozenset[Hashable]) -> "RulingIndex":
-        """The index with these labels in place of those that the post had."""
+        """Give the index with these labels in place of those that the post had."""
         posts = self.posts
         for label in labels ^ self.labels.get(post, frozenset()):
             others = self.labelled(label)

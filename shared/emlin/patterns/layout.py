@@ -15,23 +15,23 @@ _BRACKETS = str.maketrans("[]", "\uff3b\uff3d")
 
 @lru_cache(maxsize=1024)  # A final listing has a name on each of its lines.
 def plain(text: str) -> str:
-    """A user's words, on one line, unable to open or close a tag or to steer a terminal."""
+    """Put a user's words on one line, unable to open or close a tag or to steer a terminal."""
     return printable(text).translate(_BRACKETS)
 
 
 def as_seen(name: str) -> str:
-    """Equal for two spellings that a reader, or a forum, would take for one name."""
+    """Normalise a name, so that two spellings which a reader or a forum would take for one name are equal."""
     visible = "".join(character for character in unicodedata.normalize("NFKC", name) if not is_invisible(character))
     return " ".join(visible.casefold().split())
 
 
 def clock_time(time: datetime, rules: Rules) -> str:
-    """To the minute, unless the game is so short that seconds matter."""
+    """Write a time to the minute, unless the game is so short that seconds matter."""
     return f"{time:%Y-%m-%d %H:%M:%S}" if rules.wait_idle < timedelta(hours=1) else f"{time:%Y-%m-%d %H:%M}"
 
 
 def compose(heading: str, prose: Sequence[str], code: Iterable[str] = ()) -> list[str]:
-    """One post, or several under the same heading if it would be too long."""
+    """Write one post, or several under the same heading if one would be too long."""
     pages: list[tuple[list[str], list[str]]] = [([], [])]
     length = 0
     for part, lines in enumerate((prose, code)):

@@ -35,11 +35,11 @@ from emlin.contracts.patterns.host import (
 )
 from emlin.contracts.patterns.rules import Rules
 from emlin.patterns import announcements
+from emlin.patterns.changes import amend, announce_changes
 from emlin.patterns.game import Game
 from emlin.patterns.layout import plain
 from emlin.patterns.rejudging import rejudge_events
 from emlin.patterns.series import Series
-from emlin.patterns.settling import amend, settle
 from emlin.patterns.table import ACCEPTED, Ruling
 from emlin.platform.decider import Draft
 
@@ -49,10 +49,11 @@ PROPOSAL_BYTES_MAX = 500_000
 
 
 class _Refused(Exception):
-    """Raised before anything is added to the draft."""
+    """The referee refuses an order. It is raised before anything is added to the draft."""
 
 
 def obey(draft: Draft[Series], order: Order, at: datetime) -> None:
+    """Carry out a host's order, or refuse it, and add the answer to the draft."""
     try:
         match order:
             case RulesOrdered():
@@ -126,7 +127,7 @@ def _overrule(draft: Draft[Series], order: Overruling, at: datetime) -> None:
         case RatingOrdered():
             deed = _supply_rating(draft, game, order)
     draft.add(*announcements.host_notice(draft.state, deed, order.reason))
-    settle(draft)
+    announce_changes(draft)
     if not isinstance(order, RatingOrdered):
         amend(draft)
 

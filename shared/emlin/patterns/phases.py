@@ -26,13 +26,13 @@ from emlin.sudoku.rater import RATER_VERSION
 
 
 def pass_deadlines(draft: Draft[Series], now: datetime) -> None:
-    """The venue has been read up to `now`. A deadline takes effect before a post of the same instant."""
+    """Pass every deadline up to `now`. A deadline takes effect before a post of the same instant."""
     while (deadline := next_deadline(draft.state)) and deadline.at <= now:
         _pass(draft, deadline, now)
 
 
 def follow_play(draft: Draft[Series]) -> None:
-    """Make the changes that the rulings call for."""
+    """Reopen or close the game, if the rulings call for that."""
     game = draft.state.current
     if game.phase == "idle" and (entry := game.table.last_accepted).at >= game.since:
         draft.add(GameReopened(game=game.number, at=entry.at, post=entry.post))
@@ -42,6 +42,7 @@ def follow_play(draft: Draft[Series]) -> None:
 
 
 def answer(draft: Draft[Series], topic: Topic, at: datetime) -> None:
+    """Post the status, or the list of patterns, that a player has asked for."""
     if game := draft.state.game:
         draft.add(RequestAnswered(game=game.number, topic=topic, at=at))
     draft.add(*(announcements.status if topic == "status" else announcements.patterns)(draft.state))

@@ -7,11 +7,11 @@ from emlin.contracts.patterns.host import HostAlerted
 from emlin.contracts.patterns.venue import Cause, EditRead, PostRead
 from emlin.patterns import announcements
 from emlin.patterns.announcements import ADVICE, Remark
+from emlin.patterns.changes import announce_changes
 from emlin.patterns.clock import next_start
 from emlin.patterns.game import Game
 from emlin.patterns.phases import answer
 from emlin.patterns.series import Series
-from emlin.patterns.settling import settle
 from emlin.patterns.table import ACCEPTED, key_of
 from emlin.platform.decider import Draft
 
@@ -26,7 +26,7 @@ def take_post(draft: Draft[Series], post: PostRead) -> None:
         advice = f"not a submission ({post.cause}): {ADVICE[post.cause]}. No penalty; you may post again at once."
         _ignore(draft, post, post.cause, advice, aloud=bool(game and game.in_play))
     elif post.puzzle and not (game and game.in_play):
-        _ignore(draft, post, "out-of-season", _out_of_season(game, post))
+        _ignore(draft, post, "out-of-season", _wrong_phase_reason(game, post))
 
     if game and game.in_play:
         _take_move(draft, game, post)
@@ -64,22 +64,22 @@ def _take_move(draft: Draft[Series], game: Game, post: PostRead) -> None:
         waiting = game.deferred.get("status")
         until = waiting.until if waiting else post.at + game.rules.wait_post
         draft.add(RequestDeferred(game=game.number, topic="status", until=until, or_rated=True))
-    settle(draft)
+    announce_changes(draft)
 
 
 def _take_batch(draft: Draft[Series], post: PostRead) -> None:
     game = draft.state.game
-    if not game or not _welcomes_extras(game, post):
+    if not game or not _accepts_extras(game, post):
         text = "extra puzzles are taken only from the close of a game until the next one starts."
         _ignore(draft, post, "out-of-season", text)
     elif not _is_over_limit(draft, game, post, len(post.items) or 1):
         author = {"post": post.post, "player": post.player, "name": post.name}
         draft.add(MorePosted(game=game.number, at=post.at, items=post.items, **author))
-        settle(draft)
+        announce_changes(draft)
 
 
 def _take_request(draft: Draft[Series], topic: Topic, post: PostRead) -> None:
-    """Requests that come soon after an answer wait, and then get one answer between them."""
+    """Answer a request, unless one was answered lately. Those that have to wait get one answer between them."""
     game = draft.state.game
     if not game or topic not in game.answered or post.at >= game.answered[topic] + game.rules.wait_post:
         answer(draft, topic, post.at)
@@ -87,13 +87,13 @@ def _take_request(draft: Draft[Series], topic: Topic, post: PostRead) -> None:
         draft.add(RequestDeferred(game=game.number, topic=topic, until=game.answered[topic] + game.rules.wait_post))
 
 
-def _welcomes_extras(game: Game, post: PostRead) -> bool:
+def _accepts_extras(game: Game, post: PostRead) -> bool:
     return game.phase == "closed" or (game.phase == "final" and post.at < next_start(game))
 
 
-def _out_of_season(game: Game | None, post: PostRead) -> str:
+def _wrong_phase_reason(game: Game | None, post: PostRead) -> str:
     text = "no game is open, so this is not an entry. No penalty"
-    if game and _welcomes_extras(game, post):
+    if game and _accepts_extras(game, post):
         return f"{text}; you may send it on one line under {game.rules.control_line('more')}."
     return f"{text}."
 

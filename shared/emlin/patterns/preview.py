@@ -31,7 +31,7 @@ def game_in_play(series: Series) -> Game | None:
 
 
 def after_report(series: Series, report: Event, logged_at: datetime) -> Series:
-    """The state once the scorer has dealt with one of the venue's events. It is unchanged if the scorer already has.
+    """Give the state once the scorer has dealt with one of the venue's events, unless it already has.
 
     Only a game in play is followed, since opening the next one takes a deal that is still secret.
     """
@@ -45,7 +45,7 @@ def after_report(series: Series, report: Event, logged_at: datetime) -> Series:
 
 
 def preview(series: Series, post: PostReceived, now: datetime, rating: Rating | None) -> Preview:
-    """The ruling on a submission, or on a malformed one, if it came next. `rating` is its puzzle's true rating."""
+    """Give the ruling that a post would get if it came next. `rating` is its puzzle's true rating."""
     if not (game := game_in_play(series)):
         return Preview(outcome="out-of-season", detail="no game is open")
     at = max(now, game.table.last_entry.at)  # The log's times never run backwards, even if an estimate of them does.

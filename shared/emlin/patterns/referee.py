@@ -1,4 +1,4 @@
-"""The scorer's rules: everything that it hears, and what it records in answer."""
+"""The scorer's rules: the events that it reacts to, and what it records in answer."""
 
 from datetime import datetime
 
@@ -9,13 +9,13 @@ from emlin.contracts.patterns.game import AlarmSet, DealHeld, PhaseShown, PlayIn
 from emlin.contracts.patterns.host import HostAlerted, Order
 from emlin.contracts.patterns.venue import ClockRead, EditRead, OutageRead, PostingRead, PostRead
 from emlin.contracts.sudoku.jobs import PuzzleRated, RatePuzzle
+from emlin.patterns.changes import announce_changes
 from emlin.patterns.clock import next_deadline
 from emlin.patterns.game import Game
 from emlin.patterns.orders import ECHO_MAX, obey
 from emlin.patterns.phases import pass_deadlines
 from emlin.patterns.posting import take_edit, take_post
 from emlin.patterns.series import NEW_SERIES, Series, evolve, streams
-from emlin.patterns.settling import settle
 from emlin.patterns.table import ClaimKey
 from emlin.patterns.verification import rating_record
 from emlin.platform.decider import Decider, Draft
@@ -57,7 +57,7 @@ def _note_posting(draft: Draft[Series], game: Game, posting: PostingRead) -> Non
     if (posting.game, posting.change) == (game.number, game.change) and not game.shown:
         is_late = posting.at - game.since > game.rules.wait_poll
         draft.add(PhaseShown(game=game.number, late_at=posting.at if is_late else None))
-        settle(draft)
+        announce_changes(draft)
 
 
 def _note_rating(draft: Draft[Series], game: Game, job: str, rated: PuzzleRated) -> None:
@@ -65,7 +65,7 @@ def _note_rating(draft: Draft[Series], game: Game, job: str, rated: PuzzleRated)
         return
     if game.judged and key not in game.ratings:  # The host may have supplied it meanwhile.
         draft.add(rating_record(game.number, rated))
-        settle(draft)
+        announce_changes(draft)
 
 
 def _tell_host(draft: Draft[Series], game: Game, parked: JobParked) -> None:
@@ -79,7 +79,7 @@ def _tell_host(draft: Draft[Series], game: Game, parked: JobParked) -> None:
 
 
 def _rating_requests(before: Series, after: Series) -> list[JobRequested]:
-    """One for each claim that has come to need a rating. A game that has only just opened has none."""
+    """Ask for a job for each claim that has come to need a rating. A game that has only just opened has none."""
     if not (before.game and before.game.judged and (game := after.game) and game.judged):
         return []
     entries, extras = before.game.table.unrated, before.game.more.unrated

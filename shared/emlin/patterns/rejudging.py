@@ -12,7 +12,7 @@ from emlin.patterns.verification import rating_tasks
 
 
 def claims_to_rate(game: Game, rules: Rules, *, again: bool) -> list[RatePuzzle]:
-    """What other rules may need rated; with `again`, all that could ever need it."""
+    """List the claims that other rules may need rated; with `again`, all that could ever need it."""
     posted = [move.puzzle for move in game.moves] + [item for batch in game.batches for item in batch.items]
     puzzles = [each for each in posted if isinstance(each, Puzzle) and (again or key_of(each) not in game.ratings)]
     return rating_tasks(game.table.deal, puzzles, rules)

@@ -20,7 +20,7 @@ class Result(TypedDict):
 
 
 def result_of(game: Game, *, is_whole: bool = False) -> Result:
-    """If the result is too large, its notes are left out, and then as many of the lowest scores as need be.
+    """Give a game's result. If it is too large, its notes are left out, and then the lowest scores.
 
     Which scores are kept does not depend on the notes, since a later release may word those otherwise.
     """

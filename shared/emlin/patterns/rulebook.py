@@ -35,7 +35,7 @@ def as_bbcode(rules: Rules, venue: Venue) -> str:
 
 
 def _chapter(title: str, lead: str, *items: str | int, numbered: bool = False) -> Chapter:
-    """An item that is not text stands for a rule that the settings have turned off."""
+    """Make a chapter of the items that are text. Any other stands for a rule that the settings have turned off."""
     kept = tuple(item for item in items if isinstance(item, str))
     return Chapter(title=title, lead=lead, items=kept, numbered=numbered)
 

@@ -79,7 +79,7 @@ def terms_of_extra(game: Game, extra: Extra) -> list[Term]:
 
 
 def ledger_of(game: Game, *, is_brief: bool = False) -> Iterator[Line]:
-    """Everything that the scores are made of. A brief ledger sums like things, and so does not grow with the game."""
+    """List everything that the scores are made of. A brief list sums like things, and does not grow with the game."""
     if dealer := game.table.deal.dealer:
         yield Line(dealer, None, [Term("dealer", game.rules.score_deal)], ["dealer"])
     singly: list[str] = []
@@ -101,7 +101,7 @@ def ledger_of(game: Game, *, is_brief: bool = False) -> Iterator[Line]:
 
 
 def scores_of(game: Game) -> tuple[Score, ...]:
-    """Highest first. A clash with an unverified entry is left out until it can be announced."""
+    """Give the players' scores, highest first. A clash with an unverified entry is left out until it is announced."""
     totals = dict.fromkeys(game.table.latest_by, 0)
     notes: dict[str, Counter[str]] = defaultdict(Counter)
     for player, _, terms, remarks, times in ledger_of(game, is_brief=True):
@@ -111,7 +111,7 @@ def scores_of(game: Game) -> tuple[Score, ...]:
             notes[player][remark] += times
     ranked = sorted(totals, key=lambda player: (-totals[player], player))
     return tuple(
-        Score(player=player, name=game.name_of(player), score=totals[player], notes=_tidied(notes[player]))
+        Score(player=player, name=game.name_of(player), score=totals[player], notes=_ordered_notes(notes[player]))
         for player in ranked
     )
 
@@ -123,7 +123,7 @@ def winners_of(game: Game, scores: Iterable[Score]) -> tuple[str, ...]:
 
 
 def lists_after(game: Game, rules: Rules) -> Rules:
-    """The rules with their lists moved on by the ERs held at the close."""
+    """Give the rules with their lists of rare ratings updated by the ERs that were held at the close."""
     known = dict(rules.list_k)
     for er in game.table.holders.keys() - rules.list_p:
         known[er] = known.get(er, 0) + 1
@@ -169,8 +169,8 @@ def _notes_on(game: Game, ruling: Ruling) -> list[str]:
     return [f"{word} #{ruling.ordinal}" for word in words]
 
 
-def _tidied(notes: Counter[str]) -> tuple[str, ...]:
-    """What went wrong, in order of time, comes before the bonuses. Repeats are counted, and so are many of a kind."""
+def _ordered_notes(notes: Counter[str]) -> tuple[str, ...]:
+    """Order and shorten a player's notes: faults by time, then bonuses, with repeats counted."""
     kinds: Counter[str] = Counter()
     for note, count in notes.items():
         kinds[_kind(note)] += count

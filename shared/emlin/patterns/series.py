@@ -65,7 +65,7 @@ def evolve(series: Series, event: Event) -> Series:
 
 
 def streams(series: Series) -> list[str]:
-    """Earlier games' streams are never read, so loading does not slow as the log grows."""
+    """Name the streams that the state is folded from. Earlier games' are not read, so loading does not slow."""
     names = [SERIES_STREAM]
     if series.game:
         names.append(game_stream(series.game.number))

@@ -14,7 +14,7 @@ from emlin.patterns.series import Series
 def status_of(
     series: Series, asker: str | None, now: datetime, cursor: str, paused: bool = False, expected: Series | None = None
 ) -> Status:
-    """`expected` is the state after the posts that are recorded but not yet ruled, which count toward `submit_in`."""
+    """Give a player's view of the game. `expected` includes the unruled posts, which count toward `submit_in`."""
     text = "\n".join(post.text for post in announcements.status(series))
     status = Status(cursor=cursor, paused=paused, rules=series.rules, text=text)
     if not (game := series.game):

@@ -82,7 +82,7 @@ class Table:
         return table
 
     def with_rating(self, key: ClaimKey, rating: Rating) -> "Table":
-        """The table once a claim has its first rating. A wrong claim has only the moves from its own judged again."""
+        """Give the table once a claim has its first rating. If the claim was wrong, the moves from it on are redone."""
         ratings = self.ratings.with_item(key, rating)
         if rating == key[1] or key not in self.unrated:
             table = self.knowing(ratings)
@@ -195,7 +195,7 @@ def judge(
 
 
 def in_words(span: timedelta) -> str:
-    """A length of time, never rounded up: a post that was too early must not look as if it was not."""
+    """Write a length of time, never rounded up: a post that was too early must not look as if it was not."""
     minutes, rest = divmod(span, timedelta(minutes=1))
     parts = (("hour", minutes // 60), ("minute", minutes % 60), ("second", rest // timedelta(milliseconds=100) / 10))
     return " ".join(f"{count:g} {unit}{'s' * (count != 1)}" for unit, count in parts if count) or "0 seconds"

@@ -21,7 +21,7 @@ from emlin.sudoku.rater import RATER_VERSION
 
 @dataclass
 class Playthrough:
-    """The scorer, with a venue that shows each of its posts on time."""
+    """Runs the scorer's rules in memory, with a venue that shows each of the referee's posts on time."""
 
     series: Series = NEW_SERIES
     events: list[Event] = field(default_factory=list)

@@ -37,7 +37,7 @@ def verify(task: RatePuzzle, cancel: Cancel | None = None, threads: int = 1) -> 
 
 
 def rating_tasks(deal: Deal, puzzles: Iterable[Puzzle], rules: Rules) -> list[RatePuzzle]:
-    """One for each claim that the referee could need to check, whatever the order of play."""
+    """Make a task for each claim that the referee could need to check, whatever the order of play."""
     return [
         RatePuzzle(grid=puzzle.grid, claim=puzzle.rating, dispute_orders=rules.dispute_orders)
         for puzzle in {key_of(puzzle): puzzle for puzzle in puzzles}.values()

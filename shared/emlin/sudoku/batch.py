@@ -65,7 +65,7 @@ def run_batch(
 
 
 def chunked(puzzles: Iterable[str]) -> Iterator[bytes]:
-    """Chunks for `run_batch`. They start small, so that a slow source gets its first results soon."""
+    """Group puzzles into chunks for `run_batch`. They start small, so that a slow source gets results soon."""
     if isinstance(puzzles, str):
         raise ValueError("a batch takes a list or an iterator of puzzles, not one string")
     source, size, passed = iter(puzzles), 1, 0

@@ -37,7 +37,7 @@ def _none_for(blank: object, values: Sequence[object]) -> Iterator[object]:
 
 
 def unpack_checks(facts: bytes) -> list[Check]:
-    """Works a field at a time, so that no Python code runs for each puzzle."""
+    """Unpack the C code's results. It works a field at a time, so that no Python code runs for each puzzle."""
     if not facts:
         return []
     grids, counts, minimal, removable, *rest = zip(*_FACTS.iter_unpack(facts), strict=True)

@@ -36,7 +36,7 @@ _BANDS = list(WORK_OF_A_RATING)
 
 
 class Lead(NamedTuple):
-    """A puzzle in its niche."""
+    """A rated puzzle that the search may go on from, with its niche and how promising it is."""
 
     level: int
     promise: float
@@ -80,10 +80,10 @@ class Climb:
     def start_from(self, puzzles: Iterable[str], cancel: Cancel | None = None) -> None:
         """Add puzzles on the pattern. They are never reported, and invalid ones are passed over."""
         for neighbour, rated in self._rate(self.walk.admit(puzzles, measuring=True), self._goal_ceiling(), cancel):
-            self._file(neighbour, rated)
+            self._add_to_niche(neighbour, rated)
 
     def advance(self, cancel: Cancel | None = None) -> list[Find]:
-        """One round, of a few tenths of a second. Returns what the goal wants reported. Raises Cancelled."""
+        """Search for one round, of a few tenths of a second. Returns what the goal wants reported. Raises Cancelled."""
         if self.is_done:
             return []
         aim, parents = self.next_parents()
@@ -102,14 +102,14 @@ class Climb:
         for neighbour, rated in self._rate(found, ceiling, cancel):
             reached = rated.rating.ep if rated.status == "wrong mode" else min(rated.rating.er, ceiling or 200)
             work += WORK_OF_A_RATING[_BANDS[bisect(_BANDS, reached) - 1]]
-            self._file(neighbour, rated)
+            self._add_to_niche(neighbour, rated)
             if rated.status == "rated":
                 finds.append(Find(neighbour.puzzle, rated.rating))
         self.charge(aim, work)
         return self._record(finds)
 
     def next_parents(self) -> tuple[int, list[str]]:
-        """The aim whose turn it is, and puzzles for it, which leave their niches."""
+        """Pick the aim whose turn it is, and take puzzles for it out of their niches."""
         random = self.walk.random
         aim = min(sorted(self.goal.pursued(self.hand)), key=lambda aim: (self.work[aim], random.random()))
         levels = sorted(filter(self.niches.get, self.niches), key=lambda level: (abs(level - aim), level))
@@ -122,11 +122,12 @@ class Climb:
         return aim, parents
 
     def charge(self, aim: int, work: int) -> None:
+        """Count work against an aim."""
         is_polish = self.goal.polish and aim not in self.goal.missing(self.hand)
         self.work[aim] += work * (POLISH_PRICE if is_polish else 1)
 
     def leads(self, each: int | None = None) -> list[Lead]:
-        """The best of each niche, or all."""
+        """List the best few puzzles of each niche, or all of them."""
         return [Lead(level, *entry) for level, niche in self.niches.items() for entry in niche[::-1][:each]]
 
     def merge(self, finds: Iterable[Find], leads: Iterable[Lead]) -> list[Find]:
@@ -150,7 +151,7 @@ class Climb:
             results += chunk.results
         return zip(found, results, strict=True)
 
-    def _file(self, neighbour: Neighbour, rated: Rated) -> None:
+    def _add_to_niche(self, neighbour: Neighbour, rated: Rated) -> None:
         if rated.status not in ("rated", "wrong mode"):
             self.walk.set_aside([neighbour])
             return

@@ -48,7 +48,7 @@ def survey(deal: str, ers: frozenset[int], *, threads: int | None = None) -> Ric
 
 
 def _tries_on(pattern: str, random: Random) -> Iterator[str | None]:
-    """None for each step of a walk, and at last a deal if the pattern proves rich. Ends once it falls behind."""
+    """Search a pattern for a deal, yielding None at each step until it has one. It gives up on a poor pattern."""
     walk, deal, count = Walk(pattern, random, slots=SLOTS), None, 0
     for steps, found in enumerate(walk.wander(), 1):
         deal = deal or next((puzzle for puzzle in found if check(puzzle).singles_only), None)
@@ -61,7 +61,7 @@ def _tries_on(pattern: str, random: Random) -> Iterator[str | None]:
 def compose_deal(
     *, seed: int, clues: tuple[int, int] = (19, 29), symmetry: tuple[int, int] = (2, 8), cancel: Cancel | None = None
 ) -> str | None:
-    """A valid, minimal, singles-only puzzle of maximal symmetry, on a random pattern that is rich enough to play on.
+    """Compose a valid, minimal, singles-only puzzle of maximal symmetry, on a random pattern rich enough for play.
 
     `clues` and `symmetry` are inclusive ranges. The same arguments give the same deal. Returns None, after ten
     seconds or so at most, if the ranges are too hard or hold nothing. Raises Cancelled once `cancel` is set.

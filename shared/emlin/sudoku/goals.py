@@ -42,7 +42,7 @@ class Goal(NamedTuple):
     """Whether to go on raising the EP and ED of an ER that is found."""
 
     def level(self, rating: Rating) -> int:
-        """The value that has to reach an aim. The first step is the hard part of a diamond, so there it is ED."""
+        """Give the value that has to reach an aim: the ER, or for a diamond the ED, which is its hard part."""
         return {"any": rating.er, "pearl": rating.ep, "diamond": rating.ed}[self.mode]
 
     def accepts(self, rating: Rating) -> bool:

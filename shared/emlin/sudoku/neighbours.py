@@ -25,7 +25,7 @@ class Neighbour(NamedTuple):
 
 
 class Move(NamedTuple):
-    """A few milliseconds of work. In each choice, every cell gets another digit."""
+    """A puzzle, and some choices of its cells to give other digits. It is a few milliseconds of work."""
 
     puzzle: str
     choices: list[tuple[int, ...]]
@@ -64,7 +64,7 @@ class Memory:
 
 
 def choices_in_a_move(changes: int) -> int:
-    """Each further change makes a choice about four times as dear."""
+    """Say how many choices of cells fit in one move. Each further change makes a choice about four times as dear."""
     return max(1, 4096 >> 2 * changes)
 
 

@@ -16,7 +16,7 @@ _Result = TypeVar("_Result")
 def in_order(
     work: Callable[[_Item], _Result], items: Iterable[_Item], threads: int, cancel: Cancel | None = None
 ) -> Iterator[_Result]:
-    """As `map`. `cancel` is set at the end, however that comes, so that no work is left to wait for."""
+    """Map `work` over the items on several threads. `cancel` is set at the end, so that no work is left to wait for."""
     if threads == 1:
         yield from map(work, items)
         return

@@ -11,9 +11,14 @@ _PUZZLE = Struct("81s")
 _CLUES_TO_ONES = str.maketrans("23456789", "11111111")
 
 
+def position_name(position: tuple[int, int]) -> str:
+    """Give the players' name for a row and a column that are counted from 0: (2, 4) is r3c5."""
+    return f"r{position[0] + 1}c{position[1] + 1}"
+
+
 def cell_name(cell: int) -> str:
     """The players' name for a cell that is counted from 0: cell 22 is r3c5."""
-    return f"r{cell // 9 + 1}c{cell % 9 + 1}"
+    return position_name(divmod(cell, 9))
 
 
 def are_cells(text: str) -> bool:

@@ -156,7 +156,7 @@ def _rated(result: Any) -> Rated:
 
 
 def _interruptibly(call: Callable[[Any], _Answer], options: Any, cancel: Cancel | None) -> _Answer:
-    """The main thread cannot notice Ctrl-C while it is in C, so it hands a long rating to another thread."""
+    """Make a call so that Ctrl-C can end it. The main thread cannot notice that in C, so a long one goes to another."""
     if cancel is not None:
         options.cancel = cancel.flag
     options.shallow = threading.current_thread() is threading.main_thread()

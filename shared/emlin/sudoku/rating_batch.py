@@ -36,7 +36,7 @@ def _rated(code: int) -> Rated:
 
 
 def _unpack(records: bytes) -> RatedChunk:
-    """Each record is a struct batch_rating."""
+    """Unpack the C code's results, each of which is a struct batch_rating."""
     view = memoryview(records)
     return RatedChunk(list(map(_rated, view.cast("Q")[::2])), view.cast("d")[1::2])
 

@@ -1,4 +1,4 @@
-"""Wandering over the puzzles of one pattern, with no thought of ratings."""
+"""A random walk over the puzzles of one pattern, which takes no account of ratings."""
 
 from bisect import insort
 from collections import deque
@@ -22,7 +22,7 @@ SHARE_OF_FRESH_STARTS = 0.25
 
 
 class Shortlist(list[tuple[float, str]]):
-    """The most promising of the puzzles that were offered, each after its promise, and the best last."""
+    """The most promising of the puzzles that were offered, as pairs of promise and puzzle, with the best last."""
 
     def offer(self, promise: float, puzzle: str) -> None:
         insort(self, (promise, puzzle))
@@ -30,7 +30,7 @@ class Shortlist(list[tuple[float, str]]):
 
 
 class Walk:
-    """Each step changes one or two clues of some puzzles.
+    """A random walk, in which each step changes one or two clues of some puzzles.
 
     Where minimal puzzles lie far apart, it crosses over on valid ones with few spare clues. Where valid ones do, it
     leaps by three or four changes, or fills the pattern afresh.
@@ -51,7 +51,7 @@ class Walk:
         moves = [Move(puzzle, [()], CELL_COUNT, measuring) for puzzle in puzzles]
         if stray := next((move.puzzle for move in moves if pattern_of(move.puzzle) != self.pattern), None):
             raise ValueError(f"the clues of {stray} are not in the cells of the pattern")
-        return self._sorted_out(map(self.memory.explore, moves))
+        return self._keep_new(map(self.memory.explore, moves))
 
     def set_aside(self, found: Iterable[Neighbour]) -> None:
         """Keep puzzles to step from when there are no better."""
@@ -69,7 +69,7 @@ class Walk:
             elif not parents:
                 moves.append(self._leap())
         moves = [move._replace(measures_resistance=measuring) for move in moves]
-        return self._sorted_out(in_order(self.memory.explore, moves, self.threads))
+        return self._keep_new(in_order(self.memory.explore, moves, self.threads))
 
     def _moves_near(self, puzzle: str, spare_limit: int) -> list[Move]:
         self.used.append(puzzle)
@@ -84,7 +84,7 @@ class Walk:
         choices = [tuple(self.random.sample(self._cells, changes)) for _ in range(choices_in_a_move(changes))]
         return Move(self.random.choice(self.used), choices, spare_limit=1)
 
-    def _sorted_out(self, packed: Iterable[bytes]) -> list[Neighbour]:
+    def _keep_new(self, packed: Iterable[bytes]) -> list[Neighbour]:
         # The memory is written only after every thread has read it, so their timing changes nothing.
         found = self.memory.keep_new(b"".join(packed))
         self.set_aside(neighbour for neighbour in found if neighbour.spare_clues)

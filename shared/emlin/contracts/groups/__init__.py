@@ -7,6 +7,7 @@ from pydantic import AfterValidator, Field, StrictInt, ValidationInfo, field_val
 
 from emlin.contracts.base import Model
 from emlin.contracts.jobs import JobPayload
+from emlin.sudoku.puzzle import position_name
 
 SYMBOLS_MAX = 64
 CELLS_MAX = 4096
@@ -41,10 +42,6 @@ def _without_nul(text: str) -> str:
 
 Line = Annotated[str, AfterValidator(_one_line)]
 Text = Annotated[str, AfterValidator(_without_nul)]
-
-
-def position_name(position: Position) -> str:
-    return f"r{position[0] + 1}c{position[1] + 1}"
 
 
 class GroupPuzzle(Model):

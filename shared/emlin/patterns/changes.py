@@ -1,4 +1,4 @@
-"""Bringing what the referee has said into line with what the rulings now are."""
+"""Announcing whatever has changed in the rulings since the referee last spoke."""
 
 from collections.abc import Sequence
 
@@ -17,7 +17,8 @@ from emlin.platform.text import counted
 _NEXT_STEP = {"tie": "you may post again at once", "self-trump": "keep the puzzle for a more batch"}
 
 
-def settle(draft: Draft[Series]) -> None:
+def announce_changes(draft: Draft[Series]) -> None:
+    """Announce new and changed rulings, and take each step that follows from them."""
     _announce_rulings(draft)
     follow_play(draft)
     _report_batches(draft)
@@ -66,7 +67,7 @@ def ruling_event(game: Game, ruling: Ruling) -> EntryRuled:
 
 
 def _reason_to_adjust(ruling: Ruling, before: Said | None) -> str | None:
-    """Being accepted, verified or trumped is ordinary play, which needs no post."""
+    """Say why a ruling needs a post. Being accepted, verified or trumped is ordinary play, which needs none."""
     reason = f"{ruling.outcome}: {ruling.detail}" if ruling.detail else ruling.outcome
     if before is None:
         return None if ruling.outcome in ACCEPTED else reason
@@ -82,7 +83,7 @@ def _reason_to_adjust(ruling: Ruling, before: Said | None) -> str | None:
 
 
 def _report_batches(draft: Draft[Series]) -> None:
-    """Each batch is reported once its numbers cannot move: when it and all that came before are rated."""
+    """Report each batch whose numbers can no longer change, since it and all before it are rated."""
     game = draft.state.current
     if not game.table.unrated:
         for batch in game.batches[game.more.reported : game.more.first_unrated_batch]:
