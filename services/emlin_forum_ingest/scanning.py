@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
 from emlin.contracts.base import Event
-from emlin.contracts.patterns.forum import Ledger, TopicScanned, Watched
+from emlin.contracts.patterns.forum import TopicScanned, VenueState, Watched
 from emlin.contracts.patterns.venue import AnnouncementPosted, PostEdited, PostReceived, VenueRead
 from emlin_forum_ingest.authors import name_of, player_of, text_of
-from emlin_forum_ingest.letters import ref_in
+from emlin_forum_ingest.outgoing import ref_in
 from emlin_forum_ingest.phpbb.markup import digest
 from emlin_forum_ingest.phpbb.pages import Post
 
@@ -18,6 +18,8 @@ WATCHED_MAX = 1500
 
 @dataclass(frozen=True)
 class Look:
+    """What one reading of the topic found."""
+
     posts: Sequence[Post]  # Every post after the last one that is watched, and any earlier ones.
     until: datetime  # The topic has been read up to this time.
     referee: int | None  # The account's own id.
@@ -33,37 +35,37 @@ class Alarm:
     at: datetime
 
 
-def begin(ledger: Ledger, topic: int, since: datetime) -> TopicScanned:
-    """Turn to a topic. What was posted there before `since`, or before the last report, is not play."""
-    since = ledger.clock or since.replace(microsecond=0)
-    return TopicScanned(topic=topic, since=since, clock=since, alarm=ledger.alarm, changed=(), shown=())
+def begin(state: VenueState, topic: int, since: datetime) -> TopicScanned:
+    """Start on a topic. What was posted there before `since`, or before the last report, is not play."""
+    since = state.clock or since.replace(microsecond=0)
+    return TopicScanned(topic=topic, since=since, clock=since, alarm=state.alarm, changed=(), shown=())
 
 
 def scan(
-    ledger: Ledger, look: Look, daemon: str, alarm: Alarm | None = None, game_began: datetime | None = None
+    state: VenueState, look: Look, daemon: str, alarm: Alarm | None = None, game_began: datetime | None = None
 ) -> list[Event]:
-    """The ledger's step and then the reports, in the forum's order; nothing at all if nothing has happened."""
-    assert ledger.topic
-    assert ledger.since
-    assert ledger.clock
-    since, old_ids = ledger.since, ledger.old_ids
-    if look.lead > ledger.lead:  # New posts may now be dated before the game.
-        since, old_ids = since - (look.lead - ledger.lead), max((each.id for each in ledger.watched), default=old_ids)
-    draft = _Scan(ledger, look, ledger.clock)
+    """Give the change of state and then the reports, in the forum's order; or nothing, if nothing has happened."""
+    assert state.topic
+    assert state.since
+    assert state.clock
+    since, old_ids = state.since, state.old_ids
+    if look.lead > state.lead:  # New posts may now be dated before the game.
+        since, old_ids = since - (look.lead - state.lead), max((each.id for each in state.watched), default=old_ids)
+    draft = _Scan(state, look, state.clock)
     arrivals = draft.compare([post for post in look.posts if post.is_public and post.at >= since])
     draft.admit([post for post in arrivals if post.id > old_ids or post.id in draft.known], daemon)
     shown = draft.confirm_unseen()
-    answered = ledger.alarm
+    answered = state.alarm
     if alarm and alarm.position != answered and alarm.at <= look.until:
         answered = alarm.position
         draft.reports.append(VenueRead(until=draft.advance(look.until), alarm=answered))
 
     news = [each for each in draft.watched.values() if each != draft.known.get(each.id)]
-    if not (news or shown or draft.reports or look.lead != ledger.lead):
+    if not (news or shown or draft.reports or look.lead != state.lead):
         return []
     since = _window_start(since, [each.at for each in draft.watched.values()], game_began and game_began - look.lead)
     step = TopicScanned(
-        topic=ledger.topic,
+        topic=state.topic,
         since=since,
         old_ids=old_ids,
         clock=draft.clock,
@@ -76,9 +78,9 @@ def scan(
 
 
 class _Scan:
-    def __init__(self, ledger: Ledger, look: Look, clock: datetime) -> None:
-        self._ledger, self._look, self.clock = ledger, look, clock
-        self.known = {each.id: each for each in ledger.watched}
+    def __init__(self, state: VenueState, look: Look, clock: datetime) -> None:
+        self._state, self._look, self.clock = state, look, clock
+        self.known = {each.id: each for each in state.watched}
         self.watched = dict(self.known)
         self.reports: list[Event] = []
         self._found: set[str] = set()
@@ -97,7 +99,7 @@ class _Scan:
             else:
                 arrivals[post.id] = post
         is_last = True  # An author can delete a post only while it is the last; any other deletion is a moderator's.
-        for old in reversed([each for each in self._ledger.watched if not each.is_gone]):
+        for old in reversed([each for each in self._state.watched if not each.is_gone]):
             if old.id not in self._look.vanished and old.id not in arrivals:
                 is_last = False
                 continue
@@ -108,10 +110,10 @@ class _Scan:
         return list(arrivals.values())
 
     def admit(self, arrivals: list[Post], daemon: str) -> None:
-        """A post that should have been seen before was held for approval, and counts from now."""
+        """Report new posts. One that should have been seen before was held for approval, and counts from now."""
         on_time_from = max(self.clock - GRACE, self._look.read_before or self.clock - GRACE)
-        awaited = {each.ref: each.shows for each in self._ledger.outbox if each.attempted}
-        awaited |= {each.ref: each.shows for each in self._ledger.unseen}
+        awaited = {each.ref: each.shows for each in self._state.outbox if each.attempted}
+        awaited |= {each.ref: each.shows for each in self._state.unseen}
         times = {post.id: self._time_of(post) for post in arrivals}
         for post in sorted(arrivals, key=lambda post: (times[post.id] < on_time_from, times[post.id], post.id)):
             at = self.advance(times[post.id] if times[post.id] >= on_time_from else self._look.until)
@@ -127,12 +129,12 @@ class _Scan:
 
     def _time_of(self, post: Post) -> datetime:
         """Its time on the game's clock. If the board's has just been stepped, it may be from either side of that."""
-        times = (post.at + self._look.lead, post.at + self._ledger.lead)
+        times = (post.at + self._look.lead, post.at + self._state.lead)
         return min(times, key=lambda time: abs(time - self._look.until))
 
     def confirm_unseen(self) -> tuple[str, ...]:
-        """The refs that need no more looking for. A letter that was shadowed, or deleted at once, counts from now."""
-        settled = [each for each in self._ledger.unseen if each.ref in self._found or not each.is_held]
+        """Give the refs that need no more looking for. A shadowed or deleted post counts from now."""
+        settled = [each for each in self._state.unseen if each.ref in self._found or not each.is_held]
         for each in settled:
             if each.ref not in self._found:
                 self.advance(self._look.until)
@@ -169,7 +171,7 @@ def _edit(post: Post, old: Watched) -> Iterator[Event]:
 
 
 def _window_start(since: datetime, times: list[datetime], game_began: datetime | None) -> datetime:
-    """Posts from before the present game can no longer matter. The last is kept, to know where reading goes on."""
+    """Find the time before which posts can no longer matter. The last is kept, to know where reading goes on."""
     times = sorted(times) or [since]
     crowded_out = times[-WATCHED_MAX] if len(times) > WATCHED_MAX else since
     return max(since, crowded_out, min(game_began or since, times[-1]))

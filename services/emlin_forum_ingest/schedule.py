@@ -2,7 +2,7 @@
 
 from datetime import datetime, timedelta
 
-from emlin.contracts.patterns.forum import Ledger
+from emlin.contracts.patterns.forum import VenueState
 from emlin.patterns.clock import next_start, scheduled
 from emlin.patterns.series import Series
 from emlin_forum_ingest.phpbb.settings import ForumSettings
@@ -37,9 +37,9 @@ def game_began(series: Series) -> datetime | None:
     return series.game.opens_at - series.rules.wait_open if series.game else None
 
 
-def awaits_approval(series: Series, ledger: Ledger) -> bool:
+def awaits_approval(series: Series, state: VenueState) -> bool:
     game = series.game
-    return game is not None and any(each.is_held and (game.number, game.change) in each.shows for each in ledger.unseen)
+    return game is not None and any(each.is_held and (game.number, game.change) in each.shows for each in state.unseen)
 
 
 def _seconds(*limits: timedelta) -> float:

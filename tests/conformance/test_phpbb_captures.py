@@ -6,16 +6,16 @@ from datetime import datetime
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
-from emlin.contracts.patterns.forum import Ledger
+from emlin.contracts.patterns.forum import VenueState
 from emlin.contracts.patterns.rules import Rules
 from emlin.contracts.patterns.venue import PostEdited, PostReceived
 from emlin.patterns.grammar import parse_post
 from emlin_forum_ingest.authors import text_of
-from emlin_forum_ingest.ledger import evolve
 from emlin_forum_ingest.phpbb import forms, pages
 from emlin_forum_ingest.phpbb.markup import Code, Quote
 from emlin_forum_ingest.phpbb.trouble import BoardSaidNo
 from emlin_forum_ingest.scanning import Look, begin, scan
+from emlin_forum_ingest.state import evolve
 
 OUTCOMES = {
     "posted": "stored",
@@ -93,11 +93,11 @@ def check_changes(capture, expected, captures):
         [post for name in capture[poll] for post in pages.read_topic(captures[name]["page"]).posts]
         for poll in ("before", "after")
     )
-    ledger = evolve(Ledger(), begin(Ledger(), 1, before[0].at))
-    ledger = evolve(ledger, scan(ledger, Look(before, before[-1].at, None), "")[0])
+    state = evolve(VenueState(), begin(VenueState(), 1, before[0].at))
+    state = evolve(state, scan(state, Look(before, before[-1].at, None), "")[0])
     vanished = dict.fromkeys({post.id for post in before} - {post.id for post in after})
     now = time("2026-10-25T12:00:00Z")
-    reports = scan(ledger, Look(after, now, None, vanished), "")[1:]
+    reports = scan(state, Look(after, now, None, vanished), "")[1:]
 
     new = [(int(each.post), each.at == now) for each in reports if isinstance(each, PostReceived)]
     assert new == [(post, False) for post in expected["new_at_end"]] + [

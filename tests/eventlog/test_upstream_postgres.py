@@ -21,7 +21,7 @@ from emlin.eventlog.store import open_log
 from emlin.platform.addresses import with_user
 from emlin.platform.bus import connection
 from emlin.platform.local.servers import HOST
-from emlin_forum_ingest.journal import take_lead
+from emlin_forum_ingest.leader import take_lead
 
 SCOPE = Scope("patterns", "main")
 

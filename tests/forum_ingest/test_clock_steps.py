@@ -4,11 +4,11 @@ from datetime import timedelta
 
 import pytest
 
-from emlin.contracts.patterns.forum import Ledger
-from emlin_forum_ingest.ledger import evolve
+from emlin.contracts.patterns.forum import VenueState
+from emlin_forum_ingest.clock_steps import in_game_time
 from emlin_forum_ingest.phpbb.pages import Member, Post
 from emlin_forum_ingest.scanning import Look, begin, scan
-from emlin_forum_ingest.steps import in_game_time
+from emlin_forum_ingest.state import evolve
 from tests.games import HOUR, MINUTE, NOON
 
 
@@ -17,7 +17,7 @@ class Topic:
 
     def __init__(self):
         self.now, self.error, self._step, self._until = NOON, timedelta(), timedelta(), None
-        self.ledger, self.posts = evolve(Ledger(), begin(Ledger(), 1, NOON - 20 * HOUR)), []
+        self.state, self.posts = evolve(VenueState(), begin(VenueState(), 1, NOON - 20 * HOUR)), []
         self._reported_at = NOON
 
     def step(self, step):
@@ -33,9 +33,9 @@ class Topic:
         self.now += after
         seen = Look(self.posts, self.now + self.error, None, read_before=self._until, step=self._step)
         self._until, self._step = seen.until, timedelta()
-        look, outages = in_game_time(seen, self.ledger, self.now - self._reported_at, is_in_play=is_in_play)
-        events = scan(self.ledger, look, "gremlin")
-        self.ledger = evolve(self.ledger, events[0]) if events else self.ledger
+        look, outages = in_game_time(seen, self.state, self.now - self._reported_at, is_in_play=is_in_play)
+        events = scan(self.state, look, "gremlin")
+        self.state = evolve(self.state, events[0]) if events else self.state
         self._reported_at = self.now if events[1:] else self._reported_at
         return [*outages, *events[1:]]
 
@@ -95,6 +95,6 @@ def test_the_game_goes_back_to_the_boards_time_when_play_ends():
     topic = Topic()
     topic.step(-HOUR)
     topic.look()
-    assert topic.ledger.lead == HOUR
+    assert topic.state.lead == HOUR
 
-    assert (topic.look(is_in_play=False), topic.ledger.lead) == ([], timedelta())
+    assert (topic.look(is_in_play=False), topic.state.lead) == ([], timedelta())

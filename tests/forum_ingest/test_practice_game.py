@@ -22,7 +22,7 @@ from emlin.contracts.patterns.venue import MessageReceived, PostEdited, PostRece
 from emlin.patterns.grammar import write_line
 from emlin.platform.local.child import Child
 from emlin_forum_ingest.authors import text_of
-from emlin_forum_ingest.letters import ref_in
+from emlin_forum_ingest.outgoing import ref_in
 from emlin_forum_ingest.phpbb.board import Board
 from emlin_forum_ingest.phpbb.settings import ForumSettings
 from emlin_scorer import hosting

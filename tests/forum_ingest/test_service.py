@@ -11,11 +11,11 @@ from emlin.contracts.patterns.arenas import arena_scope
 from emlin.contracts.patterns.dealing import OfferAnswered
 from emlin.contracts.patterns.forum import (
     BoardLost,
-    Ledger,
     LetterAttempted,
     LetterSettled,
     LettersWritten,
     LoginAllowed,
+    VenueState,
 )
 from emlin.contracts.patterns.game import AlarmSet, Announced, GameClosed, GameOpened, GameStarted, RulesAdopted
 from emlin.contracts.patterns.host import HostAlerted
@@ -33,8 +33,9 @@ from emlin.eventlog.store import CheckpointMoved
 from emlin.patterns.reading import deal_of
 from emlin.platform import health
 from emlin.platform.service import run_with_restart
-from emlin_forum_ingest import journal, venue
-from emlin_forum_ingest.journal import Journal
+from emlin.platform.watch import wait_for_flag
+from emlin_forum_ingest import venue, venue_log
+from emlin_forum_ingest.venue_log import VenueLog
 from tests.forum_ingest.standin import PASSWORD, RESULTS_TOPIC
 from tests.games import DEAL
 from tests.referees import eventually, logged, running
@@ -48,9 +49,10 @@ QUEUED = OfferAnswered(player="u59", post="m1", subject="pattern queued", reason
 class Arena:
     def __init__(self, context, board):
         self.context, self.log, self.board = context, context.log, board
+        self.waits = 0
 
     @asynccontextmanager
-    async def attended(self, replicas=1, **changes):
+    async def served(self, replicas=1, **changes):
         def attend():
             return venue.attend(self.context, "main", self.board.settings(**changes))
 
@@ -70,6 +72,11 @@ class Arena:
 
         return await eventually(found)
 
+    async def rounds(self, count=3):
+        """Wait until the venue has several times considered what to do."""
+        wanted = self.waits + count
+        await eventually(lambda: self.waits >= wanted)
+
     async def polls(self, count=3):
         def made():
             return sum("start=1000000000" in path for _, path in self.board.requests)
@@ -83,10 +90,17 @@ class Arena:
 
 @pytest.fixture
 async def arena(context, board, monkeypatch):
-    monkeypatch.setattr(venue, "NAP_SECONDS_MAX", 0.05)  # No relay runs, so no event wakes the service.
-    monkeypatch.setattr(venue.Venue, "listen", lambda _: asyncio.Event().wait())
+    monkeypatch.setattr(venue, "SLEEP_SECONDS_MAX", 0.05)  # No relay runs, so no event wakes the service.
+    monkeypatch.setattr(venue.Watch, "run", lambda _: asyncio.Event().wait())
     await context.log.append(SCOPE, RulesAdopted(rules=RULES))
-    return Arena(context, board)
+    arena = Arena(context, board)
+
+    async def counted_wait(flag, seconds):
+        arena.waits += 1
+        return await wait_for_flag(flag, seconds)
+
+    monkeypatch.setattr(venue, "wait_for_flag", counted_wait)
+    return arena
 
 
 def trouble(words):
@@ -99,7 +113,7 @@ def notice(text, kind="notice"):
 
 async def test_what_is_due_goes_in_one_post_and_then_the_log_stands_still(arena):
     await arena.add(notice("old status", "status"), OPEN, notice("new status", "status"), notice("tally", "final"))
-    async with arena.attended(replicas=2, results_topic=RESULTS_TOPIC):
+    async with arena.served(replicas=2, results_topic=RESULTS_TOPIC):
         (posted,) = await arena.until(AnnouncementPosted)
         await arena.until(LetterSettled, 2)
         head = await arena.log.head_position(SCOPE)
@@ -113,10 +127,10 @@ async def test_what_is_due_goes_in_one_post_and_then_the_log_stands_still(arena)
 
 async def test_posts_are_kept_apart_even_by_a_restart(arena):
     await arena.add(RulesAdopted(rules=RULES.changed({"wait_post": "1h"})), notice("first"))
-    async with arena.attended():
+    async with arena.served():
         await arena.until(LetterSettled)
     await arena.add(notice("second"))
-    async with arena.attended():
+    async with arena.served():
         await arena.polls()
 
     assert arena.texts() == ["first"]
@@ -140,7 +154,7 @@ def stored_after_the_time_out(store):
 async def test_a_letter_with_no_answer_ends_up_on_the_board_once(arena, mishap):
     arena.board.on_send = [mishap]
     await arena.add(OPEN)
-    async with arena.attended(timeout="0.6s"):
+    async with arena.served(timeout="0.6s"):
         await arena.until(LetterSettled)
         arena.board.on_send = [mishap]
         await arena.add(QUEUED)
@@ -158,7 +172,7 @@ async def test_a_players_copy_of_a_ref_is_not_the_referees_post(arena):
 
     arena.board.on_send = [copied]
     await arena.add(OPEN)
-    async with arena.attended(timeout="0.5s"):
+    async with arena.served(timeout="0.5s"):
         await arena.until(AnnouncementPosted)
 
     assert arena.texts() == [OPEN.text]
@@ -168,7 +182,7 @@ async def test_on_an_old_board_a_long_post_is_split_to_the_limit_that_the_board_
     arena.board.old, arena.board.length_max = True, 700
     lines = [f"line {number} & more" for number in range(60)]
     await arena.add(OPEN.model_copy(update={"text": "\n".join(["::: open :::", "[code]", *lines, "[/code]"])}))
-    async with arena.attended():
+    async with arena.served():
         (posted,) = await arena.until(AnnouncementPosted)
 
     assert [line for text in arena.texts() for line in text.split("\n")[2:-1]] == lines
@@ -178,7 +192,7 @@ async def test_on_an_old_board_a_long_post_is_split_to_the_limit_that_the_board_
 async def test_a_post_that_awaits_approval_is_not_sent_again_and_the_clock_waits(arena):
     arena.board.moderated = True
     await arena.add(OPEN)
-    async with arena.attended():
+    async with arena.served():
         await arena.until(HostAlerted)
         await arena.polls()
         assert not await arena.logged(AnnouncementPosted)
@@ -191,7 +205,7 @@ async def test_a_post_that_awaits_approval_is_not_sent_again_and_the_clock_waits
 async def test_while_the_board_is_down_no_deadline_passes(arena):
     arena.board.instead = (503, "")
     await arena.add(AlarmSet(at=datetime.now(UTC) - timedelta(hours=1)), OPEN)
-    async with arena.attended():
+    async with arena.served():
         await trouble("answers 503")
         assert not await arena.logged(VenueRead)
         arena.board.instead, arena.board.locked = None, True
@@ -203,13 +217,13 @@ async def test_while_the_board_is_down_no_deadline_passes(arena):
 
 
 async def test_the_time_that_the_board_was_down_is_reported_before_any_deadline_even_across_a_restart(arena):
-    async with arena.attended():
+    async with arena.served():
         await arena.polls()
         arena.board.instead, down_at = (503, ""), datetime.now(UTC)
         await arena.until(BoardLost)
     await arena.add(AlarmSet(at=down_at - timedelta(hours=1)))
     arena.board.instead, up_at = None, datetime.now(UTC)
-    async with arena.attended():
+    async with arena.served():
         await arena.until(VenueRead)
 
     outage, read = await arena.logged(VenueEvent)
@@ -220,22 +234,22 @@ async def test_the_time_that_the_board_was_down_is_reported_before_any_deadline_
 async def test_a_refused_password_is_not_tried_again_until_the_host_says(arena):
     arena.board.password = "another"
     for _ in range(2):
-        async with arena.attended():
+        async with arena.served():
             await trouble("incorrect password")
             assert PASSWORD not in str(health.troubles())
-            await asyncio.sleep(0.2)
+            await arena.rounds()
     assert [method for method, _ in arena.board.requests] == ["GET", "POST"]
 
     await arena.add(LoginAllowed())
-    async with arena.attended(password="another"):
+    async with arena.served(password="another"):
         await arena.polls()
         assert not health.troubles()
 
 
 async def test_a_paused_arena_leaves_the_board_alone(arena):
     await arena.add(ArenaPaused(reason="moving"), OPEN)
-    async with arena.attended():
-        await asyncio.sleep(0.3)
+    async with arena.served():
+        await arena.rounds()
         assert not arena.board.requests
         await arena.add(ArenaResumed(reason="moved"))
         await arena.until(AnnouncementPosted)
@@ -245,13 +259,13 @@ async def test_a_shadow_referees_but_sends_and_deletes_nothing_then_or_later(are
     arena.board.post("ada", "an offer", subject="pattern", to="referee")
     arena.board.post("bo", "an entry")
     await arena.add(OPEN, QUEUED)
-    async with arena.attended(shadow=True):
+    async with arena.served(shadow=True):
         for kind in (AnnouncementPosted, MessageReceived, PostReceived):
             await arena.until(kind)
         await arena.until(LetterSettled, 2)
     assert [path for method, path in arena.board.requests if method == "POST"] == ["/ucp.php?mode=login"]
 
-    async with arena.attended():
+    async with arena.served():
         await arena.polls()
     assert (arena.texts(), len(arena.board.messages), len(await arena.logged(MessageReceived))) == ([], 1, 1)
 
@@ -262,7 +276,7 @@ async def test_a_full_inbox_is_emptied_and_what_it_held_back_is_read(arena):
     for number in range(30):
         board.post("cy", f"chat {number}", subject="Pattern", to="referee", folder="inbox")
     board.post("ada", "held back", subject="pattern", to="referee")
-    async with arena.attended():
+    async with arena.served():
         *others, offer = await arena.until(MessageReceived, 31)
         await eventually(lambda: {each.folder for each in board.messages} == {"deleted"})
 
@@ -273,7 +287,7 @@ async def test_a_full_inbox_is_emptied_and_what_it_held_back_is_read(arena):
 async def test_the_inbox_is_not_read_in_the_start_state(arena):
     now = datetime.now(UTC)
     await arena.add(GameStarted(game=1, at=now, opens_at=now + RULES.wait_open, rules=RULES, rater_version="1"))
-    async with arena.attended():
+    async with arena.served():
         await arena.polls()
 
     assert not [path for _, path in arena.board.requests if "i=pm" in path]
@@ -288,7 +302,7 @@ async def test_the_inbox_is_read_before_the_time_to_pick_a_deal_is_reported(aren
         AlarmSet(at=then + RULES.wait_start),
     )
     arena.board.post("ada", "just in time", subject="pattern", to="referee")
-    async with arena.attended(mail_poll="1h"):
+    async with arena.served(mail_poll="1h"):
         await arena.until(VenueRead)
 
     assert [type(each) for each in await arena.logged(MessageReceived | VenueRead)] == [MessageReceived, VenueRead]
@@ -298,7 +312,7 @@ async def test_an_answer_that_cannot_be_sent_holds_up_no_other(arena):
     arena.board.no_messages = ("bo",)
     flooded = QUEUED.model_copy(update={"subject": "pattern rejected", "reason": "queue-full"})
     await arena.add(flooded, QUEUED.model_copy(update={"player": "u60"}), QUEUED)
-    async with arena.attended():
+    async with arena.served():
         assert [each.fate for each in await arena.until(LetterSettled, 2)] == ["refused", "sent"]
 
     assert [(each.to, each.subject[:14]) for each in arena.board.messages] == [("ada", "pattern queued")]
@@ -306,7 +320,7 @@ async def test_an_answer_that_cannot_be_sent_holds_up_no_other(arena):
 
 
 async def test_a_replica_that_is_behind_records_nothing(arena):
-    ahead, behind = [await Journal(arena.log, "main").load() for _ in range(2)]
+    ahead, behind = [await VenueLog(arena.log, "main").load() for _ in range(2)]
     await ahead.record(LetterAttempted(ref="a"))
 
     with pytest.raises(CheckpointMoved):
@@ -314,12 +328,12 @@ async def test_a_replica_that_is_behind_records_nothing(arena):
     assert not await arena.logged(HostAlerted)
 
 
-async def test_loading_reads_only_the_steps_since_the_ledger_was_saved(arena, monkeypatch):
-    monkeypatch.setattr(journal, "SAVE_EVERY", 5)
-    writer, read, evolve = Journal(arena.log, "main"), [], journal.evolve
-    monkeypatch.setattr(journal, "evolve", lambda ledger, event: read.append(event) or evolve(ledger, event))
+async def test_loading_reads_only_the_events_since_the_state_was_saved(arena, monkeypatch):
+    monkeypatch.setattr(venue_log, "SAVE_EVERY", 5)
+    writer, read, evolve = VenueLog(arena.log, "main"), [], venue_log.evolve
+    monkeypatch.setattr(venue_log, "evolve", lambda state, event: read.append(event) or evolve(state, event))
     for heard in range(1, 20):
         await writer.record(LettersWritten(heard=heard, letters=()))
         read.clear()
-        assert (await Journal(arena.log, "main").load()).ledger == Ledger(heard=heard)
-        assert len(read) <= 5
+        assert (await VenueLog(arena.log, "main").load()).state == VenueState(heard=heard)
+        assert 1 <= len(read) <= 5

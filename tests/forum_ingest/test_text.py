@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
 
-from emlin.contracts.patterns.forum import Letter
+from emlin.contracts.patterns.forum import OutgoingMessage
 from emlin.contracts.patterns.rules import Rules
 from emlin.contracts.patterns.venue import PostReceived
 from emlin.errors import BadInput
@@ -17,7 +17,7 @@ from emlin.patterns.grammar import parse_post, write_grid
 from emlin_forum_ingest import schedule
 from emlin_forum_ingest.authors import name_of, player_of, text_of
 from emlin_forum_ingest.history import read_history
-from emlin_forum_ingest.letters import as_sent, board_length, split
+from emlin_forum_ingest.outgoing import as_sent, board_length, split
 from emlin_forum_ingest.phpbb import forms, pages
 from emlin_forum_ingest.phpbb.markup import Code, Quote, digest, read_body
 from emlin_forum_ingest.phpbb.times import footer_zone, read_time
@@ -121,7 +121,7 @@ LINES = st.lists(st.tuples(st.text('ab&<"é ', min_size=1, max_size=9), st.integ
 @given(LINES, LINES, st.integers(500, 3000))
 def test_the_parts_of_a_long_post_fit_and_lose_nothing(prose, code, limit):
     text = "\n".join(["::: heading :::", *prose, "[code]", "first", *code, "[/code]"])
-    parts = split(Letter(ref="123456789-0123456789ab", to="topic", text=text, shows=((1, 2),)), limit)
+    parts = split(OutgoingMessage(ref="123456789-0123456789ab", to="topic", text=text, shows=((1, 2),)), limit)
 
     assert all(board_length(as_sent(part)[1]) <= limit for part in parts)
     assert all(part.text.count("[code]") == part.text.count("[/code]") for part in parts)

@@ -7,26 +7,26 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from emlin.contracts.patterns.forum import Ledger
+from emlin.contracts.patterns.forum import VenueState
 from emlin.contracts.patterns.venue import PostEdited, PostReceived, VenueRead
 from emlin_forum_ingest import scanning
-from emlin_forum_ingest.ledger import evolve
 from emlin_forum_ingest.phpbb.board import Board
 from emlin_forum_ingest.phpbb.trouble import BoardTrouble
 from emlin_forum_ingest.scanning import Alarm, begin, scan
-from emlin_forum_ingest.watcher import Watcher
+from emlin_forum_ingest.state import evolve
+from emlin_forum_ingest.topic_reader import TopicReader
 from tests.forum_ingest import markup
 from tests.forum_ingest.standin import RESULTS_TOPIC, TOPIC, standing_in
 
 
 class Reader:
     def __init__(self, board, client):
-        self.board, self.client, self.watcher = board, client, Watcher(client)
-        self.ledger = evolve(Ledger(), begin(Ledger(), TOPIC, datetime.now(UTC) - timedelta(hours=2)))
+        self.board, self.client, self.topic_reader = board, client, TopicReader(client)
+        self.state = evolve(VenueState(), begin(VenueState(), TOPIC, datetime.now(UTC) - timedelta(hours=2)))
 
     async def poll(self, **options):
-        events = scan(self.ledger, await self.watcher.look(self.ledger, thorough=False), "Gremlin", **options)
-        self.ledger = evolve(self.ledger, events[0]) if events else self.ledger
+        events = scan(self.state, await self.topic_reader.look(self.state, thorough=False), "Gremlin", **options)
+        self.state = evolve(self.state, events[0]) if events else self.state
         return events[1:]
 
     async def seen(self, count):
@@ -49,8 +49,8 @@ async def test_each_post_is_reported_once_with_its_author_and_time(reader):
         reader.board.post(referee, "::: status :::", ago=30)
 
     assert await reader.poll() == [PostReceived(post=str(post.id), player="u60", name="bo", body=post.text, at=post.at)]
-    ledger = reader.ledger
-    assert (await reader.poll(), reader.ledger) == ([], ledger)
+    state = reader.state
+    assert (await reader.poll(), reader.state) == ([], state)
 
 
 async def test_a_poll_costs_three_requests_at_most_yet_comes_round_to_every_edit(reader):
@@ -110,7 +110,7 @@ async def test_only_the_last_post_can_have_been_deleted_by_its_author(reader):
 
 async def test_a_post_that_the_pages_skip_is_not_deleted(reader):
     reader.board.skipped = (await reader.seen(12))[1].id
-    reader.watcher = Watcher(reader.client)
+    reader.topic_reader = TopicReader(reader.client)
 
     assert await reader.poll() == []
 
@@ -165,7 +165,7 @@ async def test_whatever_happens_every_post_is_reported_once_and_time_never_runs_
             case "delete" if chosen:
                 board.posts.remove(chosen)
             case "restart":
-                reader.watcher = Watcher(reader.client)
+                reader.topic_reader = TopicReader(reader.client)
             case "poll":
                 reports += await reader.poll()
     reports += await reader.poll()
@@ -192,13 +192,13 @@ async def test_posts_of_earlier_games_are_let_go_and_never_reported_again(reader
     posts = await reader.seen(12)
     reader.board.post("bo", "next")
     await reader.poll(game_began=posts[8].at)
-    assert len(reader.ledger.watched) == 5
+    assert len(reader.state.watched) == 5
 
     monkeypatch.setattr(scanning, "WATCHED_MAX", 3)
     reader.board.post("bo", "and next")
     await reader.poll()
-    reader.watcher = Watcher(reader.client)
-    assert (len(reader.ledger.watched), await reader.poll()) == (3, [])
+    reader.topic_reader = TopicReader(reader.client)
+    assert (len(reader.state.watched), await reader.poll()) == (3, [])
 
 
 async def test_a_session_that_has_ended_is_replaced(reader):

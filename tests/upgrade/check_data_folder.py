@@ -68,7 +68,7 @@ def test_the_last_releases_data_folder_plays_on(release, host):
     url = re.search(r"nats://\S+", host.run("emlin player add ada"))[0]
     host.run(f"emlin loong upload pond --url {url} --map {LOONG}/maps/lily-pond.map --replay {LOONG}/g1.replay")
     first_fit = host.run(f"emlin loong refit pond --url {url} --json")
-    plan = json.loads(host.run("emlin rulegame open examples/rulegame/trial-lists/first --games 10 --json"))["plan"]
+    plan = json.loads(host.run("emlin rulegame open examples/rulegame/trial-lists/first --games 10 --json"))["key"]
     _, left_at = asyncio.run(take_part(url, plan, moves=3))
     host.run("sed -i 's/^GamesPerMatch.*/GamesPerMatch = 12/' examples/quadrature/quadrature.ini")
     tournament = host.background("echo begun; emlin quadrature run examples/quadrature/quadrature.ini", until="begun")

@@ -8,11 +8,11 @@ from emlin import sudoku
 from emlin.cli.as_host import as_host
 from emlin.cli.command import Command
 from emlin.cli.options import add_data, add_json, report
-from emlin.contracts.base import validating
-from emlin.contracts.patterns.arenas import arena_scope
+from emlin.contracts.base import Scope, validating
+from emlin.contracts.patterns.arenas import ARENAS, arena_scope
 from emlin.contracts.patterns.forum import LOGIN_STREAM, LoginAllowed, LoginRefused
 from emlin.contracts.patterns.game import PastGameListed
-from emlin.contracts.patterns.host import PastGameOrdered
+from emlin.contracts.patterns.host import OrderAnswered, PastGameOrdered
 from emlin.contracts.patterns.puzzles import Claim
 from emlin.errors import BadInput
 from emlin.patterns.layout import plain
@@ -25,6 +25,7 @@ from emlin_forum_ingest.history import PastGame, read_history
 if TYPE_CHECKING:
     from emlin.eventlog.store import EventLog
 
+ANSWER_SECONDS = 30
 FILE_BYTES_MAX = 50_000_000
 
 
@@ -56,10 +57,7 @@ def load(options: argparse.Namespace) -> int:
 @as_host
 async def retry(options: argparse.Namespace, log: "EventLog", _: object) -> int:
     """Host: let the referee log in again, after the board refused its password."""
-    from emlin_scorer.hosting import require_arena
-
-    await require_arena(log, options.arena)
-    scope = arena_scope(options.arena)
+    scope = await _scope_of(log, options.arena)
     last = await log.last_in(scope, LOGIN_STREAM)
     if not (last and last.is_a(LoginRefused)):
         return report(options, "No login has been refused, so there is nothing to do.", retried=False)
@@ -89,9 +87,12 @@ def _order(number: int, game: PastGame) -> PastGameOrdered:
 
 
 async def _give(log: "EventLog", arena: str, orders: list[PastGameOrdered]) -> int:
-    from emlin_scorer.hosting import give_order, series_of
+    from emlin.eventlog.orders import give_order
+    from emlin.eventlog.view import View
+    from emlin.patterns.referee import REFEREE
 
-    loaded = {each.game: each.deal.grid for each in (await series_of(log, arena)).dealt}
+    scope = await _scope_of(log, arena)
+    loaded = {each.game: each.deal.grid for each in (await View(log, scope, REFEREE).current()).dealt}
     for order in orders:
         if loaded.get(order.game, order.deal.grid) != order.deal.grid:
             raise BadInput(f"game {order.game} is loaded already, with another deal")
@@ -99,8 +100,18 @@ async def _give(log: "EventLog", arena: str, orders: list[PastGameOrdered]) -> i
             await _require_same_listing(log, arena, order)
     for order in orders:
         if order.game not in loaded:
-            await give_order(log, arena, order)
+            answer = await give_order(log, scope, order, OrderAnswered, service="scorer", seconds=ANSWER_SECONDS)
+            if answer.refusal:
+                raise BadInput(answer.refusal)
     return 0
+
+
+async def _scope_of(log: "EventLog", arena: str) -> Scope:
+    from emlin.eventlog.directory import listed_in
+
+    if arena not in (known := await listed_in(log, ARENAS)):
+        raise BadInput(f"there is no arena {arena!r}; these exist: {', '.join(known) or 'none'}")
+    return arena_scope(arena)
 
 
 async def _require_same_listing(log: "EventLog", arena: str, order: PastGameOrdered) -> None:

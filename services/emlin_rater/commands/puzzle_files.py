@@ -13,7 +13,7 @@ from time import monotonic
 from typing import TextIO
 
 from emlin.cli.command import Command, Run
-from emlin.cli.progress import CLEAR_LINE
+from emlin.cli.progress import ProgressLine
 from emlin.errors import BadInput
 from emlin.sudoku.batch import PATIENCE_MS, thread_count
 from emlin.sudoku.puzzle import CELL_COUNT
@@ -78,7 +78,7 @@ class PuzzleStream:
         self._output = output or sys.stdout
         self._waiting = Puzzles()
         self._started = self._drawn = monotonic()
-        self._draws_progress = sys.stderr.isatty() and not self._output.isatty()
+        self.progress = ProgressLine()
 
     def chunks(self) -> Iterator[bytes]:
         """The puzzles of all operands, 81 bytes each. Empty chunks come while input is awaited. Raises BadInput."""
@@ -127,26 +127,24 @@ class PuzzleStream:
             yield from zip(puzzles.line_numbers, puzzles.dotted(), puzzles.lines, strict=True)
 
     def write(self, lines: Iterable[str], progress: str | None = None) -> None:
-        """Results come seldom from a command that gives its own `progress`, so that is drawn even among them."""
-        self._draws_progress |= progress is not None and sys.stderr.isatty()
+        """Write results, and draw progress. On a terminal that shows the results, only a given `progress` is drawn."""
         if lines := list(lines):
             if self._output.isatty():
-                self.clear_progress()
+                self.progress.clear()
             self._send("\n".join(lines) + "\n")
-        if self._draws_progress and (now := monotonic()) > self._drawn + PROGRESS_SECONDS:
+        if (now := monotonic()) > self._drawn + PROGRESS_SECONDS and (progress or not self._output.isatty()):
             self._drawn = now
-            text = f"{progress or f'{self.taken:,} puzzles'} in {now - self._started:.0f} s"
-            print(CLEAR_LINE + text, end="", file=sys.stderr, flush=True)
+            self.progress.show(f"{progress or f'{self.taken:,} puzzles'} in {now - self._started:.0f} s")
 
     def clear_progress(self) -> None:
-        if self._drawn > self._started:
-            print(CLEAR_LINE, end="", file=sys.stderr, flush=True)
+        self.progress.clear()
 
     def warn(self, message: str) -> None:
-        print(f"{CLEAR_LINE * self._draws_progress}emlin {self._command}: {message}", file=sys.stderr)
+        self.progress.clear()
+        print(f"emlin {self._command}: {message}", file=sys.stderr)
 
     def exit_status(self, *, negative: bool = False) -> int:
-        self.clear_progress()
+        self.progress.clear()
         return 2 if self.bad_lines else int(negative)
 
     def _send(self, text: str) -> None:

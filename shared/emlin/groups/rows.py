@@ -1,8 +1,9 @@
 """Splits typed or pasted text into rows of cells, without its comments and borders."""
 
-import csv
 import re
 from typing import NamedTuple
+
+from emlin.platform.separators import guess_separator, split_fields
 
 _BORDER_MARK = re.compile(r"[|!+*\-\u2500-\u257f]")
 _BORDER_LINE = re.compile(r"(?=.*(--|==))[-=+*|!.:' \t]+")
@@ -10,7 +11,6 @@ _CODE_TAG = re.compile(r"\[/?code\]|```\w*", re.IGNORECASE)
 _SECTION = re.compile(r"\[(\w+)\]")
 _NUMBER_OR_BLANK = re.compile(r"[0-9]{1,2}|[._]")
 _WHOLE_NUMBER = re.compile(r"^([0-9]{1,2})\.0$")  # As pandas writes a column that has blanks.
-_FIELD_SEPARATORS = ",;\t"
 
 
 class Row(NamedTuple):
@@ -36,13 +36,9 @@ def split_rows(text: str) -> list[Row]:
 
 
 def split_cells(line: str) -> list[str]:
-    for separator in _FIELD_SEPARATORS:
-        if line.count(separator) >= 3 and len(line) < csv.field_size_limit():
-            fields = [
-                _WHOLE_NUMBER.sub(r"\1", field.strip()) for field in next(csv.reader([line], delimiter=separator))
-            ]
-            if all(len(field) <= 1 or _NUMBER_OR_BLANK.fullmatch(field) for field in fields):
-                return [field for field in fields if not _BORDER_MARK.match(field)]
+    if separator := guess_separator(line, _are_cells):
+        fields = (_WHOLE_NUMBER.sub(r"\1", field) for field in split_fields(line, separator))
+        return [field for field in fields if not _BORDER_MARK.match(field)]
     words = re.sub(r'[,;"]', " ", _BORDER_MARK.sub(" ", line)).split()
     is_numbered = len(words) > 9 and all(map(_NUMBER_OR_BLANK.fullmatch, words))
     return words if is_numbered else list("".join(words))
@@ -51,3 +47,9 @@ def split_cells(line: str) -> list[str]:
 def is_title(row: Row) -> bool:
     letters = sum(cell.isalpha() for cell in row.cells)
     return bool(re.search(r"[^\W\d_]{3}", row.text)) and 4 * letters > len(row.cells) and ".." not in row.text
+
+
+def _are_cells(fields: list[str]) -> bool:
+    return len(fields) > 3 and all(
+        len(field) <= 1 or _NUMBER_OR_BLANK.fullmatch(_WHOLE_NUMBER.sub(r"\1", field)) for field in fields
+    )

@@ -3,13 +3,15 @@
 from datetime import timedelta
 from typing import Literal
 
+from pydantic import Field
+
 from emlin.contracts.base import Event, Model
 from emlin.contracts.values import Time
 
-LEDGER_STREAM = "forum"
+STATE_STREAM = "forum"
 LOGIN_STREAM = "forum-login"
 
-Fate = Literal["sent", "held", "refused", "shadowed"]  # A held post waits for a moderator.
+Delivery = Literal["sent", "held", "refused", "shadowed"]  # A held post waits for a moderator.
 
 
 class Watched(Model):
@@ -25,7 +27,7 @@ class Watched(Model):
     is_gone: bool = False
 
 
-class Letter(Model):
+class OutgoingMessage(Model):
     """A post or a private message of the referee's."""
 
     ref: str  # Sent with it, so that it can be found on the board when no answer came.
@@ -44,7 +46,7 @@ class Unseen(Model):
     is_held: bool
 
 
-class Ledger(Model):
+class VenueState(Model):
     topic: int | None = None
     since: Time | None = None  # Earlier posts are not looked at.
     old_ids: int = 0  # No post up to this id is new, though `since` has been moved back past it.
@@ -54,25 +56,21 @@ class Ledger(Model):
     watched: tuple[Watched, ...] = ()  # In the topic's order.
     down_since: Time | None = None
 
-    heard: int = 0  # All that the referee said up to this position has been made into letters.
-    outbox: tuple[Letter, ...] = ()
+    heard: int = 0  # All that the referee said up to this position has been put in the outbox.
+    outbox: tuple[OutgoingMessage, ...] = ()
     unseen: tuple[Unseen, ...] = ()
     posted_at: Time | None = None
 
 
-class LedgerEvent(Event):
-    step: int = 0  # Its number in the stream. It is also its key, so of two writers only one can take a step.
+class StateEvent(Event):
+    step: int = Field(0, exclude=True)  # Unused, but stored events may have it.
 
     @property
     def stream(self) -> str:
-        return LEDGER_STREAM
-
-    @property
-    def key(self) -> str:
-        return f"forum/{self.step}"
+        return STATE_STREAM
 
 
-class TopicScanned(LedgerEvent):
+class TopicScanned(StateEvent):
     topic: int
     since: Time
     old_ids: int = 0
@@ -80,45 +78,45 @@ class TopicScanned(LedgerEvent):
     lead: timedelta = timedelta()
     alarm: int
     changed: tuple[Watched, ...]
-    shown: tuple[str, ...]  # The refs of letters that are now known to be out.
+    shown: tuple[str, ...]  # The refs of posts that are now known to be out.
 
 
-class BoardLost(LedgerEvent):
+class BoardLost(StateEvent):
     """The topic cannot be read, and may have been out of the players' reach since this time."""
 
     since: Time
 
 
-class BoardRegained(LedgerEvent):
+class BoardRegained(StateEvent):
     pass
 
 
-class LettersWritten(LedgerEvent):
+class LettersWritten(StateEvent):
     heard: int
-    letters: tuple[Letter, ...]
+    letters: tuple[OutgoingMessage, ...]
 
 
-class LetterSplit(LedgerEvent):
+class LetterSplit(StateEvent):
     ref: str
-    parts: tuple[Letter, ...]
+    parts: tuple[OutgoingMessage, ...]
 
 
-class LetterAttempted(LedgerEvent):
+class LetterAttempted(StateEvent):
     """Recorded before each request that might store it."""
 
     ref: str
 
 
-class LetterSettled(LedgerEvent):
+class LetterSettled(StateEvent):
     ref: str
-    fate: Fate
+    fate: Delivery
     at: Time
 
 
-class LedgerSaved(LedgerEvent):
-    """The fold of every step before it, so that loading need not read them."""
+class LedgerSaved(StateEvent):
+    """The state after every event before it, so that loading need not read them."""
 
-    ledger: Ledger
+    ledger: VenueState
 
 
 class LoginEvent(Event):

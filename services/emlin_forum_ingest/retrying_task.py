@@ -16,14 +16,14 @@ class NotYet(Exception):
     """The task has to wait, though nothing is wrong."""
 
 
-class Duty:
+class RetryingTask:
     def __init__(self, part: str) -> None:
         self.part = part
         self._done_at = self._retry_at = -float("inf")
         self._pause = 0.0
 
     def due_in(self, interval: float) -> float:
-        """Seconds from now; a back-off overrides a shorter interval."""
+        """Give the seconds until the task is due. A back-off overrides a shorter interval."""
         return (self._retry_at if self._pause else self._done_at + interval) - monotonic()
 
     @property
@@ -32,7 +32,7 @@ class Duty:
 
     @contextmanager
     def attempt(self, poll: float) -> Iterator[None]:
-        """Trouble with the board ends the attempt, and doubles the pause before the next."""
+        """Wrap one attempt. An error from the board ends it, and doubles the pause before the next."""
         began = monotonic()
         try:
             yield

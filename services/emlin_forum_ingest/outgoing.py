@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from emlin.contracts.base import Event
 from emlin.contracts.patterns.dealing import OfferAnswered
-from emlin.contracts.patterns.forum import Letter, LettersWritten
+from emlin.contracts.patterns.forum import LettersWritten, OutgoingMessage
 from emlin.contracts.patterns.game import Announced
 from emlin_forum_ingest.authors import member_id_of
 from emlin_forum_ingest.phpbb.pages import Post
@@ -21,83 +21,85 @@ _CODE_START, _CODE_END = "[code]", "[/code]"
 _RESULTS = ("final", "amendment")
 
 
-class Said(NamedTuple):
+class DueEvent(NamedTuple):
+    """An announcement, or an answer to an offer, that has yet to be put in the outbox."""
+
     event: Event
     position: int
-    ref: str  # Unique even among logs, so that a letter of another installation is never taken for this one.
+    ref: str  # Unique even among logs, so that a message of another installation is never taken for this one.
     cause: int | None = None
 
 
-def write_letters(due: Sequence[Said], settings: ForumSettings) -> LettersWritten:
-    """Announcements are merged into as few posts as will hold them, and only the latest status is kept."""
-    statuses = [said for said in due if isinstance(said.event, Announced) and said.event.kind == "status"]
-    superseded = {said.position for said in statuses[:-1] if not said.cause or said.cause != statuses[-1].cause}
-    letters: list[Letter] = []
+def write_messages(due: Sequence[DueEvent], settings: ForumSettings) -> LettersWritten:
+    """Write what is due in as few posts as will hold it. Only the latest status is kept."""
+    statuses = [item for item in due if isinstance(item.event, Announced) and item.event.kind == "status"]
+    superseded = {item.position for item in statuses[:-1] if not item.cause or item.cause != statuses[-1].cause}
+    messages: list[OutgoingMessage] = []
     length = heard = 0
-    for said in due:
+    for item in due:
         if length > WRITTEN_LENGTH_MAX:
             break
-        heard = said.position
-        for letter in () if heard in superseded else _letters_for(said, settings):
-            length += len(letter.text.encode()) + _REF_ROOM
-            _add(letters, letter, settings.post_length)
-    return LettersWritten(heard=heard, letters=tuple(letters))
+        heard = item.position
+        for message in () if heard in superseded else _messages_for(item, settings):
+            length += len(message.text.encode()) + _REF_ROOM
+            _add(messages, message, settings.post_length)
+    return LettersWritten(heard=heard, letters=tuple(messages))
 
 
-def split(letter: Letter, limit: int) -> tuple[Letter, ...]:
-    """Parts that each fit the limit, with the first line repeated and code blocks closed and opened again."""
-    if _fits(letter.text, limit):
-        return (letter,)
-    texts = list(_parts(letter.text, limit - _REF_ROOM))
+def split(message: OutgoingMessage, limit: int) -> tuple[OutgoingMessage, ...]:
+    """Split a message into parts that fit the limit, repeating its first line and reopening code blocks."""
+    if _fits(message.text, limit):
+        return (message,)
+    texts = list(_parts(message.text, limit - _REF_ROOM))
     return tuple(
-        Letter(
-            ref=f"{letter.ref}.{number}",
-            to=letter.to,
-            subject=letter.subject,
+        OutgoingMessage(
+            ref=f"{message.ref}.{number}",
+            to=message.to,
+            subject=message.subject,
             text=text,
-            shows=letter.shows if number == len(texts) else (),
+            shows=message.shows if number == len(texts) else (),
         )
         for number, text in enumerate(texts, 1)
     )
 
 
-def as_sent(letter: Letter) -> tuple[str, str]:
-    """The subject and the text. A message has its ref in the subject, where a folder's list shows it."""
-    if isinstance(letter.to, int):
-        return f"{letter.subject} (ref {letter.ref})", letter.text
-    return "", f"{letter.text}\n[size=85]ref {letter.ref}[/size]"
+def as_sent(message: OutgoingMessage) -> tuple[str, str]:
+    """Give the subject and the text. A private message has its ref in the subject, where a folder's list shows it."""
+    if isinstance(message.to, int):
+        return f"{message.subject} (ref {message.ref})", message.text
+    return "", f"{message.text}\n[size=85]ref {message.ref}[/size]"
 
 
 def ref_in(post: Post) -> str:
-    """Empty if it has none. Anyone can copy a ref, so check the author too."""
+    """Find a post's ref, or give an empty text. Anyone can copy a ref, so check the author too."""
     last = post.body[-1] if post.body else None
     found = _REF_LINE.search(last) if isinstance(last, str) else None
     return found[1] if found else ""
 
 
 def board_length(text: str) -> int:
-    """phpBB counts after escaping for HTML."""
+    """Count characters as phpBB does, after escaping for HTML."""
     return len(html.escape(text, quote=False)) + 5 * text.count('"')
 
 
-def _letters_for(said: Said, settings: ForumSettings) -> tuple[Letter, ...]:
-    match said.event:
+def _messages_for(item: DueEvent, settings: ForumSettings) -> tuple[OutgoingMessage, ...]:
+    match item.event:
         case Announced(game=game, change=change, kind=kind, text=text):
             to: Literal["topic", "results"] = "results" if settings.results_topic and kind in _RESULTS else "topic"
             shows = ((game, change),) if game and change else ()
-            return split(Letter(ref=said.ref, to=to, text=text, shows=shows), settings.post_length)
+            return split(OutgoingMessage(ref=item.ref, to=to, text=text, shows=shows), settings.post_length)
         case OfferAnswered(player=player, subject=subject, body=body, reason=reason):
             if reason != "queue-full" and (member := member_id_of(player)):
-                return (Letter(ref=said.ref, to=member, subject=subject, text=body),)
+                return (OutgoingMessage(ref=item.ref, to=member, subject=subject, text=body),)
     return ()
 
 
-def _add(letters: list[Letter], letter: Letter, limit: int) -> None:
-    same_way = [index for index, each in enumerate(letters) if each.to == letter.to and isinstance(each.to, str)]
-    if same_way and _fits(text := f"{(last := letters[same_way[-1]]).text}\n\n{letter.text}", limit):
-        letters[same_way[-1]] = last.model_copy(update={"text": text, "shows": last.shows + letter.shows})
+def _add(messages: list[OutgoingMessage], message: OutgoingMessage, limit: int) -> None:
+    same_way = [index for index, each in enumerate(messages) if each.to == message.to and isinstance(each.to, str)]
+    if same_way and _fits(text := f"{(last := messages[same_way[-1]]).text}\n\n{message.text}", limit):
+        messages[same_way[-1]] = last.model_copy(update={"text": text, "shows": last.shows + message.shows})
     else:
-        letters.append(letter)
+        messages.append(message)
 
 
 def _fits(text: str, limit: int) -> bool:
