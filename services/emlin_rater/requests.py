@@ -6,7 +6,7 @@ import json
 from nats.aio.client import Client
 
 from emlin.contracts.groups import CheckGroups, GroupsChecked, GroupsQuestion, GroupsUnreadable
-from emlin.contracts.groups.requests import Groups, GroupsAnswer
+from emlin.contracts.groups.requests import GROUPS_QUEUE, Groups, GroupsAnswer
 from emlin.contracts.jobs import JobRequested
 from emlin.contracts.patterns.arenas import ARENAS, arena_scope
 from emlin.contracts.patterns.requests import unknown_arena
@@ -28,7 +28,7 @@ class GroupsHandler:
     async def run(self) -> None:
         async with asyncio.TaskGroup() as tasks:
             while True:
-                tasks.create_task((await self._unstarted.get()).keep())
+                tasks.create_task((await self._unstarted.get()).run())
 
     async def answer(self, player: str, request: Request) -> GroupsAnswer:
         assert isinstance(request, Groups)
@@ -53,4 +53,4 @@ def _job_for(player: str, asked: Groups) -> JobRequested:
     task = CheckGroups(source=source, **asked.model_dump(include=set(GroupsQuestion.model_fields)))
     if len(written := task.model_dump_json().encode()) > REQUEST_BYTES_MAX:
         raise Refused("too-large", f"as text, the puzzle is {len(written)} bytes; the limit is {REQUEST_BYTES_MAX}")
-    return JobRequested(job=f"groups/{player}", service="submission-validator", lane="private", owner=player, task=task)
+    return JobRequested(job=f"groups/{player}", service=GROUPS_QUEUE, lane="private", owner=player, task=task)

@@ -1,15 +1,20 @@
-"""The rater service: rating and searching jobs, on as many replicas as you like."""
+"""The rater service: rating, searching and group-puzzle jobs, on as many replicas as you like."""
 
 import secrets
 
+from emlin.contracts.groups import CheckGroups
+from emlin.contracts.groups.requests import GROUPS_QUEUE
 from emlin.contracts.jobs import Result, Task
 from emlin.contracts.sudoku.jobs import ComposeDeal, RateChunk, RatePuzzle, SearchPattern
+from emlin.groups.serving import answer
 from emlin.patterns.verification import compose, verify
-from emlin.platform.service import Context
+from emlin.platform.service import Context, first_of
 from emlin.platform.threads import Cancel
 from emlin.platform.worker import work
 from emlin_rater.cluster_rating import rate_chunk
 from emlin_rater.cluster_search import search_pattern
+
+GROUPS_THREADS = 2  # So that one long search does not hold up every other check.
 
 
 def perform(task: Task, cancel: Cancel) -> Result:
@@ -20,10 +25,15 @@ def perform(task: Task, cancel: Cancel) -> Result:
             return rate_chunk(task, cancel)
         case SearchPattern():
             return search_pattern(task, cancel)
+        case CheckGroups():
+            return answer(task, cancel)
         case ComposeDeal():
             return compose(task, secrets.randbits(63), cancel)  # Nobody may be able to work out the house's deals.
     raise TypeError(f"a {task.kind} job is not for the rater")
 
 
 async def serve(context: Context) -> None:
-    await work(context, "rater", perform, context.settings.rater_threads)
+    await first_of(
+        work(context, "rater", perform, context.settings.rater_threads),
+        work(context, GROUPS_QUEUE, perform, GROUPS_THREADS),
+    )

@@ -1,18 +1,18 @@
-"""What a host does to a running referee."""
+"""What a host does to the Patterns Game's arenas: create, list, pause and resume them, and give orders."""
 
 import asyncio
-import time
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from emlin.contracts.base import Scope
 from emlin.contracts.directory import DIRECTORY
-from emlin.contracts.patterns.arenas import ArenaCreated, Venue, arena_scope
+from emlin.contracts.patterns.arenas import ARENAS, ArenaCreated, Venue, arena_scope
 from emlin.contracts.patterns.host import Order, OrderAnswered, RulesOrdered
 from emlin.contracts.patterns.rules import Rules
 from emlin.contracts.patterns.venue import VenueInterrupted
 from emlin.contracts.pause import ArenaPaused, ArenaResumed
 from emlin.errors import BadInput, Unreachable
+from emlin.eventlog import orders
+from emlin.eventlog.directory import listed_in
 from emlin.eventlog.pause import is_paused
 from emlin.eventlog.store import EventLog
 from emlin.eventlog.view import View
@@ -31,8 +31,7 @@ class ArenaSummary(NamedTuple):
 
 
 async def arenas(log: EventLog) -> dict[str, ArenaCreated]:
-    events = await log.read_stream(DIRECTORY, "arenas")
-    return {event.arena: event for event in events if isinstance(event, ArenaCreated)}
+    return await listed_in(log, ARENAS)
 
 
 async def require_arena(log: EventLog, arena: str) -> ArenaCreated:
@@ -50,21 +49,34 @@ async def pause(log: EventLog, arena: str, reason: str) -> None:
 
 
 async def resume(log: EventLog, arena: str, reason: str) -> None:
-    created = await require_arena(log, arena)
-    if not await is_paused(log, arena_scope(arena)):
+    """Go on after a pause or an import. On the bus, the time that the arena stood still is taken off its clock."""
+    created, scope = await require_arena(log, arena), arena_scope(arena)
+    if not await is_paused(log, scope):
         raise BadInput(f"{arena} is not paused")
-    await end_pause(log, created, ArenaResumed(reason=reason))
+    async with log.transaction() as within:
+        imported_at = await within.database.fetchval(
+            "DELETE FROM imported_arenas WHERE scope = $1 RETURNING stopped_at", str(scope)
+        )
+        last = await within.last_in(scope, "pause")
+        paused_at = last.at if last and last.is_a(ArenaPaused) else None
+        since = min(filter(None, (paused_at, imported_at)), default=None)
+        placed = await within.append(scope, ArenaResumed(reason=reason))
+        if since and created.venue == "bus":
+            await within.append(scope, VenueInterrupted(since=since, until=placed.at))
 
 
 async def create_arena(log: EventLog, arena: str, changes: Mapping[str, object], venue: Venue = "bus") -> bool:
-    """False if it exists already. Its rules are the standard ones with these changes. Raises ValidationError."""
+    """Create an arena with these changes to the standard rules. Gives False if it exists. Raises ValidationError."""
     created = ArenaCreated(arena=arena, venue=venue)
     rules = Rules.standard().changed(changes)
     async with log.transaction() as within:
         if not (await within.append(DIRECTORY, created)).is_new:
             return False
         order = await within.append(arena_scope(arena), RulesOrdered(changes=rules.model_dump(mode="json")))
-    await _answer_to(log, arena_scope(arena), order.position)
+    try:
+        await asyncio.wait_for(orders.answer_to(log, arena_scope(arena), order.position, OrderAnswered), ANSWER_SECONDS)
+    except TimeoutError:
+        raise Unreachable("the scorer has not answered. The arena is recorded, so do not create it again") from None
     return True
 
 
@@ -88,31 +100,6 @@ async def give_order(log: EventLog, arena: str, order: Order) -> None:
     """Record the order and wait until the scorer has obeyed it. Raises BadInput with its refusal."""
     await require_arena(log, arena)
     scope = arena_scope(arena)
-    if refusal := (await _answer_to(log, scope, (await log.append(scope, order)).position)).refusal:
-        raise BadInput(refusal)
-
-
-async def _answer_to(log: EventLog, scope: Scope, order: int) -> OrderAnswered:
-    after, give_up = order, time.monotonic() + ANSWER_SECONDS
-    while time.monotonic() < give_up:
-        for record in await log.read_after(scope, after):
-            after = record.position
-            if record.cause == order and isinstance(answer := record.event(), OrderAnswered):
-                return answer
-        await asyncio.sleep(0.02)
-    raise Unreachable("the scorer has not answered. The order is recorded and will be obeyed, so do not repeat it")
-
-
-async def end_pause(log: EventLog, arena: ArenaCreated, resumed: ArenaResumed) -> None:
-    """On the bus, the time that the arena stood still is taken off its clock."""
-    scope = arena_scope(arena.arena)
-    async with log.transaction() as within:
-        imported_at = await within.database.fetchval(
-            "DELETE FROM imported_arenas WHERE scope = $1 RETURNING stopped_at", str(scope)
-        )
-        last = await within.last_in(scope, "pause")
-        paused_at = last.at if last and last.is_a(ArenaPaused) else None
-        since = min(filter(None, (paused_at, imported_at)), default=None)
-        placed = await within.append(scope, resumed)
-        if since and arena.venue == "bus":
-            await within.append(scope, VenueInterrupted(since=since, until=placed.at))
+    answer = await orders.give_order(log, scope, order, OrderAnswered, service="scorer", seconds=ANSWER_SECONDS)
+    if answer.refusal:
+        raise BadInput(answer.refusal)

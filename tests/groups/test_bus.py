@@ -1,4 +1,6 @@
+import asyncio
 import json
+import threading
 
 import pytest
 from pydantic import ValidationError
@@ -11,9 +13,13 @@ from emlin.contracts.directory import DIRECTORY
 from emlin.contracts.groups.requests import Groups
 from emlin.contracts.jobs import JobRequested
 from emlin.contracts.patterns.arenas import ArenaCreated, arena_scope
+from emlin.contracts.patterns.requests import Checked
+from emlin.patterns.verification import verify
 from emlin.platform import credentials
+from emlin_rater import service
+from tests.games import POOL
 from tests.groups.boards import FOUR, empty_grid
-from tests.referees import logged, services
+from tests.referees import eventually, logged, services
 from tests.servers import PASSWORD
 
 
@@ -27,13 +33,13 @@ async def ada(context, settings):
         yield client
 
 
-async def test_the_validator_answers_a_check_once_and_in_private(ada, context, settings):
+async def test_the_rater_answers_a_check_once_and_in_private(ada, context, settings):
     puzzle = groups.read(FOUR)
     await ada.feed()  # Returns once the gateway is up.
     request = json.dumps({"puzzle": puzzle.model_dump(), "wait": 0}).encode()
     assert json.loads((await ada._nats.request("bot.ada.groups", request, timeout=30)).data)["pending"]
 
-    async with services(settings, "submission-validator"):
+    async with services(settings, "rater"):
         reports = [await check_groups(ada, FOUR, removable=True) for _ in range(2)]
         assert (await check_groups(ada, puzzle, variants=["x"])).verdict == "broken"
         with pytest.raises(Refused, match="cannot check 'killercage'"):
@@ -45,6 +51,31 @@ async def test_the_validator_answers_a_check_once_and_in_private(ada, context, s
     jobs = [job for job in await logged(context.log, arena_scope("main"), JobRequested) if job.owner == "ada"]
     assert [(job.service, job.lane) for job in jobs] == [("submission-validator", "private")] * 5
     assert not [item for item in (await ada.feed()).events if item.type.startswith("Job")]
+
+
+async def test_a_check_does_not_wait_behind_long_ratings(ada, settings, monkeypatch):
+    rating, stop = threading.Event(), threading.Event()
+
+    def rate_slowly(task, cancel):
+        rating.set()
+        stop.wait(60)
+        return verify(task, cancel)
+
+    monkeypatch.setattr(service, "verify", rate_slowly)
+    async with services(settings.model_copy(update={"rater_threads": 1}), "rater"):
+        try:
+            for claim in POOL[:5]:  # More than one player may have queued at a time.
+                await ada.ask("check", Checked, grid=claim.grid, wait=0)
+            await eventually(rating.is_set)
+
+            assert await asyncio.wait_for(check_groups(ada, FOUR), 30)
+        finally:
+            stop.set()
+
+
+async def test_a_check_in_an_unknown_arena_is_refused(ada):
+    with pytest.raises(Refused, match="there is no arena 'nowhere'; these exist: main"):
+        await check_groups(ada, FOUR, arena="nowhere")
 
 
 @pytest.mark.parametrize(

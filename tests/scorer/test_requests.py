@@ -8,6 +8,7 @@ import pytest
 
 from emlin.client import Refused, connect
 from emlin.contracts.directory import DIRECTORY, PlayerAdded
+from emlin.contracts.groups.requests import CALLS as GROUPS_CALLS
 from emlin.contracts.patterns.arenas import arena_scope
 from emlin.contracts.patterns.game import GameClosed, GameFinalised
 from emlin.contracts.patterns.host import PlayOrdered
@@ -157,5 +158,5 @@ async def test_the_bot_in_the_guide_plays_with_nothing_but_a_nats_client(bots, r
 def test_the_guide_describes_every_request():
     rows = {line.split("`")[1]: line for line in BOT_GUIDE.read_text().splitlines() if line.startswith("| `")}
 
-    for name, (_, model, _) in CALLS.items():
+    for name, (_, model, _) in (CALLS | GROUPS_CALLS).items():
         assert all(f"`{field}`" in rows[name] for field in model.model_fields if field != "arena"), name

@@ -1,8 +1,6 @@
 """The gateway's work in each arena: passing its events on, and keeping its clock if it is played on the bus."""
 
-import asyncio
 import json
-from contextlib import suppress
 from datetime import datetime
 from typing import NoReturn
 
@@ -22,7 +20,7 @@ from emlin.patterns.referee import REFEREE
 from emlin.platform.decider import Decider
 from emlin.platform.runner import react
 from emlin.platform.service import Context, first_of, run_with_restart
-from emlin.platform.watch import Watch
+from emlin.platform.watch import Watch, wait_for_flag
 from emlin_scorer.requests.heartbeat import Heartbeat
 
 
@@ -48,7 +46,7 @@ class Arena:
         self.watch = Watch(context, self.scope)
 
     async def run(self) -> None:
-        tasks = [self.watch.keep(self._broadcast)]
+        tasks = [self.watch.run(self._broadcast)]
         if self.venue == "bus":
             tasks += [
                 react(self._context, "gateway", self.scope, _POSTER),
@@ -84,9 +82,7 @@ class Arena:
                             await self._answer_alarm(record, alarm.at)
                         except _TooSoon:
                             continue
-                with suppress(TimeoutError):
-                    async with asyncio.timeout(wait):
-                        await changed.wait()
+                await wait_for_flag(changed, wait)
 
     async def _answer_alarm(self, alarm: Record, due: datetime) -> None:
         """An alarm is answered only once, so the answer is undone if the log's clock has just been moved back."""

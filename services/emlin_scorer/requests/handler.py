@@ -11,7 +11,7 @@ from emlin.contracts.base import Event, Model, Scope, audiences_of
 from emlin.contracts.patterns import requests as bots
 from emlin.contracts.patterns.arenas import ARENAS, ArenaCreated
 from emlin.contracts.patterns.preview import PostHeldBack
-from emlin.contracts.patterns.requests import Feed, Receipt, Status, unknown_arena
+from emlin.contracts.patterns.requests import Feed, Receipt, Status, held_back, unknown_arena
 from emlin.contracts.patterns.venue import MessageReceived, PostReceived
 from emlin.contracts.requests import Refused, Request
 from emlin.eventlog.directory import listed_in
@@ -170,5 +170,5 @@ def _repeated(first: Record, event: PostReceived | MessageReceived, key: str) ->
     if earlier == event:
         return Receipt(post=event.post, at=first.at, cursor=first.cursor, repeated=True)
     if isinstance(earlier, PostHeldBack) and isinstance(event, PostReceived) and earlier.stands_for(event):
-        raise Refused.held_back(earlier.preview)
+        raise held_back(earlier.preview)
     raise Refused("key-reused", f"you have used the key {key!r} for something else; take a new one")

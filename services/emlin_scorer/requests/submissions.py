@@ -7,7 +7,7 @@ from emlin.contracts.jobs import JobRequested
 from emlin.contracts.patterns import requests as bots
 from emlin.contracts.patterns.preview import PostHeldBack
 from emlin.contracts.patterns.puzzles import Claim
-from emlin.contracts.patterns.requests import Checked
+from emlin.contracts.patterns.requests import Checked, held_back, still_rating
 from emlin.contracts.patterns.venue import PostReceived
 from emlin.contracts.requests import Refused
 from emlin.contracts.sudoku.jobs import PuzzleRated, RatePuzzle
@@ -64,7 +64,7 @@ class Submissions:
             return await self._log.append(self._arena.scope, post)
         rated = parse.claim and await self._rated(post.player, parse.claim.grid, parse.claim.rating, RATING_SECONDS)
         if parse.claim and not rated:
-            raise Refused("still-rating", "the puzzle is still being rated; send the same request again", 0.5)
+            raise still_rating()
         async with self._appending:
             for _ in range(APPEND_ATTEMPTS):
                 forecast = await self.backlog.forecast()
@@ -72,7 +72,7 @@ class Submissions:
                 if not previewed.is_accepted:
                     placed = await self._log.append(self._arena.scope, PostHeldBack.of(post, previewed))
                     if placed.is_new:
-                        raise Refused.held_back(previewed)
+                        raise held_back(previewed)
                     return placed
                 with suppress(_Overtaken):
                     return await self._append_after(forecast.head, post)

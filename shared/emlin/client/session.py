@@ -1,47 +1,31 @@
-"""A player's connection to the gateway. Every call is retried until it is answered, and never counts twice."""
+"""Playing the Patterns Game through the gateway. Every call is retried until it is answered, and never counts twice."""
 
-import asyncio
-import json
 import secrets
-import time
 from collections.abc import AsyncIterator, Iterable, Iterator
 from contextlib import asynccontextmanager
 from itertools import chain, repeat
-from typing import TypeVar
 
-from nats.aio.client import Client as Nats
-from nats.aio.msg import Msg
-from nats.errors import ConnectionReconnectingError
-
-from emlin.contracts.base import EVENT_TYPES, Event, Model
-from emlin.contracts.patterns import requests as bots
+from emlin.contracts.base import Event
 from emlin.contracts.patterns.arenas import DEFAULT_ARENA
 from emlin.contracts.patterns.dealing import OfferAnswered
 from emlin.contracts.patterns.game import EntryRuled, PostIgnored
-from emlin.contracts.patterns.requests import Checked, Feed, FeedItem, Receipt, Status
-from emlin.contracts.registry import all_calls
-from emlin.contracts.requests import Refusal, Refused, inbox_prefix, reading_request, request_subject
-from emlin.errors import BadInput, Unreachable
-from emlin.platform.addresses import login_in
-from emlin.platform.bus import connection
+from emlin.contracts.patterns.requests import ArenaRequest, Checked, Feed, FeedItem, Receipt, Status
+from emlin.contracts.registry import call_named, event_named
+from emlin.platform.player_connection import RESEND_SECONDS, PlayerConnection, Reply, connect_player
 from emlin.sudoku.rating import Rating
 
-REPLY_SECONDS = 2.0
-RESEND_SECONDS = (0.25, 0.5, 1.0)  # The waits before each further copy of an unanswered request.
 LONG_POLL_SECONDS = 5.0
 
-Reply = TypeVar("Reply", bound=Model)
 
-
-class Client:
-    """Calls raise Refused if the referee says no, and Unreachable after `patience` seconds with no answer.
+class Client(PlayerConnection):
+    """A player's connection, with the Patterns Game's calls for one arena.
 
     Give `key` to make a call safe to repeat after your own program restarts.
     """
 
-    def __init__(self, nats: Nats, player: str, arena: str, patience: float) -> None:
-        self.player, self.arena = player, arena
-        self._nats, self._patience = nats, patience
+    def __init__(self, connection: PlayerConnection, arena: str) -> None:
+        super().__init__(connection._nats, connection.player, connection._patience)
+        self.arena = arena
 
     async def submit(
         self, grid: str, rating: Rating | str, *, key: str | None = None, if_accepted: bool = False
@@ -79,11 +63,11 @@ class Client:
         return await self.ask("status", Status)
 
     async def feed(self, after: str = "0", wait: float = 0) -> Feed:
-        """The next page of events; if there are none yet, wait that many seconds for one."""
+        """Get the next page of events; if there are none yet, wait that many seconds for one."""
         return await self.ask("feed", Feed, after=after, wait=wait)
 
     async def follow(self, after: str = "0") -> AsyncIterator[FeedItem]:
-        """Every event after a cursor, once each and in order, without end."""
+        """Yield every event after a cursor, once each and in order, without end."""
         for wait in _poll_waits():
             page = await self.feed(after, wait)
             for item in page.events:
@@ -103,79 +87,25 @@ class Client:
         return await self.ask(name, Receipt, key=secrets.token_hex(8) if key is None else key, **fields)
 
     async def ask(self, name: str, reply: type[Reply], **fields: object) -> Reply:
-        """Any request of the protocol, by name."""
-        model = all_calls()[name].request
-        if issubclass(model, bots.ArenaRequest):
+        """Send any request of the protocol by name. One that is about an arena is by default about this client's."""
+        if issubclass(call_named(name).request, ArenaRequest):
             fields.setdefault("arena", self.arena)
-        with reading_request():
-            request = model.model_validate(fields)
-        subject, payload = request_subject(self.player, name), request.model_dump_json().encode()
-        if len(payload) > self._nats.max_payload:
-            raise Refused("too-large", f"the request is {len(payload)} bytes; NATS carries {self._nats.max_payload}")
-        # Only an arena's requests are known to bear having two copies answered at once.
-        resends = RESEND_SECONDS if isinstance(request, bots.ArenaRequest) else ()
-        waits = [seconds + getattr(request, "wait", 0) for seconds in (*resends, REPLY_SECONDS)]
-        give_up = time.monotonic() + self._patience
-        while True:
-            pause, trouble = 0.25, "the gateway does not answer"
-            try:
-                answer = json.loads(await self._first_reply(subject, payload, waits))
-            except connection.NATS_ERRORS:
-                if self._nats.is_closed:
-                    raise Unreachable(f"NATS has closed the connection ({self._nats.last_error})") from None
-                if not self._nats.is_connected:
-                    trouble = f"NATS cannot be reached ({self._nats.last_error})"
-            else:
-                if "error" not in answer:
-                    return reply.model_validate(answer, extra="ignore")  # A newer referee may say more.
-                refusal = Refusal.model_validate(answer, extra="ignore")
-                if refusal.retry_after is None:
-                    raise Refused.of(refusal)
-                if refusal.error == "too-many-requests" and refusal.retry_after > self._patience:
-                    raise Refused.of(refusal)
-                pause, trouble = refusal.retry_after, refusal.message
-                if refusal.error == "still-rating":  # The referee is at work, and a hard puzzle may take minutes.
-                    give_up = time.monotonic() + self._patience
-            if time.monotonic() > give_up:
-                raise Unreachable(f"no answer to {name} in {self._patience:g} seconds: {trouble}")
-            await asyncio.sleep(pause)
-
-    async def _first_reply(self, subject: str, payload: bytes, waits: list[float]) -> bytes:
-        """Send a copy of the request before each wait, until any copy is answered. Raises NATS_ERRORS.
-
-        A request is lost if NATS gives it to a gateway that has hung. The next copy may reach another gateway.
-        """
-        copies: list[asyncio.Task[Msg]] = []
-        try:
-            for wait in waits:
-                if not self._nats.is_connected:  # nats-py would keep the request, and send it however much later.
-                    raise ConnectionReconnectingError
-                copies.append(asyncio.create_task(self._nats.request(subject, payload, timeout=sum(waits))))
-                answered, _ = await asyncio.wait(copies, timeout=wait, return_when=asyncio.FIRST_COMPLETED)
-                if answered:
-                    return min(answered, key=copies.index).result().data
-            raise TimeoutError
-        finally:
-            for copy in copies:
-                copy.cancel()
-            await asyncio.gather(*copies, return_exceptions=True)
+        return await super().ask(name, reply, **fields)
 
 
 def _poll_waits() -> Iterator[float]:
-    """How long each poll asks the gateway to wait. The first are short, since a lost poll costs its whole wait."""
+    """Say how long each poll asks the gateway to wait. The first are short, since a lost poll costs its whole wait."""
     return chain(RESEND_SECONDS, repeat(LONG_POLL_SECONDS))
 
 
 def event_of(item: FeedItem) -> Event | None:
-    """A feed item as its model in emlin.contracts; None for a type that this release does not know."""
-    model = EVENT_TYPES.get(item.type)
+    """Read a feed item as its model in emlin.contracts. Gives None for a type that this release does not know."""
+    model = event_named(item.type)
     return model.model_validate(item.data, extra="ignore") if model else None
 
 
 @asynccontextmanager
 async def connect(url: str, arena: str = DEFAULT_ARENA, *, patience: float = 300) -> AsyncIterator[Client]:
-    """`url` is the credential that `emlin player add` printed."""
-    if not (player := login_in(url)[0]):
-        raise BadInput("a credential looks like nats://PLAYER:PASSWORD@HOST:PORT; `emlin player add` prints one")
-    async with connection.connect(url, inbox_prefix=inbox_prefix(player)) as nats:
-        yield Client(nats, player, arena, patience)
+    """Connect to the gateway. `url` is the credential that `emlin player add` printed."""
+    async with connect_player(url, patience) as connection:
+        yield Client(connection, arena)

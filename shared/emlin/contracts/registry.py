@@ -1,12 +1,13 @@
 """Finding the model of an event, a job or a request by its name, whichever plug-in defines it."""
 
+import sys
 from functools import cache
 from importlib import import_module
 from pkgutil import walk_packages
 
 from emlin.contracts.base import EVENT_TYPES, Event
-from emlin.contracts.requests import Call
-from emlin.platform.plugins import parts, plugins
+from emlin.contracts.requests import Call, Refused
+from emlin.platform.plugins import parts, plugins, resolve
 
 _OWN_CONTRACTS = ("emlin.contracts.directory", "emlin.contracts.jobs", "emlin.contracts.pause")
 
@@ -29,7 +30,17 @@ def event_named(name: str) -> type[Event] | None:
     return EVENT_TYPES.get(name) or all_events().get(name)
 
 
-@cache
 def all_calls() -> dict[str, Call]:
-    """Every request that the gateway takes, by name."""
+    """List every request that the gateway takes, by name."""
     return {name: call for calls in parts("calls") for name, call in calls.items()}
+
+
+@cache
+def call_named(name: str) -> Call:
+    """Find a request's models. Contracts that are imported already come first, so one game need not import another."""
+    targets = [plugin.calls for _, plugin in plugins() if plugin.calls]
+    for target in sorted(targets, key=lambda target: target.partition(":")[0] not in sys.modules):
+        calls: dict[str, Call] = resolve(target)
+        if name in calls:
+            return calls[name]
+    raise Refused("unknown-request", f"no installed plug-in has a request {name!r}")

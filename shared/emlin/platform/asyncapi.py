@@ -1,25 +1,22 @@
 """The bus protocol as an AsyncAPI 3.0 document. Run as a module, it prints docs/asyncapi.json."""
 
 import json
+from importlib import import_module
 from importlib.metadata import version
 from typing import Any
 
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode, JsonSchemaValue, models_json_schema
 from pydantic_core import CoreSchema
 
-from emlin.contracts import pause
-from emlin.contracts.base import Event, Model, PublicEvent
-from emlin.contracts.patterns import game, host, venue
-from emlin.contracts.patterns.dealing import OfferAnswered
-from emlin.contracts.patterns.requests import FeedItem
+from emlin.contracts.base import Model
 from emlin.contracts.quadrature.remote import QuadratureCall, calls_subject
-from emlin.contracts.registry import all_calls, all_events
-from emlin.contracts.requests import Refusal, Request, inbox_prefix, request_subject
+from emlin.contracts.registry import all_calls
+from emlin.contracts.requests import Channel, Request, request_subject
+from emlin.platform.plugins import plugins
 
 Document = dict[str, Any]
 
-_PLAYER = {"player": {"description": "The user name in your credential."}}
-_ARENA_MODULES = {module.__name__ for module in (game, host, pause, venue)}
+_PLAYER = {"player": "The user name in your credential."}
 _DESCRIPTION = (
     "What a bot may send to emlin over NATS, and what it gets back. Connect with inbox.{player} as the inbox prefix."
     " Replies and events may gain fields and types in later releases, so ignore those that you do not know."
@@ -27,7 +24,7 @@ _DESCRIPTION = (
 
 
 class _Draft7(GenerateJsonSchema):
-    """AsyncAPI's schemas are of JSON Schema draft 7, and pydantic's of 2020-12."""
+    """Writes schemas in JSON Schema draft 7, which AsyncAPI uses, where pydantic would use 2020-12."""
 
     def tuple_schema(self, schema: Any) -> JsonSchemaValue:
         described = super().tuple_schema(schema)
@@ -46,71 +43,48 @@ class _Draft7(GenerateJsonSchema):
         return False
 
 
-def public_events() -> list[type[Event]]:
-    """An arena's, without the classes that only others are made from."""
-    kinds = [kind for _, kind in sorted(all_events().items()) if issubclass(kind, PublicEvent)]
-    return [kind for kind in kinds if kind.__module__ in _ARENA_MODULES and not kind.__subclasses__()]
-
-
 def document() -> Document:
-    events: list[type[Event]] = [*public_events(), OfferAnswered]
-    sent: list[type[Model]] = [
-        Refusal,
-        FeedItem,
-        QuadratureCall,
-        *events,
-        *(call.reply for call in all_calls().values()),
-    ]
-    models: list[tuple[type[Model], JsonSchemaMode]] = [(call.request, "validation") for call in all_calls().values()]
+    calls = all_calls()
+    pushed: dict[str, Channel] = {
+        "quadrature-calls": Channel(
+            "A call in a Quadrature game. Publish quadrature.answer with its id.",
+            calls_subject("{player}"),
+            {"call": QuadratureCall},
+        )
+    }
+    for _, plugin in plugins():
+        if plugin.calls:
+            pushed |= getattr(import_module(plugin.calls.partition(":")[0]), "CHANNELS", {})
+    sent = [model for call in calls.values() for model in (call.reply, call.request.refusal_model)]
+    sent += [model for channel in pushed.values() for model in (*channel.messages.values(), channel.envelope) if model]
+    models: list[tuple[type[Model], JsonSchemaMode]] = [(call.request, "validation") for call in calls.values()]
     models += [(model, "serialization") for model in sent]
     references, schemas = models_json_schema(
         models, ref_template="#/components/schemas/{model}", schema_generator=_Draft7
     )
 
-    def payload(model: type[Model]) -> Document:
-        return references[model, "validation" if issubclass(model, Request) else "serialization"]
+    def message(model: type[Model], name: str = "", envelope: type[Model] | None = None) -> Document:
+        payload = references[model, "validation" if issubclass(model, Request) else "serialization"]
+        if envelope:
+            fields = {"type": {"const": name}, "data": payload}
+            payload = {"allOf": [references[envelope, "serialization"], {"properties": fields}]}
+        return {"payload": payload}
 
-    def item(kind: type[Event]) -> Document:
-        fields = {"type": {"const": kind.__name__}, "data": payload(kind)}
-        return {"payload": {"allOf": [payload(FeedItem), {"properties": fields}]}}
-
-    channels: Document = {
-        "public-events": {
-            "address": "pub.{arena}.{type}",
-            "parameters": {"arena": {"description": "The arena's name."}, "type": {"description": "The event's type."}},
-            "messages": {kind.__name__: item(kind) for kind in public_events()},
-        },
-        "private-events": {
-            "address": inbox_prefix("{player}") + ".events",
-            "parameters": _PLAYER,
-            "messages": {OfferAnswered.__name__: item(OfferAnswered)},
-        },
-    }
-    hint = "As they happen. One can be missed or repeated; the feed request is exact."
-    operations: Document = {
-        name: {"action": "receive", "summary": hint, "channel": _channel(name)} for name in channels
-    }
-    channels["quadrature-calls"] = {
-        "address": calls_subject("{player}"),
-        "parameters": _PLAYER,
-        "messages": {"call": {"payload": payload(QuadratureCall)}},
-    }
-    operations["quadrature-calls"] = {
-        "action": "receive",
-        "summary": "A call in a Quadrature game. Publish quadrature.answer with its id.",
-        "channel": _channel("quadrature-calls"),
-    }
-    for name, call in all_calls().items():
+    channels: Document = {}
+    operations: Document = {}
+    for name, channel in sorted(pushed.items()):
+        messages = {kind: message(model, kind, channel.envelope) for kind, model in channel.messages.items()}
+        channels[name] = _address(channel.subject, **channel.parameters) | {"messages": messages}
+        operations[name] = {"action": "receive", "summary": channel.summary, "channel": _channel(name)}
+    for name, call in sorted(calls.items()):
         asking, answering = (f"{name.replace('.', '-')}{suffix}" for suffix in ("", "-reply"))
-        channels[asking] = {
-            "address": request_subject("{player}", name),
-            "parameters": _PLAYER,
-            "messages": {"request": {"payload": payload(call.request)}},
+        channels[asking] = _address(request_subject("{player}", name)) | {
+            "messages": {"request": message(call.request)}
         }
         channels[answering] = {
             "address": None,
             "description": "The request's reply subject, which must lie under your inbox prefix.",
-            "messages": {"reply": {"payload": payload(call.reply)}, "refusal": {"payload": payload(Refusal)}},
+            "messages": {"reply": message(call.reply), "refusal": message(call.request.refusal_model)},
         }
         operations[asking] = {
             "action": "send",
@@ -129,6 +103,11 @@ def document() -> Document:
         "operations": operations,
         "components": {"schemas": schemas["$defs"]},
     }
+
+
+def _address(subject: str, **parameters: str) -> Document:
+    described = (_PLAYER if "{player}" in subject else {}) | parameters
+    return {"address": subject, "parameters": {name: {"description": text} for name, text in described.items()}}
 
 
 def _channel(name: str) -> Document:

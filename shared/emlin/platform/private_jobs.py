@@ -21,7 +21,7 @@ async def private_result(log: EventLog, watch: Watch, request: JobRequested, wai
         await job.look()
         if job.needs_asking:
             if await count_open(log, "private", request.owner) >= OPEN_CHECKS_MAX:
-                raise Refused("too-many-requests", f"you have {OPEN_CHECKS_MAX} puzzles being rated; wait for those", 1)
+                raise Refused("too-many-requests", f"you have {OPEN_CHECKS_MAX} checks under way; wait for those", 1)
             await job.ask()
         return job.result
 
@@ -29,4 +29,4 @@ async def private_result(log: EventLog, watch: Watch, request: JobRequested, wai
         return await watch.wait_for(job.concerns, result, wait)
     except Parked as parked:
         advice = f"the host can see why with `emlin log parked`, and try again with `emlin log retry {parked.position}`"
-        raise Refused("unavailable", f"the referee keeps failing on this puzzle; {advice}") from None
+        raise Refused("unavailable", f"the referee keeps failing on this check; {advice}") from None

@@ -1,12 +1,13 @@
 """A player's commands."""
 
 import argparse
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Callable
+from functools import wraps
 from typing import TYPE_CHECKING
 
 from emlin.cli.as_host import as_host
 from emlin.cli.as_player import as_player, credential_of
-from emlin.cli.command import Command
+from emlin.cli.command import Command, Run
 from emlin.cli.options import add_credential, add_data, add_json
 from emlin.contracts.patterns.dealing import OfferAnswered
 from emlin.contracts.patterns.game import EntryRuled
@@ -25,6 +26,7 @@ from emlin_scorer.commands.game.puzzle_line import PuzzleLine, add_puzzle_line, 
 if TYPE_CHECKING:
     from emlin.client import Client
     from emlin.eventlog.store import EventLog
+    from emlin.platform.player_connection import PlayerConnection
 
 SUBMIT_EXAMPLES = """\
 emlin game submit $PUZZLE ED=4.5/4.5/3.6
@@ -32,12 +34,22 @@ emlin game submit --dry-run $PUZZLE
 emlin search --open --count 1 | emlin game submit -"""
 
 
+def _in_arena(command: Callable[[argparse.Namespace, "Client"], Awaitable[int]]) -> Run:
+    @wraps(command)
+    async def play(options: argparse.Namespace, connection: "PlayerConnection") -> int:
+        from emlin.client import Client
+
+        return await command(options, Client(connection, options.arena))
+
+    return as_player(play)
+
+
 def status(options: argparse.Namespace) -> int:
     """Show the present game. It needs a credential, or else access to the installation."""
     return (_status_as_player if credential_of(options) and not options.data else _status_as_host)(options)
 
 
-@as_player
+@_in_arena
 async def _status_as_player(options: argparse.Namespace, client: "Client") -> int:
     return _print_status(options, await client.status())
 
@@ -56,7 +68,7 @@ async def _status_as_host(options: argparse.Namespace, log: "EventLog", _: objec
     return _print_status(options, status_of(series, None, await log_time(log), cursor, paused))
 
 
-@as_player
+@_in_arena
 async def submit(options: argparse.Namespace, client: "Client") -> int:
     """Submit a puzzle and wait for the ruling. Exits with 1 unless it is accepted.
 
@@ -72,14 +84,14 @@ async def submit(options: argparse.Namespace, client: "Client") -> int:
     return await _print_ruling(options, client, client.submit(line.grid, rating, if_accepted=not options.force))
 
 
-@as_player
+@_in_arena
 async def offer(options: argparse.Namespace, client: "Client") -> int:
     """Offer a deal in private. Exits with 1 unless it is queued."""
     line = read_puzzle_line(options.puzzle)
     return await _print_outcome(options, client, await client.offer(line.grid, await _rating(client, line)))
 
 
-@as_player
+@_in_arena
 async def post(options: argparse.Namespace, client: "Client") -> int:
     """Post BBCode, as on a forum.
 
@@ -93,19 +105,19 @@ async def post(options: argparse.Namespace, client: "Client") -> int:
     return _print_receipt(options, receipt, f"Posted, as {'a ' * (kind != 'chat')}{kind}{' batch' * (kind == 'more')}.")
 
 
-@as_player
+@_in_arena
 async def resign(options: argparse.Namespace, client: "Client") -> int:
     """Give up the present game."""
     return _print_receipt(options, await client.resign(), "Posted your resignation.")
 
 
-@as_player
+@_in_arena
 async def re_sign(options: argparse.Namespace, client: "Client") -> int:
     """Come back after resigning."""
     return _print_receipt(options, await client.re_sign(), "Posted your return.")
 
 
-@as_player
+@_in_arena
 async def follow(options: argparse.Namespace, client: "Client") -> int:
     """Show the referee's posts as they happen; with --json, every event that you may see."""
     from emlin.client import event_of

@@ -7,6 +7,9 @@ from emlin.contracts.groups import GroupsQuestion, Report, Text
 from emlin.contracts.patterns.requests import ArenaRequest
 from emlin.contracts.requests import Call, Wait
 
+# The rater takes these checks from a queue of their own, so that they never wait behind ratings. Logs store its name.
+GROUPS_QUEUE = "submission-validator"
+
 
 class Groups(ArenaRequest, GroupsQuestion):
     daily_account = "checks"

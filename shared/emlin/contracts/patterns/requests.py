@@ -6,20 +6,59 @@ from typing import Annotated
 
 from pydantic import Field, JsonValue
 
-from emlin.contracts.base import Model
+from emlin.contracts import pause
+from emlin.contracts.base import EVENT_TYPES, Model, PublicEvent
+from emlin.contracts.patterns import game, host, venue
 from emlin.contracts.patterns.arenas import DEFAULT_ARENA
+from emlin.contracts.patterns.dealing import OfferAnswered
 from emlin.contracts.patterns.game import Phase, Score
 from emlin.contracts.patterns.preview import Preview
 from emlin.contracts.patterns.puzzles import Claim, Deal, DealFacts
 from emlin.contracts.patterns.rules import Rules
-from emlin.contracts.requests import Call, Cursor, Key, Refused, Request, Wait
+from emlin.contracts.requests import (
+    Call,
+    Channel,
+    Cursor,
+    Key,
+    Refusal,
+    Refused,
+    Request,
+    Wait,
+    error_codes,
+    inbox_prefix,
+)
 from emlin.contracts.sudoku.values import Grid, RatingValue, Tenths
 from emlin.contracts.values import PostText, Slug, Time
 
 BATCH_MAX = 600
 
 
+class ArenaRefusal(Refusal):
+    error: str = error_codes("unknown-arena", "held-back", "still-rating")
+    preview: Preview | None = Field(None, exclude_if=not_)  # Why a submission was held back.
+
+    @property
+    def shows_progress(self) -> bool:
+        return self.error == "still-rating"  # A hard puzzle may take minutes.
+
+
+def unknown_arena(name: str, known: Iterable[str]) -> Refused:
+    message = f"there is no arena {name!r}; these exist: {', '.join(known) or 'none'}"
+    return Refused.of(ArenaRefusal(error="unknown-arena", message=message))
+
+
+def held_back(preview: Preview) -> Refused:
+    return Refused.of(ArenaRefusal(error="held-back", message=f"not sent: {preview}", preview=preview))
+
+
+def still_rating() -> Refused:
+    message = "the puzzle is still being rated; send the same request again"
+    return Refused.of(ArenaRefusal(error="still-rating", message=message, retry_after=0.5))
+
+
 class ArenaRequest(Request):
+    refusal_model = ArenaRefusal
+    allows_copies = True
     arena: Slug = DEFAULT_ARENA
 
 
@@ -132,10 +171,6 @@ class Feed(Model):
     cursor: str
 
 
-def unknown_arena(name: str, known: Iterable[str]) -> Refused:
-    return Refused("unknown-arena", f"there is no arena {name!r}; these exist: {', '.join(known) or 'none'}")
-
-
 CALLS = {
     "post": Call("Post BBCode, as on a forum.", Post, Receipt),
     "submit": Call("Submit a puzzle.", Submit, Receipt),
@@ -146,4 +181,19 @@ CALLS = {
     "check": Call("Check and rate a puzzle, and preview its ruling, in private.", Check, Checked),
     "status": Call("Get the present game.", GetStatus, Status),
     "feed": Call("Get the events after a cursor.", GetFeed, Feed),
+}
+
+_MODULES = {module.__name__ for module in (game, host, pause, venue)}
+_PUBLIC_EVENTS = {
+    name: kind
+    for name, kind in sorted(EVENT_TYPES.items())
+    if issubclass(kind, PublicEvent) and kind.__module__ in _MODULES and not kind.__subclasses__()
+}
+_LIVE = "As they happen. One can be missed or repeated; the feed request is exact."
+_PARAMETERS = {"arena": "The arena's name.", "type": "The event's type."}
+CHANNELS = {
+    "public-events": Channel(_LIVE, "pub.{arena}.{type}", _PUBLIC_EVENTS, _PARAMETERS, FeedItem),
+    "private-events": Channel(
+        _LIVE, inbox_prefix("{player}") + ".events", {"OfferAnswered": OfferAnswered}, envelope=FeedItem
+    ),
 }
