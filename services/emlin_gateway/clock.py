@@ -1,4 +1,4 @@
-"""Keeping the log's clock even, and bringing it back to the machine's time when that can cost nobody a point."""
+"""Keeps the log's clock even, and brings it back to the machine's time when that can cost nobody a point."""
 
 import asyncio
 from datetime import UTC, datetime, timedelta

@@ -1,4 +1,4 @@
-"""The gateway's connection to the bots' account, where every byte of a message may be wrong.
+"""Hardens the gateway's NATS client for the bots' account, where every byte of a message may be wrong.
 
 NATS passes on subjects and headers unchecked, and nats-py stops reading for good if it cannot decode one.
 """

@@ -88,15 +88,15 @@ async def test_a_flood_is_refused_while_others_play_on(bots, referee):
 
 
 def test_a_large_request_gets_in_and_then_counts_as_many():
-    allowance = RateLimiter(per_second=10, burst=5)
-    allowance.spend("bo", 0)
-    allowance.charge_for_size("bo", 24 * 4096)
+    limiter = RateLimiter(per_second=10, burst=5)
+    limiter.spend("bo", 0)
+    limiter.charge_for_size("bo", 24 * 4096)
 
     with pytest.raises(Refused) as refused:
-        allowance.spend("bo", 0)
+        limiter.spend("bo", 0)
 
-    allowance.spend("cy", 0)
-    allowance.spend("bo", refused.value.refusal.retry_after)
+    limiter.spend("cy", 0)
+    limiter.spend("bo", refused.value.refusal.retry_after)
     assert refused.value.refusal.retry_after == pytest.approx(2.1)
 
 

@@ -135,9 +135,9 @@ async def test_an_alarm_is_not_used_up_by_an_answer_that_is_stamped_before_its_t
     due = await log_time(log) + SECOND
     await log.append(SCOPE, AlarmSet(at=due))
     async with connect(settings.gateway_url) as edge:
-        await (pulse := Heartbeat(log, edge)).account_for_outage()
-        pulse._last_seen = due, uptime()  # As if the log's clock had been moved back since that beat.
-        async with running(Arena(ArenaCreated(arena="main"), context, edge, pulse)._tick()):
+        await (heartbeat := Heartbeat(log, edge)).account_for_outage()
+        heartbeat._last_seen = due, uptime()  # As if the log's clock had been moved back since that beat.
+        async with running(Arena(ArenaCreated(arena="main"), context, edge, heartbeat)._tick()):
             answer = await eventually(lambda: _last_answer(log))
 
     assert answer.at >= due

@@ -189,11 +189,11 @@ async def test_a_conditional_submission_waits_for_its_rating_beyond_the_clients_
 async def test_a_claim_that_another_victim_order_gives_is_not_held_back(game, monkeypatch):
     near = Rating.parse("3.2/1.2/1.2")
 
-    def in_two_minds(grid, victim_order=0, **options):
+    def order_dependent_rate(grid, victim_order=0, **options):
         rated = rate(grid, **options)._replace(order_dependent=True)
         return rated._replace(rating=near) if victim_order == 3 else rated
 
-    monkeypatch.setattr("emlin.patterns.verification.rate", in_two_minds)
+    monkeypatch.setattr("emlin.patterns.verification.rate", order_dependent_rate)
 
     assert await offered(game.bo, claiming(puzzle("3.0"), "3.1/1.2/1.2")) == "misrated"
     assert (await game.bo.outcome(await offered(game.bo, claiming(puzzle("3.0"), near)))).outcome == "standing"

@@ -2,7 +2,6 @@ import asyncio
 import json
 import re
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -17,13 +16,14 @@ from emlin.contracts.patterns.venue import PostReceived, VenueInterrupted
 from emlin.platform import credentials
 from emlin.platform.service import service_names
 from emlin_scorer import hosting
+from tests.docs.manual import ROOT, programs_in
 from tests.games import DEAL, block, claiming, composed, puzzle, unsound
 from tests.referees import AT_ONCE, eventually, logged, services, until_phase
 from tests.servers import PASSWORD
 
 MAIN = arena_scope("main")
-CLOCKWORK = {"AnnouncementPosted", "PhaseShown", "VenueInterrupted", "PlayInterrupted"}
-BOT_GUIDE = Path(__file__).parents[2] / "docs/bots.md"
+CLOCK_EVENTS = {"AnnouncementPosted", "PhaseShown", "VenueInterrupted", "PlayInterrupted"}
+BOT_GUIDE = ROOT / "docs/bots.md"
 
 
 async def submit(bot, claim):
@@ -81,7 +81,7 @@ async def test_a_puzzle_is_checked_and_rated_without_a_trace_in_any_feed(bots):
 
     assert (good.rating, good.facts.verdict, good.on_pattern) == (puzzle("7.2").rating, "unique", True)
     assert (str(bad.rating), bad.facts.verdict, stranger.on_pattern) == ("20.0/0.0/0.0", "many-solutions", False)
-    assert {item.type for item in (await ada.feed(cursor)).events} <= CLOCKWORK
+    assert {item.type for item in (await ada.feed(cursor)).events} <= CLOCK_EVENTS
 
 
 async def test_a_bot_that_was_away_catches_up_in_pages_on_all_that_it_missed(bots):
@@ -135,9 +135,7 @@ async def test_an_outage_of_the_gateway_delays_a_game_and_does_not_close_it(cont
 
 
 async def test_the_bot_in_the_guide_plays_with_nothing_but_a_nats_client(bots, referee, tmp_path):
-    (program,) = [
-        code for code in re.findall(r"```python\n(.*?)```", BOT_GUIDE.read_text(), re.S) if "import nats" in code
-    ]
+    (program,) = [code for code in programs_in(BOT_GUIDE) if "import nats" in code]
     assert "emlin" not in re.findall(r"(?:import|from) (\w+)", program)
     (tmp_path / "bot.py").write_text(program)
     url = credentials.credential(referee.settings, "bo", PASSWORD)

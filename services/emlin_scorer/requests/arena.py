@@ -1,4 +1,4 @@
-"""The gateway's work in each arena: passing its events on, and keeping its clock if it is played on the bus."""
+"""Passes an arena's events on to bots, and answers its alarms if it is played on the bus."""
 
 import json
 from datetime import datetime
@@ -25,13 +25,13 @@ from emlin_scorer.requests.heartbeat import Heartbeat
 
 
 def _confirm(_: None, event: Event, logged_at: datetime) -> list[Event]:
-    """On the bus a post is out as soon as it is in the log, where any bot's feed finds it."""
+    """Report an announcement as posted. On the bus it is out once it is in the log, where any feed finds it."""
     if isinstance(event, Announced) and event.game and event.change:
         return [AnnouncementPosted(game=event.game, change=event.change, at=logged_at)]
     return []
 
 
-_POSTER = Decider(initial=None, streams=lambda _: [], evolve=lambda *_: None, hears=(Announced,), decide=_confirm)
+_CONFIRMER = Decider(initial=None, streams=lambda _: [], evolve=lambda *_: None, hears=(Announced,), decide=_confirm)
 
 
 def feed_item(arena: str, record: Record) -> FeedItem:
@@ -39,17 +39,17 @@ def feed_item(arena: str, record: Record) -> FeedItem:
 
 
 class Arena:
-    def __init__(self, created: ArenaCreated, context: Context, edge: Client, pulse: Heartbeat) -> None:
+    def __init__(self, created: ArenaCreated, context: Context, edge: Client, heartbeat: Heartbeat) -> None:
         self.name, self.venue, self.scope = created.arena, created.venue, arena_scope(created.arena)
         self.public = View(context.log, self.scope, REFEREE, audiences_of(None))
-        self._context, self._edge, self._pulse = context, edge, pulse
+        self._context, self._edge, self.heartbeat = context, edge, heartbeat
         self.watch = Watch(context, self.scope)
 
     async def run(self) -> None:
         tasks = [self.watch.run(self._broadcast)]
         if self.venue == "bus":
             tasks += [
-                react(self._context, "gateway", self.scope, _POSTER),
+                react(self._context, "gateway", self.scope, _CONFIRMER),
                 run_with_restart(f"clock {self.name}", self._tick),
             ]
         await first_of(*tasks)
@@ -65,6 +65,7 @@ class Arena:
         return f"{inbox_prefix(player)}.events" if self.venue == "bus" and record.audience == only_for(player) else None
 
     async def _tick(self) -> NoReturn:
+        """Answer each alarm when its time comes, so that the scorer lets the deadline pass."""
         log = self._context.log
         with self.watch.watching(lambda record: record.is_a(AlarmSet, ArenaResumed)) as changed:
             while True:
@@ -73,11 +74,13 @@ class Arena:
                 alarm = record and record.event()
                 wait = 60.0
                 if record and isinstance(alarm, AlarmSet) and alarm.at:
-                    await self._pulse.account_for_outage()  # A beat also gives the pulse the log's time.
-                    if (remaining := (alarm.at - self._pulse.now()).total_seconds()) > 0:
+                    await self.heartbeat.account_for_outage()  # A beat also gives the heartbeat the log's time.
+                    if (remaining := (alarm.at - self.heartbeat.now()).total_seconds()) > 0:
                         wait = min(wait, remaining)
-                    elif not await is_paused(log, arena_scope(self.name)):
-                        await self._pulse.account_for_outage(self.scope, 0)  # One may have begun since the last beat.
+                    elif not await is_paused(log, self.scope):
+                        await self.heartbeat.account_for_outage(
+                            self.scope, 0
+                        )  # One may have begun since the last beat.
                         try:
                             await self._answer_alarm(record, alarm.at)
                         except _TooSoon:
@@ -85,7 +88,7 @@ class Arena:
                 await wait_for_flag(changed, wait)
 
     async def _answer_alarm(self, alarm: Record, due: datetime) -> None:
-        """An alarm is answered only once, so the answer is undone if the log's clock has just been moved back."""
+        """Answer an alarm, which can be done only once. Raises _TooSoon if the clock has just been moved back."""
         async with self._context.log.transaction() as log:
             placed = await log.append(self.scope, VenueRead(alarm=alarm.position), given=alarm)
             if placed.is_new and placed.at < due:

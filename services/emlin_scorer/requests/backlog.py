@@ -1,4 +1,4 @@
-"""An arena's state as it will be once the scorer has ruled on every post that is recorded."""
+"""Forecasts an arena's state as it will be once the scorer has ruled on every post that is recorded."""
 
 import asyncio
 from typing import NamedTuple

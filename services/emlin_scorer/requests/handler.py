@@ -1,8 +1,9 @@
-"""What the gateway does for each request about an arena, once the door has let it in."""
+"""Answers the Patterns Game's requests, and runs the heartbeat and each arena's background work."""
 
 import asyncio
 from collections import defaultdict
 from datetime import timedelta
+from functools import cache, partial
 
 import structlog
 from nats.aio.client import Client
@@ -29,23 +30,23 @@ from emlin_scorer.requests.submissions import Submissions
 
 FEED_BYTES_MAX = 400_000  # A page goes over this by no more than its first event.
 
-
 logger = structlog.get_logger()
 
 
 class ArenaHandler:
     def __init__(self, context: Context, edge: Client) -> None:
-        self._context, self._log, self._edge = context, context.log, edge
-        self._pulse = Heartbeat(context.log, edge)
-        self._arenas: dict[str, Arena] = {}
+        self._context, self._log = context, context.log
+        self._heartbeat = Heartbeat(context.log, edge)
+        self._arena = cache(partial(Arena, context=context, edge=edge, heartbeat=self._heartbeat))
+        self._submissions_in = cache(partial(Submissions, context.log))
+        self._created: dict[str, ArenaCreated] = {}
         self._names: dict[str, str] = {}
         self._turns: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
-        self._submissions: dict[str, Submissions] = {}
 
     async def run(self) -> None:
         await first_of(
-            run_with_restart("heartbeat", self._pulse.keep_beating),
-            run_with_restart("outages", self._pulse.keep_telling_arenas),
+            run_with_restart("heartbeat", self._heartbeat.keep_beating),
+            run_with_restart("outages", self._heartbeat.keep_telling_arenas),
             for_each_listed(self._context, ARENAS, lambda created: self._arena(created).run()),
         )
 
@@ -60,7 +61,7 @@ class ArenaHandler:
 
     async def answer(self, player: str, request: Request) -> Model:
         assert isinstance(request, bots.ArenaRequest)
-        if isinstance(request, bots.Act):
+        if isinstance(request, bots.RecordedRequest):
             async with self._turns[player]:  # One player's posts are recorded in the order in which they were sent.
                 return await self._record(await self._find_arena(request.arena), player, request)
         arena = await self._find_arena(request.arena)
@@ -73,63 +74,53 @@ class ArenaHandler:
 
     async def _find_arena(self, name: str) -> Arena:
         """Find an arena, in the log if need be: a new one may be asked for before the bus has told of it."""
-        if name in self._arenas:
-            return self._arenas[name]
-        if name not in (known := await listed_in(self._log, ARENAS)):
-            raise unknown_arena(name, known)
-        return self._arena(known[name])
+        if name not in self._created:
+            self._created = await listed_in(self._log, ARENAS)
+        if name not in self._created:
+            raise unknown_arena(name, self._created)
+        return self._arena(self._created[name])
 
-    def _arena(self, created: ArenaCreated) -> Arena:
-        if created.arena not in self._arenas:
-            self._arenas[created.arena] = Arena(created, self._context, self._edge, self._pulse)
-        return self._arenas[created.arena]
-
-    async def _record(self, arena: Arena, player: str, act: bots.Act) -> Receipt:
+    async def _record(self, arena: Arena, player: str, request: bots.RecordedRequest) -> Receipt:
         if arena.venue != "bus":
             raise Refused("bad-request", f"arena {arena.name!r} is played on a forum; post there")
-        author = {"post": f"{player}:{act.key}", "player": player, "name": await self._name(player)}
+        author = {"post": f"{player}:{request.key}", "player": player, "name": await self._name(player)}
         event: PostReceived | MessageReceived
-        if isinstance(act, bots.Offer):
-            event = MessageReceived(subject=DEAL_SUBJECT, body=write_line(act), **author)
+        if isinstance(request, bots.Offer):
+            event = MessageReceived(subject=DEAL_SUBJECT, body=write_line(request), **author)
         else:
-            event = PostReceived(body=await self._as_text(arena, act), at=None, **author)
-        is_conditional = isinstance(act, bots.Publish) and act.if_accepted
+            event = PostReceived(body=await self._as_text(arena, request), at=None, **author)
+        is_conditional = isinstance(request, bots.PublicRequest) and request.if_accepted
         # A repeat is answered from the log, since the game or the rater may no longer allow what they did at first.
         if is_conditional and (first := await self._taken_by(arena, event)):
-            return _repeated(first, event, act.key)
+            return _repeated(first, event, request.key)
         if await is_paused(self._log, arena.scope):
             raise Refused("paused", f"the host has paused {arena.name!r}; its clock stands still meanwhile", 2)
-        await self._pulse.account_for_outage(arena.scope)
+        await self._heartbeat.account_for_outage(arena.scope)
         if is_conditional and isinstance(event, PostReceived):
             placed = await self._submissions_in(arena).append_if_accepted(event)
         else:
             placed = await self._log.append(arena.scope, event)
         if not placed.is_new and (first := await self._taken_by(arena, event)):
-            return _repeated(first, event, act.key)
+            return _repeated(first, event, request.key)
         logger.info("recorded", arena=arena.name, origin=placed.position, player=player, events=type(event).__name__)
         return Receipt(post=event.post, at=placed.at, cursor=placed.cursor, repeated=False)
 
     async def _taken_by(self, arena: Arena, event: Event) -> Record | None:
-        """The record that has taken this event's key, if any has."""
+        """Find the record that has taken this event's key, if any has."""
         query = "SELECT * FROM events WHERE scope = $1 AND key = $2"
         row = await self._log.database.fetchrow(query, str(arena.scope), event.key)
         return Record(*row) if row else None
 
-    def _submissions_in(self, arena: Arena) -> Submissions:
-        if arena.name not in self._submissions:
-            self._submissions[arena.name] = Submissions(self._log, arena, self._pulse)
-        return self._submissions[arena.name]
-
-    async def _as_text(self, arena: Arena, act: bots.Act) -> str:
-        """Structured requests become the posts that a person would write, so that there is one way to be judged."""
-        if isinstance(act, bots.Post):
-            return act.body
-        if isinstance(act, bots.Submit):
-            return submission_body(act)
+    async def _as_text(self, arena: Arena, request: bots.RecordedRequest) -> str:
+        """Write a request as the post that a person would write, so that there is one way to be judged."""
+        if isinstance(request, bots.Post):
+            return request.body
+        if isinstance(request, bots.Submit):
+            return submission_body(request)
         rules = (await arena.public.current()).rules
-        if isinstance(act, bots.More):
-            return "\n".join([rules.control_line("more"), *map(write_line, act.puzzles)])
-        return rules.control_line("resign" if isinstance(act, bots.Resign) else "re-sign")
+        if isinstance(request, bots.More):
+            return "\n".join([rules.control_line("more"), *map(write_line, request.puzzles)])
+        return rules.control_line("resign" if isinstance(request, bots.Resign) else "re-sign")
 
     async def _name(self, player: str) -> str:
         if player not in self._names:
@@ -142,7 +133,9 @@ class ArenaHandler:
         # The cursor first: following on from it may then repeat what the status shows, but misses nothing.
         cursor = await self._log.head_cursor(arena.scope, audiences_of(player))
         ruled, expected, _ = await self._submissions_in(arena).backlog.forecast()
-        return status_of(ruled, player, self._pulse.now(), cursor, await is_paused(self._log, arena.scope), expected)
+        return status_of(
+            ruled, player, self._heartbeat.now(), cursor, await is_paused(self._log, arena.scope), expected
+        )
 
     async def _feed(self, arena: Arena, player: str, request: bots.GetFeed) -> Feed:
         position = await self._log.position_of(request.after)

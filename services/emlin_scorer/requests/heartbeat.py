@@ -1,4 +1,4 @@
-"""The bus's clock, and its account of the time during which no bot could reach any gateway."""
+"""Tracks the log's time, and records each outage: a time during which no bot could reach any gateway."""
 
 import asyncio
 from datetime import UTC, datetime, timedelta
@@ -26,10 +26,10 @@ class Heartbeat:
         self._lock = asyncio.Lock()
         self._beaten_at = -float("inf")
         self._last_seen = datetime.now(UTC), uptime()
-        self._untold: list[str] = []  # The scopes that have an unrecorded outage, as of the last beat.
+        self._unrecorded: list[str] = []  # The scopes that have an unrecorded outage, as of the last beat.
 
     def now(self) -> datetime:
-        """The time by the log's clock, and never ahead of it."""
+        """Give the time by the log's clock, and never ahead of it."""
         log_time, seen_at = self._last_seen
         return log_time + timedelta(seconds=uptime() - seen_at)
 
@@ -41,19 +41,19 @@ class Heartbeat:
     async def keep_telling_arenas(self) -> NoReturn:
         """Record outages in the arenas where nothing happens, a few at a time, so that their deadlines show right."""
         while True:
-            for scope in self._untold[:ARENAS_TOLD_A_BEAT]:
-                await self._tell(Scope.parse(scope))
+            for scope in self._unrecorded[:ARENAS_TOLD_A_BEAT]:
+                await self._record_outage(Scope.parse(scope))
             await asyncio.sleep(BEAT_SECONDS)
 
     async def account_for_outage(self, scope: Scope | None = None, tolerance: float = 2 * BEAT_SECONDS) -> None:
-        """Call this before anything that moves an arena's clock, so that no deadline passes during an outage."""
+        """Record any outage in a scope. Do so before moving its clock, so that no deadline passes in an outage."""
         recent = uptime() - tolerance
         if self._beaten_at < recent:
             async with self._lock:
                 if self._beaten_at < recent:
                     await self._beat()
-        if scope and str(scope) in self._untold:
-            await self._tell(scope)
+        if scope and str(scope) in self._unrecorded:
+            await self._record_outage(scope)
 
     async def _beat(self) -> None:
         began = uptime()
@@ -61,15 +61,15 @@ class Heartbeat:
             raise Unreachable("bots cannot reach the gateway")
         await self._edge.flush(timeout=1)
         # As a rule one statement, so that a gateway which is stopped here holds no lock.
-        since, until = await self._move(self._log, OUTAGE)
+        since, until = await self._advance(self._log, OUTAGE)
         if until - since > OUTAGE:
             await self._note_outage()
-        self._untold = await self._log.database.fetchval("SELECT ARRAY(SELECT scope FROM unrecorded_outages)")
+        self._unrecorded = await self._log.database.fetchval("SELECT ARRAY(SELECT scope FROM unrecorded_outages)")
         self._beaten_at = began
 
     async def _note_outage(self) -> None:
         async with self._log.transaction() as log:
-            since, until = await self._move(log, None)
+            since, until = await self._advance(log, None)
             if until - since <= OUTAGE:  # Another gateway has just done it.
                 return
             arenas = await listed_in(log, ARENAS)
@@ -82,14 +82,14 @@ class Heartbeat:
                 until,
             )
 
-    async def _tell(self, scope: Scope) -> None:
+    async def _record_outage(self, scope: Scope) -> None:
         async with self._log.transaction() as log:
             await log.database.execute("SELECT take_append_lock()")  # Before the row's, as when it was written.
             query = "DELETE FROM unrecorded_outages WHERE scope = $1 RETURNING since, until"
             for since, until in await log.database.fetch(query, str(scope)):
                 await log.append(scope, VenueInterrupted(since=since, until=until))
 
-    async def _move(self, log: EventLog, gap_max: timedelta | None) -> tuple[datetime, datetime]:
+    async def _advance(self, log: EventLog, gap_max: timedelta | None) -> tuple[datetime, datetime]:
         ((since, until),) = await log.database.fetch("SELECT * FROM beat_pulse($1)", gap_max)
         self._last_seen = until, uptime()
         return since, until

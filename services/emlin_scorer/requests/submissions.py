@@ -21,7 +21,6 @@ from emlin.sudoku.rater import RATER_VERSION
 from emlin.sudoku.rating import Rating
 from emlin_scorer.requests.arena import Arena
 from emlin_scorer.requests.backlog import Backlog
-from emlin_scorer.requests.heartbeat import Heartbeat
 
 APPEND_ATTEMPTS = 8
 RATING_SECONDS = 0.2  # Short, since the player's later posts wait behind a conditional one.
@@ -32,8 +31,8 @@ class _Overtaken(Exception):
 
 
 class Submissions:
-    def __init__(self, log: EventLog, arena: Arena, pulse: Heartbeat) -> None:
-        self._log, self._arena, self._pulse = log, arena, pulse
+    def __init__(self, log: EventLog, arena: Arena) -> None:
+        self._log, self._arena = log, arena
         self.backlog = Backlog(log, arena)
         self._appending = asyncio.Lock()  # Conditional posts take turns here, or they would keep overtaking each other.
 
@@ -51,7 +50,7 @@ class Submissions:
             order_dependent=rated.order_dependent,
             facts=rated.facts,
             on_pattern=not pattern_fault(check.grid, game.table.deal) if game and game.judged else None,
-            preview=preview(expected, post, self._pulse.now(), rated.rating),
+            preview=preview(expected, post, self._arena.heartbeat.now(), rated.rating),
         )
 
     async def append_if_accepted(self, post: PostReceived) -> Placed:
@@ -68,7 +67,9 @@ class Submissions:
         async with self._appending:
             for _ in range(APPEND_ATTEMPTS):
                 forecast = await self.backlog.forecast()
-                previewed = preview(forecast.expected, post, self._pulse.now(), rated.rating if rated else None)
+                previewed = preview(
+                    forecast.expected, post, self._arena.heartbeat.now(), rated.rating if rated else None
+                )
                 if not previewed.is_accepted:
                     placed = await self._log.append(self._arena.scope, PostHeldBack.of(post, previewed))
                     if placed.is_new:
@@ -89,7 +90,7 @@ class Submissions:
             return placed
 
     async def _rated(self, player: str, grid: str, claim: Rating | None, wait: float) -> PuzzleRated | None:
-        """The rating that the referee would hold a claim to. None if it is not known in time."""
+        """Get the rating that the referee would hold a claim to. Gives None if it is not known in time."""
         # The job is this player's own: sharing answers would show, by their speed, what a rival has checked.
         job = f"check/{player}/{RATER_VERSION}/{grid}"
         rated = await self._result(job, player, RatePuzzle(grid=grid), wait)

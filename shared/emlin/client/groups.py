@@ -6,7 +6,7 @@ from emlin.contracts.groups.requests import GroupsAnswer
 
 
 async def check_groups(client: Client, puzzle: GroupPuzzle | str, **options: object) -> Report:
-    """The verdict and the next moves. `puzzle` may be text in any format; `options` are those of a GroupsQuestion.
+    """Get the verdict and the next moves. `puzzle` may be text in any format; `options` are a GroupsQuestion's.
 
     Raises Refused if the puzzle cannot be read. No other player can see that you asked.
     """

@@ -1,4 +1,4 @@
-"""A whole player, behind `emlin bot` and the house bots. It uses only the public protocol and the sudoku tools."""
+"""Plays the Patterns Game for `emlin bot` and the house bots, using only the public protocol and the sudoku tools."""
 
 import asyncio
 from collections.abc import Callable
@@ -17,7 +17,7 @@ from emlin.sudoku.climb import PARENTS_A_ROUND
 IN_PLAY = ("open", "idle")
 LOOK_SECONDS = 1.0
 WAIT_SECONDS = 5
-PASSING_OUTCOMES = ("consecutive", "too-early", "undecided", "out-of-season")  # They are no fault of the puzzle.
+TRANSIENT_OUTCOMES = ("consecutive", "too-early", "undecided", "out-of-season")  # They are no fault of the puzzle.
 
 
 class Style(NamedTuple):
@@ -51,7 +51,7 @@ class Watcher:
         self._cursor = "0"
 
     async def look(self, client: Client) -> Status | None:
-        """The status, or None unless the game is in play."""
+        """Catch up with the game and return its status, or None unless it is in play."""
         status = await client.status()
         if status.phase not in IN_PLAY or not status.deal or self._game not in (None, status.game):
             return None
@@ -72,7 +72,7 @@ class Watcher:
 
 
 class Bot:
-    """`report` hears of the ruling on each entry, and of the search as it goes."""
+    """Searches, submits and deals. It calls `report` with the ruling on each entry, and with the search as it goes."""
 
     def __init__(
         self, client: Client, seed: int, style: Style, report: Callable[[EntryRuled | Climb], None] = lambda _: None
@@ -127,7 +127,7 @@ class Bot:
         except Refused as refused:
             if refused.refusal.error not in ("held-back", "unavailable"):  # The latter if it cannot be rated.
                 raise
-            if (preview := refused.refusal.preview) and preview.outcome in PASSING_OUTCOMES:
+            if (preview := refused.refusal.preview) and preview.outcome in TRANSIENT_OUTCOMES:
                 await asyncio.sleep(LOOK_SECONDS)
             else:
                 unfit.add(find)
@@ -142,11 +142,11 @@ class Bot:
         return goal._replace(aims=frozenset(er for er in goal.aims if er <= highest), only_aims=True)
 
     def _urgency(self, find: Find) -> tuple[bool, float]:
-        """A diamond cannot be trumped. The others go later, when they may have been bettered and score more."""
+        """Rank diamonds first, since they cannot be trumped. The others may yet be bettered and score more."""
         return find.rating.ed == find.rating.er, find.rating.ed - find.rating.er + self._random.random()
 
     async def _search(self, climb: Climb, known: list[str]) -> None:
-        """Rivals' entries are fair starts, and a search that has met them will not find their isomorphs."""
+        """Search for a while. It starts from rivals' entries too, which also keeps it from finding their isomorphs."""
         cancel, until = Cancel(), monotonic() + LOOK_SECONDS
 
         def work() -> None:

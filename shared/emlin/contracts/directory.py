@@ -1,7 +1,7 @@
 """The directory, which lists the installation's players and each game's scopes."""
 
 from collections.abc import Callable
-from typing import Generic, NamedTuple, TypeVar
+from typing import ClassVar, Generic, NamedTuple, TypeVar
 
 from emlin.contracts.base import Event, Scope
 from emlin.contracts.values import Name, Reason, Slug
@@ -21,11 +21,8 @@ class Listing(NamedTuple, Generic[Listed]):
 
 
 class PlayerEvent(Event):
+    stream: ClassVar[str] = "players"
     player: Slug
-
-    @property
-    def stream(self) -> str:
-        return "players"
 
 
 class PlayerAdded(PlayerEvent):
@@ -37,7 +34,7 @@ class PlayerAdded(PlayerEvent):
 
 
 class CredentialIssued(PlayerEvent):
-    """Any earlier credential has stopped working. The secret itself is never in the log."""
+    """A player has a new credential, and any earlier one has stopped working. The secret is never in the log."""
 
 
 class CredentialRevoked(PlayerEvent):

@@ -1,4 +1,4 @@
-"""The host's rulings. Each is logged and posted with its reason."""
+"""The `emlin game` commands with which the host overrules the referee. Each is logged and posted with its reason."""
 
 import argparse
 import json

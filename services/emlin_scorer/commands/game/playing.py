@@ -1,4 +1,4 @@
-"""A player's commands."""
+"""The `emlin game` commands with which a player plays and follows a game."""
 
 import argparse
 from collections.abc import Awaitable, Callable
@@ -133,7 +133,7 @@ async def follow(options: argparse.Namespace, client: "Client") -> int:
 
 
 async def _rating(client: "Client", line: PuzzleLine) -> Rating:
-    """The rating that the line claims, or else the referee's own."""
+    """Give the rating that the line claims, or else get the referee's own."""
     if line.rating:
         return line.rating
     checked = await client.check(line.grid)

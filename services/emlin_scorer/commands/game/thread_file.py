@@ -43,7 +43,7 @@ Post = TypeVar("Post", bound=SavedPost)
 
 
 def read_posts(name: str, model: type[Post]) -> Iterator[tuple[int, Post]]:
-    """Each post with its line number. Blank lines and lines that begin with # are passed over."""
+    """Yield each post with its line number. Blank lines and lines that begin with # are skipped."""
     for number, line in enumerate(
         read_text(name, FILE_BYTES_MAX).replace("\r\n", "\n").replace("\r", "\n").split("\n"), 1
     ):

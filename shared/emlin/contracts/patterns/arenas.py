@@ -1,6 +1,6 @@
 """Arenas. Each is a named series of games, with its own rules, dealer queue and venue."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 from emlin.contracts.base import Event, Scope
 from emlin.contracts.directory import Listing
@@ -15,18 +15,15 @@ def arena_scope(arena: str) -> Scope:
 
 
 def arena_of(scope: str) -> str | None:
-    """The arena whose games a scope holds, if it holds any."""
+    """Name the arena whose games a scope holds, if it holds any."""
     domain, arena = Scope.parse(scope)
     return arena if domain == "patterns" else None
 
 
 class ArenaCreated(Event):
+    stream: ClassVar[str] = "arenas"
     arena: Slug
     venue: Venue = "bus"
-
-    @property
-    def stream(self) -> str:
-        return "arenas"
 
     @property
     def key(self) -> str:

@@ -1,6 +1,6 @@
-"""The dealer queue. None of it is public."""
+"""The dealer queue's events, none of which is public."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 from emlin.contracts.base import Event, only_for
 from emlin.contracts.patterns.puzzles import Deal
@@ -10,9 +10,7 @@ QUEUE_STREAM = "dealer-queue"
 
 
 class QueueEvent(Event):
-    @property
-    def stream(self) -> str:
-        return QUEUE_STREAM
+    stream: ClassVar[str] = QUEUE_STREAM
 
 
 class DealRulesNoted(QueueEvent):

@@ -1,6 +1,6 @@
 """What the scorer records. A game's own stream holds all that is needed to judge it again."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 from emlin.contracts.base import Event, Model, PublicEvent
 from emlin.contracts.patterns.puzzles import Deal, Listed, Puzzle
@@ -43,9 +43,7 @@ def backstage_stream(number: int) -> str:
 class SeriesEvent(PublicEvent):
     """The few events that outlast a game."""
 
-    @property
-    def stream(self) -> str:
-        return SERIES_STREAM
+    stream: ClassVar[str] = SERIES_STREAM
 
 
 class RulesAdopted(SeriesEvent):
@@ -249,13 +247,11 @@ class RequestAnswered(GameEvent):
     at: Time
 
 
-class Speech(PublicEvent):
-    @property
-    def stream(self) -> str:
-        return "referee"
+class RefereeEvent(PublicEvent):
+    stream: ClassVar[str] = "referee"
 
 
-class Announced(Speech):
+class Announced(RefereeEvent):
     """One of the referee's posts, in BBCode."""
 
     game: int | None
@@ -265,7 +261,7 @@ class Announced(Speech):
     posts: tuple[str, ...] = ()  # The players' posts that it answers.
 
 
-class PostIgnored(Speech):
+class PostIgnored(RefereeEvent):
     """A post that looked like play, but changes nothing."""
 
     post: str
@@ -277,8 +273,5 @@ class PostIgnored(Speech):
 class AlarmSet(Event):
     """Asks the venue to report its clock once this time has come. It replaces the alarm before it."""
 
+    stream: ClassVar[str] = "alarm"
     at: Time | None
-
-    @property
-    def stream(self) -> str:
-        return "alarm"

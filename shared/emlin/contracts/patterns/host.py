@@ -1,6 +1,6 @@
 """The host's orders, and what the referee tells the host. The scorer answers every order."""
 
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 from pydantic import Field, JsonValue
 
@@ -15,9 +15,7 @@ GameNumber = Annotated[int, Field(ge=1, le=999_999)]
 
 
 class HostEvent(Event):
-    @property
-    def stream(self) -> str:
-        return "host"
+    stream: ClassVar[str] = "host"
 
 
 class Order(HostEvent):
@@ -63,7 +61,7 @@ class ClosingOrdered(Overruling):
 
 
 class RejudgeOrdered(Overruling):
-    """Changes nothing until it is confirmed. The ratings are those that the game lacks, or has wrong."""
+    """Proposes to judge a game again. The ratings are those that the game lacks, or has wrong."""
 
     game: int
     changes: dict[str, JsonValue] = Field(default_factory=dict)

@@ -1,7 +1,7 @@
 """How a submission would be ruled, and the record of one that was held back for that reason."""
 
 from hashlib import sha256
-from typing import Literal, Self
+from typing import ClassVar, Literal, Self
 
 from emlin.contracts.base import Event, Model
 from emlin.contracts.patterns.game import Outcome
@@ -48,9 +48,7 @@ class PostHeldBack(Event):
     def stands_for(self, post: PostReceived) -> bool:
         return self == self.of(post, self.preview)
 
-    @property
-    def stream(self) -> str:
-        return "held-back"
+    stream: ClassVar[str] = "held-back"
 
     @property
     def key(self) -> str:

@@ -62,40 +62,40 @@ class ArenaRequest(Request):
     arena: Slug = DEFAULT_ARENA
 
 
-class Act(ArenaRequest):
-    """Sending it again with the same key records nothing more."""
+class RecordedRequest(ArenaRequest):
+    """A request that is added to the log. Sending it again with the same key records nothing more."""
 
     is_recorded = True
     key: Key
 
 
-class Publish(Act):
-    """With `if_accepted`, a submission that would not be accepted is refused as held-back, and is not published."""
+class PublicRequest(RecordedRequest):
+    """A request that is published. With `if_accepted`, a submission that would not be accepted is held back."""
 
     if_accepted: bool = Field(False, exclude_if=not_)  # Sent only when set, since an older referee would refuse it.
 
 
-class Post(Publish):
+class Post(PublicRequest):
     body: PostText
 
 
-class Submit(Publish, Claim):
+class Submit(PublicRequest, Claim):
     pass
 
 
-class Resign(Act):
+class Resign(RecordedRequest):
     pass
 
 
-class Rejoin(Act):
+class Rejoin(RecordedRequest):
     pass
 
 
-class More(Act):
+class More(RecordedRequest):
     puzzles: Annotated[tuple[Claim, ...], Field(min_length=1, max_length=BATCH_MAX)]
 
 
-class Offer(Act, Claim):
+class Offer(RecordedRequest, Claim):
     pass
 
 
@@ -116,7 +116,7 @@ class GetFeed(ArenaRequest):
 
 
 class Receipt(Model):
-    """The request is in Postgres. What comes of it follows the cursor in the feed."""
+    """Says that the request is in Postgres. What comes of it follows the cursor in the feed."""
 
     post: str
     at: Time

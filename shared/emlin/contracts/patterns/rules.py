@@ -220,11 +220,11 @@ class Rules(Grammar):
 
     @classmethod
     def standard(cls) -> "Rules":
-        """Version 1.8 of the published rules, with the lists as games 1 to 460 left them."""
+        """Give version 1.8 of the published rules, with the lists as games 1 to 460 left them."""
         return cls.model_validate(STANDARD)
 
     def changed(self, changes: Mapping[str, object]) -> "Rules":
-        """These rules with some settings replaced, named in any letter case. Raises ValidationError."""
+        """Copy these rules with some settings replaced, named in any letter case. Raises ValidationError."""
         named = {name.lower().replace("-", "_"): value for name, value in changes.items()}
         return Rules.model_validate(self.model_dump(mode="json") | named)
 

@@ -1,6 +1,6 @@
 """What a venue reports, and what the validator makes of it. Both keep the venue's order."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 from emlin.contracts.base import Event, Model, PublicEvent
 from emlin.contracts.patterns.puzzles import Deal, Puzzle
@@ -21,11 +21,9 @@ class Authored(Model):
 
 
 class VenueEvent(PublicEvent):
-    """Where a venue's time is None, it is the time at which the log took the event. The bus has no other clock."""
+    """A venue's report. A time of None means when the log took the event, since the bus has no other clock."""
 
-    @property
-    def stream(self) -> str:
-        return "venue"
+    stream: ClassVar[str] = "venue"
 
 
 class PostReceived(VenueEvent, Authored):
@@ -76,12 +74,9 @@ class AnnouncementPosted(VenueEvent):
 class MessageReceived(Event, Authored):
     """A private message to the referee."""
 
+    stream: ClassVar[str] = "messages"
     subject: PostText
     body: PostText
-
-    @property
-    def stream(self) -> str:
-        return "messages"
 
     @property
     def key(self) -> str:
@@ -89,9 +84,7 @@ class MessageReceived(Event, Authored):
 
 
 class Reading(Event):
-    @property
-    def stream(self) -> str:
-        return "readings"
+    stream: ClassVar[str] = "readings"
 
 
 class PostRead(Reading, Authored):
@@ -130,8 +123,5 @@ class OfferRead(Reading, Authored):
 
 
 class GrammarAdopted(Event):
+    stream: ClassVar[str] = "grammar"
     grammar: Grammar
-
-    @property
-    def stream(self) -> str:
-        return "grammar"
