@@ -1,5 +1,6 @@
 """Runs the gateway: the router, every plug-in's request handler, and the checks of the log's clock."""
 
+from emlin.contracts.registry import all_calls
 from emlin.errors import Unreachable
 from emlin.platform.bus.connection import connect
 from emlin.platform.plugins import plugins, resolve
@@ -13,6 +14,7 @@ from emlin_gateway.router import RequestRouter, Route
 async def serve(context: Context) -> None:
     if not context.settings.gateway_url:
         raise Unreachable("gateway_url is not set; the gateway needs a user in the bots' account")
+    all_calls()  # Raises BadInput if two plug-ins claim one request's name.
     async with connect(context.settings.gateway_url, client=EdgeClient()) as edge:
         hosted = {name: plugin for name, plugin in plugins() if plugin.requests}
         handlers = {name: resolve(plugin.requests)(context, edge) for name, plugin in hosted.items()}

@@ -7,7 +7,7 @@ from pkgutil import walk_packages
 
 from emlin.contracts.base import EVENT_TYPES, Event
 from emlin.contracts.requests import Call, Refused
-from emlin.platform.plugins import parts, plugins, resolve
+from emlin.platform.plugins import merge_named, plugins, resolve
 
 _OWN_CONTRACTS = ("emlin.contracts.directory", "emlin.contracts.jobs", "emlin.contracts.pause")
 
@@ -32,7 +32,7 @@ def event_named(name: str) -> type[Event] | None:
 
 def all_calls() -> dict[str, Call]:
     """List every request that the gateway takes, by name."""
-    return {name: call for calls in parts("calls") for name, call in calls.items()}
+    return merge_named("request", lambda plugin: resolve(plugin.calls) if plugin.calls else {})
 
 
 @cache
