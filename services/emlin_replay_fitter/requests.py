@@ -1,22 +1,39 @@
-"""The door to the replay fitter. A player is a team, and reaches only its own shelf."""
+"""Loong's requests in the gateway. A player is a team, and reaches only its own storage."""
 
 from nats.aio.client import Client
 
+from emlin.client.loong_repository import TeamRepository, Upload
 from emlin.contracts.base import Model
+from emlin.contracts.loong.requests import AddGame, CollectionSummary
 from emlin.contracts.loong.values import SCOPE
-from emlin.contracts.requests import Request
+from emlin.contracts.requests import Refusal, Refused, Request
+from emlin.platform.bus.connection import NATS_ERRORS
 from emlin.platform.service import Context
 from emlin.platform.watch import Watch
-from emlin_replay_fitter.storage import Shelves
+
+UPLOAD_SUBJECT = "loong.{verb}.{team}"  # On the services' own account.
+ANSWER_SECONDS = 30
 
 
 class LoongHandler:
     def __init__(self, context: Context, edge: Client) -> None:
-        self._watch = Watch(context, SCOPE)
-        self._shelves = Shelves(context.log, self._watch)
+        self._nats, self._watch = context.nats, Watch(context, SCOPE)
+        self._repository = TeamRepository(context.log, self._watch)
 
     async def run(self) -> None:
-        await self._watch.keep()
+        await self._watch.run()
 
     async def answer(self, player: str, request: Request) -> Model:
-        return await self._shelves.answer(player, request)
+        """Answer from the log, but forward an upload to a replay fitter, so that no file is decoded in the gateway."""
+        if not isinstance(request, Upload):
+            return await self._repository.answer(player, request)
+        subject = UPLOAD_SUBJECT.format(verb="add" if isinstance(request, AddGame) else "open", team=player)
+        try:
+            reply = (await self._nats.request(subject, request.model_dump_json().encode(), ANSWER_SECONDS)).data
+        except NATS_ERRORS:
+            raise Refused(
+                "unavailable", "no replay fitter answers just now; send the same request again", 0.5
+            ) from None
+        if reply.startswith(b'{"error":'):
+            raise Refused.of(Refusal.model_validate_json(reply))
+        return CollectionSummary.model_validate_json(reply)

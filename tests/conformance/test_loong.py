@@ -16,8 +16,8 @@ from emlin.cli import main
 from emlin.loong import script
 from emlin.loong.checking import explains
 from emlin.loong.regenerating import read_points
-from tests.loong.manual import commands
-from tests.loong.toys import EXAMPLES, PUBLISHED_PATH
+from tests.docs.manual import commands_in
+from tests.loong.toys import EXAMPLES, PUBLISHED_PATH, run_as_typed
 
 DENSE = ["arena-unchanged", "devil-retimed", "dilemma-ten-dragons", "schooltime-mixed"]
 CASES = [*DENSE, "trophy-sparse", "slithery-hidden"]
@@ -115,13 +115,13 @@ def test_the_manuals_commands_with_builds_work_as_typed(tmp_path, monkeypatch):
     shutil.copytree(EXAMPLES, tmp_path / "examples/loong")
     monkeypatch.chdir(tmp_path)
 
-    typed = [command for command in commands("Regenerating") if "--build" in command.words]
+    typed = [command for command, _ in commands_in("docs/loong.md") if "--build" in command]
 
-    assert [command.run() for command in typed] == [0, 0]
-    ladder, local = (json.loads(Path(f"{command.words[-1]}.json").read_text()) for command in typed)
+    assert [run_as_typed(command) for command in typed] == [0, 0]
+    ladder, local = (json.loads(Path(f"{command.split()[-1]}.json").read_text()) for command in typed)
     assert (ladder["mode"], "opponent's CPU points cannot be recovered" in ladder["notes"][0]) == ("ladder", True)
     assert (local["mode"], local["compared"][-1]) == ("local", f"points of {local['turns']} turns")
-    assert read_points(f"{typed[1].words[-1]}.points.tsv") == read_points(EXAMPLES / "local.points.tsv")
+    assert read_points(f"{typed[1].split()[-1]}.points.tsv") == read_points(EXAMPLES / "local.points.tsv")
 
 
 def test_another_build_or_other_points_fail_the_comparison(tmp_path):

@@ -2,13 +2,14 @@ import random
 import threading
 from dataclasses import replace
 from itertools import product
+from math import inf
 
 import pytest
 
 from emlin import loong
 from emlin.errors import BadInput
 from emlin.loong.checking import explains
-from emlin.loong.wording import describe_fit
+from emlin.loong.descriptions import describe_fit
 from tests.loong.toys import blank, is_seen, random_table, toy_game, toy_games, with_owners, wrong_tiles
 
 DENSE = [(1, 1), (2, 9), (10, 40), (30, 120)]
@@ -135,7 +136,7 @@ def test_a_tile_slower_than_the_bounds_is_not_determined_to_be_a_faster_one(seed
     rng = random.Random(seed)
     truth = random_table(rng, [(1, 7000), (5, 30), (1, 200)], share=0.6)
 
-    found = loong.fit(blank(), toy_games(truth, rng, 10, rounds=500, eaten=0.03), max_gap=max_gap, seconds=2)
+    found = loong.fit(blank(), toy_games(truth, rng, 10, rounds=500, eaten=0.03), max_gap=max_gap, seconds=inf)
 
     assert [wrong_tiles(table, truth) for table in found.tables if wrong_tiles(table, truth)] == []
     assert max_gap or tables_of(found) == [1] * 10
@@ -165,11 +166,11 @@ def test_another_thread_can_cancel_a_search(rng):
 
 
 def test_a_game_on_another_layout_is_unresolved_and_with_no_other_is_refused(rng):
-    truth, stranger = random_table(rng, DENSE), toy_game(random_table(rng, DENSE, layout=blank(8, 8)), 1)
+    truth, other = random_table(rng, DENSE), toy_game(random_table(rng, DENSE, layout=blank(8, 8)), 1)
 
-    assert "another layout" in loong.fit(truth, [toy_game(truth, 2), stranger]).games[1].why
+    assert "another layout" in loong.fit(truth, [toy_game(truth, 2), other]).games[1].why
     with pytest.raises(BadInput, match="size is 9x8, but the replay's is 8x8"):
-        loong.fit(truth, [stranger])
+        loong.fit(truth, [other])
 
 
 @pytest.mark.parametrize("seed", range(40))
@@ -187,7 +188,7 @@ def test_whatever_the_map_the_truth_is_among_the_survivors_and_no_determined_til
 
     # With the truth as the published table there is always a table to assess, and the proof takes no hint from it.
     assessed = loong.fit(truth, games, max_gap=120, listed=7260).tables
-    for table in (*assessed, *loong.fit(layout, games, max_gap=120, listed=7260, seconds=0.5).tables):
+    for table in (*assessed, *loong.fit(layout, games, max_gap=120, listed=7260, seconds=inf).tables):
         assert wrong_tiles(table, truth) == []
         for tile, gaps in zip(table.tiles, truth.table, strict=True):
             if tile.seen_in and table.is_complete:

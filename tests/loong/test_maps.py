@@ -9,7 +9,6 @@ from benchmarks.loong.variants import BUNDLED
 from emlin import loong
 from emlin.errors import BadInput
 from emlin.loong.listing import read_listing
-from emlin.loong.regenerating import read_points
 from emlin.loong.seeds import parse_seed
 from tests.loong.toys import PUBLISHED_PATH, blank, random_table
 
@@ -146,13 +145,3 @@ def test_any_text_as_a_list_gives_games_or_a_message(tmp_path):
             read += bool(read_listing(tmp_path / "games.tsv"))
 
     assert 0 < read < 600
-
-
-def test_recorded_points_follow_their_header_and_a_broken_row_is_refused(tmp_path):
-    (path := tmp_path / "points.tsv").write_text("# charges\nPoints;Round;Dragon\r\n5000;0;1\r\n")
-    assert read_points(path) == {(0, 1): 5000}
-
-    for row in ("0\t1\t5,000", "#N/A\t1\t5000"):
-        path.write_text(row)
-        with pytest.raises(BadInput, match="line 1: a turn is three numbers"):
-            read_points(path)

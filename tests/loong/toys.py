@@ -1,11 +1,13 @@
 """The spawn rules written again, plainly, and games made from them in which pearls are eaten and dropped at random."""
 
 import random
+import shlex
 from pathlib import Path
 
 from benchmarks.loong.example import VARIANT, lily_pond
 from emlin import loong
 from emlin._native import ffi
+from emlin.cli import main
 
 EXAMPLES = Path(__file__).parents[2] / "examples/loong"
 PUBLISHED_PATH = EXAMPLES / "maps/lily-pond.map"
@@ -102,6 +104,11 @@ def wrong_tiles(table, truth, wanted=lambda tile: tile.status == "determined"):
 
 def is_seen(tile):
     return tile.seen_in
+
+
+def run_as_typed(command):
+    """Run one of the manual's commands in this process, and return its exit status."""
+    return main(shlex.split(command, comments=True)[1:])
 
 
 async def upload(fitter, *numbers):

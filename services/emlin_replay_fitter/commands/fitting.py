@@ -1,3 +1,5 @@
+"""The command that fits tables offline."""
+
 import argparse
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -6,14 +8,13 @@ from typing import Any
 
 from emlin import loong
 from emlin.cli.command import Command
-from emlin.cli.options import add_json
-from emlin.cli.progress import progress_line
+from emlin.cli.progress import ProgressLine
 from emlin.errors import BadInput
-from emlin.loong.library import record_path, table_files, table_path
-from emlin.loong.wording import describe_fit
+from emlin.loong.descriptions import describe_fit
+from emlin.loong.library import record_path
 from emlin.platform.files import require_new, write_new
 from emlin.platform.text import printable
-from emlin_replay_fitter.commands.common import add_bounds, show
+from emlin_replay_fitter.commands.common import add_bounds, add_output, show, table_files, table_path
 
 
 def fit(options: argparse.Namespace) -> int:
@@ -28,14 +29,14 @@ def fit(options: argparse.Namespace) -> int:
     published, cancel = loong.load_map(options.map), loong.Cancel()
     bounds = {"max_gap": options.max_gap, "seconds": options.seconds, "listed": options.list}
     # In a thread, since Python sees Ctrl-C only between native calls.
-    with progress_line() as tell, ThreadPoolExecutor(1) as thread:
-        tell("reading the games")
+    with ProgressLine() as progress, ThreadPoolExecutor(1) as thread:
+        progress("reading the games")
         games = loong.load_games(options.games)
         try:
-            found = thread.submit(loong.fit, published, games, cancel=cancel, on_step=tell, **bounds).result()
+            found = thread.submit(loong.fit, published, games, cancel=cancel, on_step=progress, **bounds).result()
         finally:
             cancel.set()
-    files = table_files([(table.map.text, table.to_json()) for table in found.tables], options.output)
+    files = table_files([(table.map, table.to_json()) for table in found.tables], options.output)
     for number, table in enumerate(found.tables if options.picture else (), 1):
         files[table_path(options.picture, number)] = loong.picture(table.map, table.tiles).encode()
     write_new(files)
@@ -59,10 +60,7 @@ def register(group: Command) -> None:
     parser = group.add("fit", fit, "emlin loong fit --map published.map --games games.tsv --output fitted.map")
     parser.add_argument("--map", required=True, metavar="FILE", help="the published map")
     parser.add_argument("--games", required=True, metavar="TSV", help="on each line a seed, a tab and a replay's path")
-    parser.add_argument(
-        "-o", "--output", required=True, type=Path, metavar="OUT.map", help="a new file, for the commonest table"
-    )
+    add_output(parser, "OUT.map", "a new file, for the commonest table", required=True)
     parser.add_argument("--picture", type=Path, metavar="OUT.svg", help="also draw each table")
     add_bounds(parser)
     parser.add_argument("--list", type=int, default=8, metavar="N", help="survivors to list for a tile; default: 8")
-    add_json(parser)

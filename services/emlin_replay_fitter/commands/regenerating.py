@@ -1,3 +1,5 @@
+"""The command that rebuilds a full replay."""
+
 import argparse
 import json
 import sys
@@ -5,14 +7,13 @@ from pathlib import Path
 
 from emlin import loong
 from emlin.cli.command import Command
-from emlin.cli.options import add_json
-from emlin.cli.progress import progress_line
+from emlin.cli.progress import ProgressLine
 from emlin.errors import BadInput
 from emlin.loong.regenerating import read_points, write_points
 from emlin.loong.replays import REPLAY_BYTES_MAX
 from emlin.loong.toolkit import require_toolkit
 from emlin.platform.files import read_bytes, require_new, write_new
-from emlin_replay_fitter.commands.common import add_folders, add_replay, library_of, load_table, show
+from emlin_replay_fitter.commands.common import add_folders, add_output, add_replay, library_of, load_table, show
 
 
 def _builds(options: argparse.Namespace) -> dict[str, Path]:
@@ -36,8 +37,8 @@ def regenerate(options: argparse.Namespace) -> int:
         raise BadInput("give either --map, or the folders --maps and --variants")
     table, tiles = load_table(source := options.map or str(library_of(options).lookup(game).path))
     try:
-        with progress_line() as tell:
-            tell("starting the engine")
+        with ProgressLine() as progress:
+            progress("starting the engine")
             made = loong.regenerate(
                 content,
                 table,
@@ -47,7 +48,7 @@ def regenerate(options: argparse.Namespace) -> int:
                 points=read_points(options.points) if options.points else None,
                 engine=options.engine,
                 name=options.replay,
-                on_round=lambda number: tell(f"round {number + 1} of {game.rounds}"),
+                on_round=lambda number: progress(f"round {number + 1} of {game.rounds}"),
             )
     except loong.Diverged as difference:
         print(f"emlin loong: nothing was written, since a comparison failed: {difference}", file=sys.stderr)
@@ -66,12 +67,9 @@ def register(group: Command) -> None:
     add_replay(parser)
     add_folders(parser)
     parser.add_argument("--map", metavar="FILE", help="the table to use, in place of the folders")
-    parser.add_argument(
-        "-o", "--output", required=True, type=Path, metavar="OUT", help="a new file, for the full replay"
-    )
+    add_output(parser, "OUT", "a new file, for the full replay", required=True)
     kinds = "a folder with main.py or with C or C++ sources, or a .wasm file"
     parser.add_argument("--build", action="append", default=[], type=Path, metavar="BOT", help=f"{kinds}; up to two")
     parser.add_argument("--side", action="append", default=[], type=str.upper, choices=("A", "B"), help="its team")
     parser.add_argument("--points", metavar="TSV", help="a local game's recorded charges: round, dragon and points")
     parser.add_argument("--engine", type=Path, metavar="WASM", help="another toolkit's unswbc_engine.wasm")
-    add_json(parser)

@@ -1,4 +1,4 @@
-"""Holding known tables against games."""
+"""The commands that check known tables against games."""
 
 import argparse
 from collections.abc import Iterator
@@ -7,13 +7,13 @@ from pathlib import Path
 
 from emlin import loong
 from emlin.cli.command import Command
-from emlin.cli.options import add_json
-from emlin.cli.progress import progress_line
+from emlin.cli.progress import ProgressLine
 from emlin.errors import BadInput
-from emlin.loong.library import RECORD_BYTES_MAX, Surveyed, record_path
-from emlin.loong.listing import Listed, read_listing
+from emlin.loong.findings import RECORD_BYTES_MAX
+from emlin.loong.library import SurveyCounts, record_path
+from emlin.loong.listing import ListedGame, read_listing
 from emlin.platform.files import read_bytes, require_new, write_new
-from emlin_replay_fitter.commands.common import add_folders, add_replay, library_of, show
+from emlin_replay_fitter.commands.common import add_folders, add_output, add_replay, library_of, show
 
 OTHER_DRAGONS = "The replay starts with other dragons than the map; the replay's were used."
 
@@ -53,14 +53,14 @@ def lookup(options: argparse.Namespace) -> int:
 def survey(options: argparse.Namespace) -> int:
     """Count, for each map name, the games that the published table explains, those of each variant, and the rest."""
     listing = read_listing(options.games) if options.games else []
-    listing += [Listed(str(path), path, None) for path in options.replays]
+    listing += [ListedGame(str(path), path, None) for path in options.replays]
     if not listing:
         raise BadInput("name the replays, or list them in a TSV with --games")
 
     def games() -> Iterator[loong.Game]:
-        with progress_line() as tell:
+        with ProgressLine() as progress:
             for number, listed in enumerate(listing, 1):
-                tell(f"game {number} of {len(listing)}")
+                progress(f"game {number} of {len(listing)}")
                 yield listed.load()
 
     surveyed = loong.survey(library_of(options), games())
@@ -69,7 +69,7 @@ def survey(options: argparse.Namespace) -> int:
     return 0
 
 
-def _describe(name: str, surveyed: Surveyed) -> Iterator[str]:
+def _describe(name: str, surveyed: SurveyCounts) -> Iterator[str]:
     yield f"{name or '(no name)'}: {surveyed.games} games"
     yield f"{surveyed.published:>6} published"
     yield from (f"{count:>6} {path}" for path, count in surveyed.variants.most_common())
@@ -82,16 +82,13 @@ def register(group: Command) -> None:
     parser = group.add("check", check, "emlin loong check --map published.map --replay game.replay")
     parser.add_argument("--map", required=True, metavar="FILE", help="the table to try")
     add_replay(parser)
-    add_json(parser)
 
     parser = group.add("lookup", lookup, "emlin loong lookup --replay game.replay --maps maps --variants variants")
     add_replay(parser)
     add_folders(parser)
-    parser.add_argument("-o", "--output", type=Path, metavar="FILE", help="write the replay's own map, with that table")
-    add_json(parser)
+    add_output(parser, "FILE", "write the replay's own map, with that table")
 
     parser = group.add("survey", survey, "emlin loong survey --games games.tsv --maps maps --variants variants")
     parser.add_argument("replays", nargs="*", type=Path, metavar="REPLAY", help="replays that hold their seeds")
     parser.add_argument("--games", metavar="TSV", help="a list of seeds and replays")
     add_folders(parser)
-    add_json(parser)

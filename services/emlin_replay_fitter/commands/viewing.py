@@ -1,15 +1,13 @@
-"""Showing a table, and a game's countdowns."""
+"""The commands that show a table, and a game's countdowns."""
 
 import argparse
 import sys
-from pathlib import Path
 
 from emlin import loong
 from emlin.cli.command import Command
-from emlin.cli.options import add_json
 from emlin.errors import BadInput
 from emlin.platform.files import write_new
-from emlin_replay_fitter.commands.common import add_folders, add_replay, library_of, load_table
+from emlin_replay_fitter.commands.common import add_folders, add_output, add_replay, library_of, load_table
 
 _JSON_ROW = '{{"round": {}, "x": {}, "y": {}, "countdown": {}, "basis": "{}"}}\n'
 _TSV_ROW = "{}\t{}\t{}\t{}\t{}\n"
@@ -73,10 +71,9 @@ def register(group: Command) -> None:
     add_folders(parser)
     parser.add_argument("--round", action="append", type=int, metavar="N", help="only this round; repeatable")
     parser.add_argument("--tile", action="append", type=_place, metavar="X,Y", help="only this tile; repeatable")
-    add_json(parser)
 
     parser = group.add("picture", picture, "emlin loong picture --map fitted.map --output fitted.svg")
     parser.add_argument("--map", required=True, metavar="FILE", help="the table to draw")
-    parser.add_argument("-o", "--output", required=True, type=Path, metavar="OUT.svg", help="a new file")
+    add_output(parser, "OUT.svg", "a new file", required=True)
     add_replay(parser, required=False)
     parser.add_argument("--round", type=int, metavar="N", help="default: 0")

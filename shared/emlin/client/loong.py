@@ -1,14 +1,15 @@
-"""Having a running emlin keep and fit Loong replays, for a team or for an operator."""
+"""The client with which a team or an operator has a running emlin store and fit Loong replays."""
 
 from collections.abc import Awaitable, Callable
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
+from functools import partial
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self, cast
 
 from emlin.client.session import LONG_POLL_SECONDS, Client
 from emlin.contracts.loong.requests import CALLS, Collections, CollectionSummary, FilePart, FitState
 from emlin.contracts.loong.values import PART_BYTES_MAX, PARTS_MAX
 from emlin.contracts.requests import Refused, reading_request
-from emlin.loong.maps import Map
-from emlin.loong.serving import map_from, record_from
+from emlin.loong.findings import decode_record
+from emlin.loong.maps import Map, decode_map
 
 if TYPE_CHECKING:
     from emlin.eventlog.store import EventLog
@@ -20,7 +21,7 @@ class Fitted(NamedTuple):
 
 
 class Fitter:
-    """Every call is safe to repeat, and raises Refused if the service says no."""
+    """Uploads replays and fetches fits. Every call is safe to repeat, and raises Refused if the service says no."""
 
     def __init__(self, ask: Callable[..., Awaitable[Any]]) -> None:
         self._ask = ask
@@ -31,15 +32,15 @@ class Fitter:
 
     @classmethod
     def for_operator(cls, log: "EventLog") -> Self:
-        """The operators have a shelf of their own, which no team can see."""
-        from emlin_replay_fitter.storage import Shelves
+        """Work straight on the log, in the operators' own storage, which no team can see."""
+        from emlin.client.loong_repository import TeamRepository  # It imports asyncpg, which a team does not need.
 
-        shelves = Shelves(log)
+        repository = TeamRepository(log)
 
         async def ask(verb: str, **fields: object) -> object:
             with reading_request():
                 request = CALLS[f"loong.{verb}"].request.model_validate(fields)
-            return await shelves.answer(None, request)
+            return await repository.answer(None, request)
 
         return cls(ask)
 
@@ -52,36 +53,30 @@ class Fitter:
 
     async def open(self, collection: str, published: bytes) -> CollectionSummary:
         parts = await self._put(published, "the map")
-        summary: CollectionSummary = await self._ask("open", collection=collection, parts=parts)
-        return summary
+        return cast(CollectionSummary, await self._ask("open", collection=collection, parts=parts))
 
     async def add(self, collection: str, name: str, replay: bytes, seed: int | str | None = None) -> CollectionSummary:
-        parts, text = await self._put(replay, name), None if seed is None else str(seed)
-        summary: CollectionSummary = await self._ask("add", collection=collection, replay=name, parts=parts, seed=text)
-        return summary
+        game = {"replay": name, "parts": await self._put(replay, name), "seed": None if seed is None else str(seed)}
+        return cast(CollectionSummary, await self._ask("add", collection=collection, **game))
 
     async def remove(self, collection: str, name: str) -> CollectionSummary:
-        summary: CollectionSummary = await self._ask("remove", collection=collection, replay=name)
-        return summary
+        return cast(CollectionSummary, await self._ask("remove", collection=collection, replay=name))
 
     async def collections(self) -> Collections:
-        listed: Collections = await self._ask("list")
-        return listed
+        return cast(Collections, await self._ask("list"))
 
     async def fit(self, collection: str, on_step: Callable[[str], None] = lambda _: None, **bounds: object) -> FitState:
-        """Waits until it has finished or failed. The bounds are `max_gap` and `seconds`."""
+        """Ask for a fit, and wait until it has finished or failed. The bounds are `max_gap` and `seconds`."""
         started = await self._ask("fit", collection=collection, **bounds)
         return await self.result(collection, started.fit, on_step)
 
     async def result(
         self, collection: str, fit: int | None = None, on_step: Callable[[str], None] = lambda _: None
     ) -> FitState:
-        """Waits for a fit that was asked for earlier, by default the latest."""
-        seen = 0
+        """Wait for a fit that was asked for earlier, by default the latest."""
+        poll, seen = partial(self._ask, "result", collection=collection, wait=LONG_POLL_SECONDS), 0
         while True:
-            found: FitState = await self._ask(
-                "result", collection=collection, fit=fit, steps_seen=seen, wait=LONG_POLL_SECONDS
-            )
+            found: FitState = await poll(fit=fit, steps_seen=seen)
             for step in found.steps[seen:]:
                 on_step(step)
             if found.state != "pending":
@@ -89,16 +84,13 @@ class Fitter:
             fit, seen = found.fit, len(found.steps)
 
     async def table(self, fit: FitState, number: int = 1) -> Fitted:
-        return Fitted(
-            map_from(await self._file(fit, number, "map")), record_from(await self._file(fit, number, "record"))
-        )
+        map_file, record_file = await self._file(fit, number, "map"), await self._file(fit, number, "record")
+        return Fitted(decode_map(map_file), decode_record(record_file))
 
     async def _file(self, fit: FitState, table: int, file: Literal["map", "record"]) -> bytes:
-        content = b""
+        download, content = partial(self._ask, "download", collection=fit.collection, fit=fit.fit, table=table), b""
         while True:
-            part: FilePart = await self._ask(
-                "download", collection=fit.collection, fit=fit.fit, table=table, file=file, offset=len(content)
-            )
+            part: FilePart = await download(file=file, offset=len(content))
             content += part.data
             if len(content) >= part.size:
                 return content

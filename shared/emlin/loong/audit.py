@@ -1,4 +1,4 @@
-"""Audits the fitter's events: the shelves' rules, and each finding against the stored replays.
+"""Audits the fitter's events: the rules of each team's storage, and each finding against the stored replays.
 
 A search depends on the clock, so it is not run again. What it claimed is checked, and the proof is made afresh.
 """
@@ -15,12 +15,12 @@ from emlin.contracts.loong import events
 from emlin.contracts.loong.values import TableSummary
 from emlin.contracts.requests import Refused
 from emlin.loong.checking import explains
-from emlin.loong.findings import STATUSES, tiles_from_json
-from emlin.loong.maps import Map
-from emlin.loong.replays import Game
+from emlin.loong.findings import STATUSES, decode_record, tiles_from_json
+from emlin.loong.jobs import DISPATCHER
+from emlin.loong.maps import Map, decode_map
+from emlin.loong.replays import Game, parse_replay
 from emlin.loong.searching import Searcher
-from emlin.loong.serving import DISPATCHER, game_from, map_from, record_from
-from emlin.loong.shelf import Shelf
+from emlin.loong.storage import Collection, TeamStorage, decide, evolve
 from emlin.platform.auditing import Shadow, Wrong, compare
 
 
@@ -28,7 +28,7 @@ class Audit:
     def __init__(self, *, public: bool, blobs: Mapping[str, bytes]) -> None:
         self.counts: Counter[str] = Counter()
         self._blobs = blobs
-        self._shelves: dict[str | None, Shelf] = {}
+        self._storages: dict[str | None, TeamStorage] = {}
         self._dispatcher = Shadow(DISPATCHER, (events.LoongFitFinished, events.LoongFitFailed))
         self._jobs: dict[str, Event] = {}
 
@@ -40,57 +40,51 @@ class Audit:
         decided = self._dispatcher.see(event, position, cause, at)
         self._jobs |= {each.job: each for each in decided if isinstance(each, JobRequested)}
         if isinstance(event, events.LoongEvent):
-            shelf = self._shelves.setdefault(event.team, Shelf(event.team))
+            storage = self._storages.get(event.team) or TeamStorage(event.team)
             try:
-                if isinstance(event, events.LoongShelfEvent):
-                    self._check_change(shelf, event)
-                elif isinstance(event, events.LoongFitFinished):
-                    self._check_fit(shelf, event)
-                shelf.evolve(event)
+                if isinstance(event, events.LoongStorageEvent):
+                    self._check_change(storage, event)
+                elif isinstance(event, events.LoongFitEvent):
+                    self._check_fit(storage.collection(event.collection), event)
             except Refused as refused:
                 raise Wrong(f"should have been refused: {refused}") from None
+            self._storages[event.team] = evolve(storage, event)
 
-    def _blob(self, name: str) -> bytes:
-        if name not in self._blobs:
-            raise Wrong(f"needs the blob {name}, which is missing")
-        return self._blobs[name]
+    def _file(self, *parts: str) -> bytes:
+        if missing := [name for name in parts if name not in self._blobs]:
+            raise Wrong(f"needs the blob {missing[0]}, which is missing")
+        return b"".join(self._blobs[name] for name in parts)
 
-    def _check_change(self, shelf: Shelf, event: events.LoongShelfEvent) -> None:
-        if event.change != shelf.changes + 1:
-            raise Wrong(f"is change {event.change} of its shelf, but it should be {shelf.changes + 1}")
+    def _check_change(self, storage: TeamStorage, event: events.LoongStorageEvent) -> None:
         match event:
-            case events.LoongPartStored() if len(self._blob(event.part)) != event.size:
-                raise Wrong(f"has size {event.size}, but the part has {len(self._blob(event.part))} bytes")
-            case events.LoongFitRequested() if event.fit != shelf.next_fit(event.collection, event.bounds).fit:
+            case events.LoongPartStored() if len(self._file(event.part)) != event.size:
+                raise Wrong(f"has size {event.size}, but the part has {len(self._file(event.part))} bytes")
+            case events.LoongFitRequested() if event.fit != len(storage.collection(event.collection).fits) + 1:
                 raise Wrong(f"should not be fit {event.fit}")
         # A fit that ended while this was being decided may have used up the quota.
-        quota, shelf.quota = shelf.quota, shelf.quota if isinstance(event, events.LoongQuotaSet) else 2**63
-        is_news, shelf.quota = shelf.is_news(event), quota
-        if not is_news:
+        if not decide(storage._replace(used=-(2**63)), event):
             raise Wrong("changes nothing")
 
-    def _check_fit(self, shelf: Shelf, event: events.LoongFitFinished) -> None:
-        collection = shelf.collection(event.collection)
-        published = map_from(b"".join(map(self._blob, collection.opened.parts)))
-        games = {name: game_from(added, self._blob) for name, added in collection.fitting(event.fit).games.items()}
+    def _check_fit(self, collection: Collection, event: events.LoongFitEvent) -> None:
+        added = collection.fit(event.fit).games
+        if not isinstance(event, events.LoongFitFinished):
+            return
+        published = decode_map(self._file(*collection.opened.parts))
+        games = {name: parse_replay(self._file(*each.parts), each.seed, name) for name, each in added.items()}
         if [(each.replay, each.seed) for each in event.report.games] != [(n, str(g.seed)) for n, g in games.items()]:
             raise Wrong("does not report on the games that the collection held")
         tables = [self._check_table(summary, published, games) for summary in event.report.tables]
         for outcome in event.report.games:
-            fitting = (
-                number for number, each in enumerate([published, *tables]) if explains(each, games[outcome.replay])
-            )
-            due = next(fitting, None)
+            game = games[outcome.replay]
+            due = next((number for number, each in enumerate([published, *tables]) if explains(each, game)), None)
             if (outcome.table, outcome.status) != (due, "unresolved" if due is None else "explained"):
-                raise Wrong(
-                    f"calls {outcome.replay!r} {outcome.status} (table {outcome.table}), but its table is {due}"
-                )
+                raise Wrong(f"calls {game.name!r} {outcome.status} (table {outcome.table}), but its table is {due}")
         self.counts["Loong fits"] += 1
 
     def _check_table(self, summary: TableSummary, published: Map, games: dict[str, Game]) -> Map:
-        table = map_from(self._blob(summary.map))
+        table = decode_map(self._file(summary.map))
         try:
-            record = record_from(self._blob(summary.record))
+            record = decode_record(self._file(summary.record))
             tiles, evidence = tiles_from_json(record["tiles"]), [games[name] for name in record["evidence"]]
         except (ValueError, TypeError, KeyError, OSError, EOFError, zlib.error):
             raise Wrong("names a record that is not one") from None
@@ -100,9 +94,8 @@ class Audit:
         if not all(explains(table, game) for game in evidence) or not 1 <= summary.max_gap <= 65_535:
             raise Wrong("rests a table on a game that it does not explain")
         if counts["determined"]:
-            proved = (
-                Searcher(published, summary.max_gap, inf).prove(evidence).tiles(table, published) if evidence else ()
-            )
+            searcher = Searcher(published, summary.max_gap, inf)
+            proved = searcher.prove(evidence).tiles(table, published) if evidence else ()
             for cell, tile in enumerate(tiles):
                 if tile.status == "determined" and (not proved or proved[cell].status != "determined"):
                     raise Wrong(f"calls tile {table.place(cell)} determined, but its games do not determine it")

@@ -1,4 +1,4 @@
-"""Whether a table explains a game."""
+"""Checks whether a table explains a game."""
 
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -35,7 +35,7 @@ class Check:
 
 
 def check(candidate: Map, game: Game, *, schedule: Any = ffi.NULL) -> Check:
-    """Raises BadInput if the map's size, symmetry or edges are not the replay's."""
+    """Find a game's first contradiction of a table. Raises BadInput if their sizes, symmetries or edges differ."""
     if difference := candidate.layout_difference(game.map):
         raise BadInput(f"{game.name} was played on another layout: {difference}")
     verdict = lib.loong_check(candidate.native_board, candidate.native_table, [game.native], schedule)

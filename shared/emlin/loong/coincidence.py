@@ -1,4 +1,4 @@
-"""Telling a finding from a coincidence.
+"""Tells a finding from a coincidence.
 
 With a pair of its own for every tile, some table explains almost any one sparse game, even under a wrong seed. So a
 table must predict more than it takes to describe: a surplus of n bits has a chance of about 2^-n.
@@ -39,14 +39,14 @@ def _surprise(table: Map, game: Game) -> Surprise:
     return Surprise(bits, seen, repeats, needs_seed)
 
 
-def is_telling(table: Map, game: Game) -> bool:
-    """Whether a game that the table explains shows enough for that to be more than chance."""
+def is_significant(table: Map, game: Game) -> bool:
+    """Say whether a game that the table explains shows enough for that to be more than chance."""
     surprise = _surprise(table, game)
     return (surprise.bits.total() if surprise.needs_seed else surprise.repeats) >= MARGIN_BITS
 
 
 def _choice_bits(chosen: int, among: int) -> float:
-    """For saying which they are."""
+    """Count the bits that it takes to say which items are the chosen ones."""
     return sum(count * log2(among / count) for count in (chosen, among - chosen) if count) + log2(among + 1)
 
 

@@ -1,5 +1,8 @@
 """What a fit finds, and its form in JSON."""
 
+import gzip
+import io
+import json
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -8,12 +11,14 @@ from typing import Any, Literal, NamedTuple
 
 from emlin.loong.maps import Gaps, Map
 
+RECORD_BYTES_MAX = 256_000_000
+
 Status = Literal["determined", "ambiguous", "never-seen"]
 STATUSES: tuple[Status, ...] = ("determined", "ambiguous", "never-seen")
 
 
 class Tile(NamedTuple):
-    """Unless it is determined, its gaps are a guess. (0, 0) means disabled."""
+    """What a fit found for one tile. Unless it is determined, its gaps are a guess. (0, 0) means disabled."""
 
     x: int
     y: int
@@ -26,7 +31,7 @@ class Tile(NamedTuple):
 
 
 def tiles_from_json(items: Iterable[dict[str, Any]]) -> tuple[Tile, ...]:
-    """Raises ValueError, TypeError or KeyError."""
+    """Read the tiles of a table's record. Raises ValueError, TypeError or KeyError."""
     return tuple(
         Tile(
             x=int(item["x"]),
@@ -44,6 +49,11 @@ def tiles_from_json(items: Iterable[dict[str, Any]]) -> tuple[Tile, ...]:
 
 def _gaps(lo: int, hi: int) -> Gaps:
     return int(lo), int(hi)
+
+
+def decode_record(content: bytes) -> dict[str, Any]:
+    """Read a table's record from the gzipped JSON in which the service stores it."""
+    return dict(json.loads(gzip.GzipFile(fileobj=io.BytesIO(content)).read(RECORD_BYTES_MAX)))
 
 
 def table_hash(table: Map) -> str:

@@ -1,4 +1,4 @@
-"""Fitting a collection of games, which may mix the published table with any number of unknown ones."""
+"""Fits a collection of games, which may mix the published table with any number of unknown ones."""
 
 import time
 from collections import Counter
@@ -8,7 +8,7 @@ from dataclasses import replace
 from emlin._native import lib
 from emlin.errors import BadInput
 from emlin.loong.checking import explains
-from emlin.loong.coincidence import is_telling
+from emlin.loong.coincidence import is_significant
 from emlin.loong.findings import Fit, Outcome, Table
 from emlin.loong.listing import require_room
 from emlin.loong.maps import Map
@@ -43,13 +43,13 @@ def fit(
     cancel: Cancel | None = None,
     on_step: Callable[[str], None] = lambda _: None,
 ) -> Fit:
-    """Tries the published table, and searches for the other games' tables among those with no gap above `max_gap`.
+    """Try the published table, and search for the other games' tables among those with no gap above `max_gap`.
 
     Up to `listed` of a tile's survivors are listed. Tables from an `earlier` fit help to sort the games, and one is
     kept if the search finds none that explains as many. Raises BadInput or Cancelled.
     """
     bound = default_max_gap(published) if max_gap is None else max_gap
-    _require_sound(published, games, bound, seconds, listed)
+    _require_valid(published, games, bound, seconds, listed)
     searcher = Searcher(published, bound, time.monotonic() + seconds, listed, cancel)
     known = [game for game in games if explains(published, game)]
     on_step(f"the published table explains {len(known)} of the {len(games)} games")
@@ -78,12 +78,12 @@ def fit(
 
 
 def _widened_if_needed(searcher: Searcher, games: list[Game]) -> Searcher:
-    """A few very slow tiles would otherwise make one variant look like several."""
+    """Widen the bounds if only then can the games share a table: slow tiles can make one variant look like many."""
     wider = replace(searcher, max_gap=min(WIDENING * searcher.max_gap, MAX_GAP_LIMIT))
     return wider if searcher.compare(games).is_impossible and not wider.compare(games).is_impossible else searcher
 
 
-def _require_sound(published: Map, games: Sequence[Game], max_gap: int, seconds: float, listed: int) -> None:
+def _require_valid(published: Map, games: Sequence[Game], max_gap: int, seconds: float, listed: int) -> None:
     if not 1 <= max_gap <= MAX_GAP_LIMIT:
         raise BadInput(f"the largest gap to search must be from 1 to {MAX_GAP_LIMIT}, not {max_gap}")
     if not seconds > 0:
@@ -108,14 +108,17 @@ def _outcome(game: Game, numbers: list[int], sorter: Sorter, searcher: Searcher)
 
 
 def _assess(searcher: Searcher, table: Map, explained: list[Game], own: list[Game], variant: Variant | None) -> Table:
-    """A game that another table or mere chance explains may be a stranger, which could rule out the truth."""
-    evidence = [game for game in own if is_telling(table, game)]
+    """Work out how certain each tile is, from the games that neither another table nor chance explains.
+
+    Any other game may be of another variant, and could then rule out the true gaps.
+    """
+    evidence = [game for game in own if is_significant(table, game)]
     bound = min(max(searcher.max_gap, _largest_gap(table)), MAX_GAP_LIMIT)
     if variant and set(variant.searched) == set(evidence) and bound == searcher.max_gap:
-        answer = variant.answer
+        result = variant.result
     else:
-        answer = replace(searcher, max_gap=bound).prove(evidence or explained)
-        answer.native.is_complete &= bool(evidence)
+        result = replace(searcher, max_gap=bound).prove(evidence or explained)
+        result.native.is_complete &= bool(evidence)
     ((played, _),) = Counter(game.map.text for game in own or explained).most_common(1)
     layout = next(game.map for game in explained if game.map.text == played)
     return Table(
@@ -123,9 +126,9 @@ def _assess(searcher: Searcher, table: Map, explained: list[Game], own: list[Gam
         source="fitted" if variant else "published",
         games=tuple(game.name for game in explained),
         evidence=tuple(game.name for game in evidence),
-        tiles=answer.tiles(table, searcher.published),
+        tiles=result.tiles(table, searcher.published),
         max_gap=bound,
-        is_complete=answer.native.is_complete,
-        is_thorough=answer.native.is_thorough,
+        is_complete=result.native.is_complete,
+        is_thorough=result.native.is_thorough,
         dragons_differ=layout.dragons != searcher.published.dragons,
     )

@@ -1,42 +1,26 @@
-"""Tables on disk: a map with the record of its fit, and folders of maps in which to look a game up."""
+"""Reads tables on disk: a map with the record of its fit, and folders of maps in which to look a game up."""
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from emlin.errors import BadInput
 from emlin.loong.checking import check, explains
-from emlin.loong.findings import Tile, table_hash, tiles_from_json
+from emlin.loong.findings import RECORD_BYTES_MAX, Tile, table_hash, tiles_from_json
 from emlin.loong.maps import MAP_BYTES_MAX, Map, parse_map
 from emlin.loong.replays import Game
 from emlin.platform.files import read_text
-
-RECORD_BYTES_MAX = 256_000_000
 
 
 def record_path(map_path: Path) -> Path:
     return map_path.with_name(f"{map_path.stem}.fit.json")
 
 
-def table_files(tables: Sequence[tuple[str, object]], output: Path) -> dict[Path, bytes]:
-    """Each map's text, and its record beside it. The first is at `output`, the next at NAME-2.map, and so on."""
-    files = {}
-    for number, (text, record) in enumerate(tables, 1):
-        path = table_path(output, number)
-        files[path] = text.encode()
-        files[record_path(path)] = json.dumps(record).encode() + b"\n"
-    return files
-
-
-def table_path(output: Path, number: int) -> Path:
-    return output if number == 1 else output.with_name(f"{output.stem}-{number}{output.suffix}")
-
-
 def load_certainty(map_path: Path, table: Map) -> tuple[Tile, ...] | None:
-    """What the fit that wrote this map said of each tile. None if the map has no record, and so is taken as given."""
+    """Read what the fit that wrote a map said of each tile. None if it has no record, and so is taken as given."""
     if not (path := record_path(map_path)).is_file():
         return None
     try:
@@ -49,7 +33,7 @@ def load_certainty(map_path: Path, table: Map) -> tuple[Tile, ...] | None:
     raise BadInput(f"{path} describes another table than {map_path} now holds; remove it, or fit again")
 
 
-class Entry(NamedTuple):
+class LibraryEntry(NamedTuple):
     path: Path
     kind: Literal["published", "variant"]
     map: Map
@@ -60,7 +44,7 @@ class Library:
 
     def __init__(self, published: Iterable[str | Path] = (), variants: Iterable[str | Path] = ()) -> None:
         self._texts: dict[Path, tuple[Literal["published", "variant"], str]] = {}
-        self._by_size: dict[tuple[int, int], list[Entry]] = {}
+        self._by_size: dict[tuple[int, int], list[LibraryEntry]] = {}
         self._add(published, "published")
         self._add(variants, "variant")
 
@@ -72,22 +56,22 @@ class Library:
                 if not path.name.startswith(".") and path.is_file():  # A variants folder may be within the other.
                     self._texts[path] = kind, read_text(path, MAP_BYTES_MAX)
 
-    def candidates(self, played: Map) -> list[Entry]:
-        """The different tables with this layout. Of equal ones, the first counts, and the published come first."""
+    def candidates(self, played: Map) -> list[LibraryEntry]:
+        """List the different tables with this layout. Of equal ones, the first counts, and the published come first."""
         if (size := (played.width, played.height)) not in self._by_size:
             self._by_size[size] = [
-                Entry(path, kind, parse_map(text, str(path)))
+                LibraryEntry(path, kind, parse_map(text, str(path)))
                 for path, (kind, text) in sorted(self._texts.items(), key=lambda item: item[1][0])
                 if (opening := text.split(None, 3)[:3])[:1] != ["MAP"] or opening[1:] == list(map(str, size))
             ]
-        different: dict[object, Entry] = {}
+        different: dict[object, LibraryEntry] = {}
         for entry in self._by_size[size]:
             if not entry.map.layout_difference(played):
                 different.setdefault(entry.map.table, entry)
         return list(different.values())
 
-    def lookup(self, game: Game) -> Entry:
-        """The one table that explains the game. Raises BadInput if there is none, or several."""
+    def lookup(self, game: Game) -> LibraryEntry:
+        """Find the one table that explains the game. Raises BadInput if there is none, or several."""
         candidates = self.candidates(game.map)
         fitting = [entry for entry in candidates if explains(entry.map, game)]
         if len(fitting) == 1:
@@ -105,7 +89,7 @@ class Library:
 
 
 @dataclass
-class Surveyed:
+class SurveyCounts:
     """The games under one map name."""
 
     games: int = 0
@@ -115,8 +99,8 @@ class Surveyed:
     unresolved: list[str] = field(default_factory=list)
 
 
-def survey(library: Library, games: Iterable[Game]) -> dict[str, Surveyed]:
-    by_name: dict[str, Surveyed] = defaultdict(Surveyed)
+def survey(library: Library, games: Iterable[Game]) -> dict[str, SurveyCounts]:
+    by_name: dict[str, SurveyCounts] = defaultdict(SurveyCounts)
     for game in games:
         surveyed = by_name[game.map.name]
         surveyed.games += 1

@@ -1,4 +1,4 @@
-"""The TSV that lists a collection's games."""
+"""Reads the TSV that lists a collection's games."""
 
 import csv
 import re
@@ -9,15 +9,17 @@ from emlin.errors import BadInput
 from emlin.loong.replays import REPLAY_BYTES_MAX, Game, parse_replay
 from emlin.loong.seeds import parse_seed
 from emlin.platform.files import read_bytes, read_text
+from emlin.platform.separators import guess_separator, split_fields
 
 LISTING_BYTES_MAX = 16_000_000
 CELLS_MAX = 4_200_000  # Of all the games that are held at once: 1,000 games of 64x64, in about 540 MB.
 
 _SEPARATORS = "\t;,| "
+_COLUMNS = {"seed", "replay"}
 COMMENT = re.compile(r'[ "]*#(?!N/A|[A-Z/0]+[!?]|#####)')  # Not a spreadsheet's error, in place of a number.
 
 
-class Listed(NamedTuple):
+class ListedGame(NamedTuple):
     name: str  # As the list has it.
     path: Path
     seed: int | None
@@ -30,21 +32,18 @@ class Listed(NamedTuple):
 
 
 def _cells(line: str, separator: str) -> list[str]:
-    if separator == " ":
-        return line.split(None, 1)
-    return [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True))]
+    return line.split(None, 1) if separator == " " else split_fields(line, separator)
 
 
 def _header(line: str) -> tuple[str, int, int] | None:
-    """The separator, and the columns of the seed and the replay."""
-    for separator in _SEPARATORS:
-        names = [cell.lower() for cell in _cells(line, separator)]
-        if "seed" in names and "replay" in names:
-            return separator, names.index("seed"), names.index("replay")
+    """Return a header's separator and its columns of the seed and the replay, or None if the line is no header."""
+    separator = guess_separator(line := line.lower(), _COLUMNS.issubset, _SEPARATORS)
+    if separator and _COLUMNS.issubset(names := _cells(line, separator)):
+        return separator, names.index("seed"), names.index("replay")
     return None
 
 
-def _row(line: str, header: tuple[str, int, int] | None, folder: Path) -> Listed:
+def _row(line: str, header: tuple[str, int, int] | None, folder: Path) -> ListedGame:
     first_separator = re.search(f"[{_SEPARATORS}]", line.lstrip(" "))
     guessed = "\t" if "\t" in line or not first_separator else first_separator[0]
     separator, seed_at, replay_at = header or (guessed, 0, 1)
@@ -54,18 +53,18 @@ def _row(line: str, header: tuple[str, int, int] | None, folder: Path) -> Listed
     name = cells[replay_at]
     # The earlier tool took paths from the working folder.
     path = Path(name) if not (folder / name).exists() and Path(name).is_file() else folder / name
-    return Listed(name, path, parse_seed(cells[seed_at]) if cells[seed_at] else None)
+    return ListedGame(name, path, parse_seed(cells[seed_at]) if cells[seed_at] else None)
 
 
-def read_listing(path: str | Path) -> list[Listed]:
-    """Paths are relative to the list's folder. A game that is listed twice counts once. Raises BadInput."""
+def read_listing(path: str | Path) -> list[ListedGame]:
+    """Read a list of games, with paths relative to its folder. One listed twice counts once. Raises BadInput."""
     lines = [
         (number, line)
         for number, line in enumerate(read_text(path, LISTING_BYTES_MAX).splitlines(), 1)
         if line.strip(_SEPARATORS + '"') and not COMMENT.match(line)
     ]
     header = None
-    listed: dict[tuple[str, int | None], Listed] = {}
+    listed: dict[tuple[str, int | None], ListedGame] = {}
     titles: list[BadInput] = []
     for number, line in lines:
         try:

@@ -1,4 +1,4 @@
-"""Map files: reading them as the engine does, and putting another table into one."""
+"""Reads map files as the engine does, and puts another table into one."""
 
 import re
 from collections import Counter, defaultdict
@@ -10,7 +10,7 @@ from typing import Any
 
 from emlin._native import ffi
 from emlin.errors import BadInput
-from emlin.platform.files import read_text
+from emlin.platform.files import as_text, read_text
 
 MAP_BYTES_MAX = 8_000_000
 SIDES = range(7, 257)
@@ -27,7 +27,7 @@ _SIZES = {keyword: len(fields.split()) for keyword, fields in _FIELDS.items()}
 
 @dataclass(frozen=True)
 class Map:
-    """A cell is y * width + x."""
+    """A parsed map file. A cell is y * width + x."""
 
     width: int
     height: int
@@ -64,7 +64,7 @@ class Map:
         return ffi.new("struct loong_gaps[]", self.table)
 
     def layout_difference(self, played: "Map") -> str | None:
-        """How its size, symmetry or edges differ from those of a replay's map."""
+        """Say how its size, symmetry or edges differ from those of a replay's map, if they do."""
         if (self.width, self.height) != (played.width, played.height):
             return f"the map's size is {self.width}x{self.height}, but the replay's is {played.width}x{played.height}"
         if self.symmetry != played.symmetry:
@@ -74,7 +74,7 @@ class Map:
         return None
 
     def with_table(self, table: Sequence[Gaps]) -> "Map":
-        """Every line stays where it is; an enabled tile that had no line gets one."""
+        """Return the map with other gaps. Every line stays where it is; an enabled tile that had no line gets one."""
         lines, unlisted = self.text.splitlines(), {cell for cell, gaps in enumerate(table) if gaps[1]}
         listed = count_at = 0
         for index, line in enumerate(lines):
@@ -107,7 +107,7 @@ class _Reader:
         self.declared: dict[str, int] = {}
 
     def read(self, keyword: str, words: list[str]) -> None:
-        """Raises ValueError."""
+        """Take in one line of the file. Raises ValueError."""
         if (keyword == "MAP") == bool(self.width):
             raise ValueError("a map has one MAP line, which is its first, as in `MAP 32 16`")
         if (size := _SIZES.get(keyword)) and len(words := words[:size]) < size:  # The engine ignores any more.
@@ -167,7 +167,7 @@ def _numbers(words: list[str]) -> list[int]:
 
 
 def parse_map(text: str, name: str = "the map") -> Map:
-    """Raises BadInput, with the line at fault."""
+    """Parse a map's text. Raises BadInput, with the line at fault."""
     try:
         return _parse(text)
     except ValueError as error:
@@ -219,6 +219,10 @@ def _parse(text: str) -> Map:
         if parsed.table[cell] != parsed.table[mirror]:
             raise ValueError(f"tile {parsed.place(cell)} and its mirror {parsed.place(mirror)} have different gaps")
     return parsed
+
+
+def decode_map(content: bytes) -> Map:
+    return parse_map(as_text(content, "the map"))
 
 
 def load_map(path: str | Path) -> Map:

@@ -1,4 +1,4 @@
-"""A map as SVG: each tile's gaps and certainty, or its countdown in one round.
+"""Draws a map as SVG: each tile's gaps and certainty, or its countdown in one round.
 
 It has no style sheet and no script, so it looks the same as a file and within a page.
 """
@@ -103,7 +103,7 @@ def _key(table: Map, is_fitted: bool, countdowns: Countdowns | None) -> list[tup
 def picture(
     table: Map, tiles: Sequence[Tile] | None = None, countdowns: Countdowns | None = None, round: int = 0
 ) -> str:
-    """A tile shows its smallest gap over its largest, or with `countdowns` the rounds until its next attempt."""
+    """Draw each tile with its smallest gap over its largest, or with `countdowns` the rounds to its next attempt."""
     width, top = table.width * SIDE + MARGIN + 10, table.height * SIDE + MARGIN + 10
     key, columns = _key(table, tiles is not None, countdowns), max(1, (width - MARGIN) // KEY_WIDTH)
     height = top + -(-len(key) // columns) * KEY_ROW + 4

@@ -81,7 +81,7 @@ def regenerate(
     name: str = "the replay",
     on_round: Callable[[int], None] = lambda _: None,
 ) -> Regenerated:
-    """A team in `builds`, A or B, is played by that bot, and any other by its recorded actions.
+    """Play a replay again, with a team in `builds` (A or B) played by that bot and any other by its recorded actions.
 
     With both builds, the charges are compared with `points`, or else with those in the replay. `tiles` is what a fit
     said of the table. Raises BadInput, or Diverged if any comparison fails.

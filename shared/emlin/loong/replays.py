@@ -1,4 +1,4 @@
-"""Reading replays. The unpacking and the events are in C, which trusts nothing in the file."""
+"""Reads replays. The unpacking and the events are in C, which trusts nothing in the file."""
 
 import gzip
 import io
@@ -88,7 +88,7 @@ def parse_replay(
     with_script: bool = False,
     cancel: Cancel | None = None,
 ) -> Game:
-    """Takes a replay, gzipped or not. A seed is needed only if it holds none. Raises BadInput or Cancelled."""
+    """Decode a replay, gzipped or not. A seed is needed only if it holds none. Raises BadInput or Cancelled."""
     given = None if seed is None else parse_seed(seed)
     packed = _gunzipped(content, name)
     replay: Any = ffi.new("struct loong_replay *")

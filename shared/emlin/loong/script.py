@@ -1,4 +1,4 @@
-"""A replay's events as Python sees them: to answer for a bot, and to compare two games."""
+"""Reads a replay's events, in order to answer for a bot, and to compare two games."""
 
 from collections.abc import Iterator
 from itertools import zip_longest
@@ -36,7 +36,7 @@ def _command(kind: int, *details: int) -> str:
 
 
 def recorded_replies(game: Game) -> dict[Turn, list[str]]:
-    """The lines with which each turn was answered."""
+    """Rebuild the lines with which each turn was answered."""
     replies: dict[Turn, list[str]] = {}
     facings: dict[int, int] = {}
     heads: dict[int, int] = {}
@@ -57,7 +57,7 @@ def recorded_replies(game: Game) -> dict[Turn, list[str]]:
 
 
 def recorded_points(game: Game) -> dict[Turn, int]:
-    """Only the site records them, and only for the viewer's own team."""
+    """Give each turn's CPU points. Only the site records them, and only for the viewer's own team."""
     return {(now, fields[0]): fields[1] for now, tag, fields in events(game) if tag == ACTION and fields[1] >= 0}
 
 
@@ -90,7 +90,7 @@ def _describe(event: Event | None, game: Game) -> str:
 
 
 def first_difference(source: Game, rerun: Game, *, is_table_certain: bool) -> str | None:
-    """In the actions, the game's state, the result and, if they can be expected to agree, the countdowns."""
+    """Describe the first difference in actions, state, result or, if they can be expected to agree, countdowns."""
     with_countdowns = is_table_certain and source.script[:1] == [COUNTDOWN]
     for was, now in zip_longest(_compared(source, with_countdowns), _compared(rerun, with_countdowns)):
         if was != now:

@@ -1,4 +1,4 @@
-"""One call of the native search, on games that are taken to share a table."""
+"""Calls the native search on games that are taken to share a table."""
 
 import time
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ EFFORTS = 4
 EFFORTS_WITH_ONE_GAME = 2  # A wide search on one game mostly finds coincidences.
 
 
-class Answer:
+class SearchResult:
     def __init__(self, cells: int, listed_max: int) -> None:
         self.outcome = lib.LOONG_UNDECIDED
         self._listed_max = listed_max
@@ -26,16 +26,16 @@ class Answer:
 
     @property
     def is_impossible(self) -> bool:
-        """Proved: no table within the bounds explains all the games."""
+        """Whether it is proved that no table within the bounds explains all the games."""
         return bool(self.outcome == lib.LOONG_IMPOSSIBLE)
 
     @property
     def table(self) -> list[Gaps] | None:
-        """The one that explains most games, if any explains one."""
+        """The table that explains most games, if any explains one."""
         return [(gaps.lo, gaps.hi) for gaps in self._table] if self.native.explained else None
 
     def tiles(self, picked: Map, published: Map) -> tuple[Tile, ...]:
-        """How certain each tile is, of a table that explains the games."""
+        """Say how certain each tile is in a table that explains the games."""
         tiles: list[Tile] = []
         for cell, mirror in enumerate(picked.mirrors):
             rest = tiles[mirror][2:] if mirror < cell else self._describe(cell, picked.table[cell], published)
@@ -73,18 +73,18 @@ class Searcher:
     def is_out_of_time(self) -> bool:
         return time.monotonic() >= self.deadline
 
-    def compare(self, games: Sequence[Game]) -> Answer:
-        """By the first draws alone, which is quick."""
-        return self._ask(lib.LOONG_COMPARE, games)
+    def compare(self, games: Sequence[Game]) -> SearchResult:
+        """Test whether the games can share a table, by their first draws alone, which is quick."""
+        return self._search(lib.LOONG_COMPARE, games)
 
-    def prove(self, games: Sequence[Game]) -> Answer:
-        return self._ask(lib.LOONG_PROVE, games)
+    def prove(self, games: Sequence[Game]) -> SearchResult:
+        return self._search(lib.LOONG_PROVE, games)
 
-    def find(self, games: Sequence[Game]) -> Answer:
-        return self._ask(lib.LOONG_FIND, games)
+    def find(self, games: Sequence[Game]) -> SearchResult:
+        return self._search(lib.LOONG_FIND, games)
 
-    def _ask(self, goal: int, games: Sequence[Game]) -> Answer:
-        answer = Answer(len(self.published.table), self.listed_max)
+    def _search(self, goal: int, games: Sequence[Game]) -> SearchResult:
+        result = SearchResult(len(self.published.table), self.listed_max)
         native_games = ffi.new("struct loong_game[]", [game.native for game in games])
         question = {
             "board": self.published.native_board,
@@ -98,9 +98,9 @@ class Searcher:
             "seconds": self.deadline - time.monotonic(),
             "cancel": self.cancel.flag if self.cancel else ffi.NULL,
         }
-        answer.outcome = lib.loong_fit([question], answer.native)
+        result.outcome = lib.loong_fit([question], result.native)
         if self.cancel and self.cancel.is_set():
             raise Cancelled
-        if answer.outcome == lib.LOONG_NO_MEMORY:
+        if result.outcome == lib.LOONG_NO_MEMORY:
             raise MemoryError
-        return answer
+        return result

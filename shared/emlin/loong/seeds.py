@@ -7,7 +7,7 @@ _ROUNDED = re.compile(r"[0-9]+[.,][0-9]*([eE]\+?[0-9]+)?")
 
 
 def parse_seed(text: str | int) -> int:
-    """An unsigned 64-bit integer, in decimal or as 0x hex. Raises BadInput."""
+    """Parse an unsigned 64-bit integer, in decimal or as 0x hex. Raises BadInput."""
     written = str(text).strip()
     if _ROUNDED.fullmatch(written):
         raise BadInput(f"the seed {written[:40]!r} has been rounded, as spreadsheets do; keep seeds as text")

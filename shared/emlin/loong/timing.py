@@ -27,7 +27,10 @@ class Span(NamedTuple):
 
 
 class Countdowns:
-    """Without `tiles`, which a fit gives, the table is taken as true. Raises BadInput unless it explains the game."""
+    """Gives a game's countdowns under a table. Raises BadInput unless the table explains the game.
+
+    Without `tiles`, which a fit gives, the table is taken as true.
+    """
 
     def __init__(self, table: Map, game: Game, tiles: Sequence[Tile] | None = None) -> None:
         self.table, self.game = table, game
@@ -42,7 +45,7 @@ class Countdowns:
         return not self.table.table[cell][1] and cell not in self._guessed
 
     def spans(self, cell: int) -> list[Span]:
-        """Up to the first attempt after the game; none for a tile that the table disables."""
+        """List a tile's spans, up to the first attempt after the game. A tile that the table disables has none."""
         if cell not in self._spans:
             self._spans[cell] = self._spans[self.table.mirrors[cell]] = self._spans_of(cell)
         return self._spans[cell]
@@ -67,7 +70,7 @@ class Countdowns:
         ]
 
     def at(self, x: int, y: int, round: int) -> Countdown:
-        """During the turns of a round, after its spawns."""
+        """Give a tile's countdown during the turns of a round, after its spawns."""
         if not (0 <= x < self.table.width and 0 <= y < self.table.height):
             raise BadInput(f"({x}, {y}) is off the {self.table.width}x{self.table.height} board")
         if not 0 <= round < self.game.rounds:

@@ -1,4 +1,4 @@
-"""The official engine and sandbox, from the optional `unswbc` package. Nothing here uses the network."""
+"""Runs the official engine and sandbox, from the optional `unswbc` package. Nothing here uses the network."""
 
 import atexit
 import sys
@@ -41,7 +41,9 @@ class Engine:
         from wasmtime import Trap, WasmtimeError
 
         try:
-            self._module.run(map_text.encode(), players.reply, players.bury, players.hatch, lambda _: None, seed=seed)
+            self._module.run(
+                map_text.encode(), players.reply, players.stop_dragon, players.start_dragon, lambda _: None, seed=seed
+            )
             return self._module.replay(*names)
         except RuntimeError as error:
             raise BadInput(f"the game could not be played: {str(error)[:300]!r}") from None
@@ -51,7 +53,7 @@ class Engine:
 
 @cache
 def engine_at(wasm: Path | None) -> Engine:
-    """Compiling one takes most of a second."""
+    """Load an engine once, since compiling it takes most of a second."""
     require_toolkit()
     return Engine(wasm)
 
@@ -89,29 +91,29 @@ class Players:
         self.points: dict[Turn, int] = {}
         self._recorded, self._pools, self._on_round = recorded, pools, on_round
         self._bots: dict[int, Any] = {}
-        self._has_strayed = False
+        self._has_diverged = False
 
-    def hatch(self, dragon: int, opening: bytes) -> None:
+    def start_dragon(self, dragon: int, opening: bytes) -> None:
         team = next(line.split()[1] for line in opening.decode().splitlines() if line.startswith("TEAM"))
         if team in self._pools:
             from unswbc.sandbox import SandboxBot
 
             self._bots[dragon] = SandboxBot(self._pools[team], init=opening, name=str(dragon))
 
-    def bury(self, dragon: int, *_: object) -> None:
+    def stop_dragon(self, dragon: int, *_: object) -> None:
         if bot := self._bots.pop(dragon, None):
             bot.stop()
 
-    def bury_all(self) -> None:
+    def stop_all(self) -> None:
         for dragon in list(self._bots):
-            self.bury(dragon)
+            self.stop_dragon(dragon)
 
     def reply(self, dragon: int, observation: bytes) -> bytes:
         turn = int(observation.split(None, 2)[1]), dragon
         self.turns += 1
         self._on_round(turn[0])
-        self._has_strayed |= turn not in self._recorded
-        if self._has_strayed:  # The comparison will fail, so let everybody die.
+        self._has_diverged |= turn not in self._recorded
+        if self._has_diverged:  # The comparison will fail, so let everybody die.
             return b""
         if bot := self._bots.get(dragon):
             reply: bytes = bot.ask(observation)
@@ -130,5 +132,5 @@ def players_of(
             pools[team] = _pool(build, f"{seed:016x}-{team.lower()}")
             stack.callback(pools[team].close)
         players = Players(recorded, pools, on_round)
-        stack.callback(players.bury_all)
+        stack.callback(players.stop_all)
         yield players

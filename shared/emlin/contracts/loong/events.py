@@ -2,13 +2,15 @@
 
 from typing import Literal
 
+from pydantic import Field
+
 from emlin.contracts.base import OPERATORS, Event, only_for
 from emlin.contracts.jobs import JobPayload
 from emlin.contracts.loong.values import Bounds, CollectionName, FitReport, Label, Parts, Seed
 from emlin.contracts.values import BlobName, Slug
 
 
-def shelf_stream(team: str | None) -> str:
+def storage_stream(team: str | None) -> str:
     return f"shelf/{team or '~'}"
 
 
@@ -24,23 +26,22 @@ class LoongEvent(Event):
         return only_for(self.team) if self.team else OPERATORS
 
 
-class LoongShelfEvent(LoongEvent):
-    change: int  # Its number on the shelf. Of two that were decided on the same state, only one is recorded.
+class LoongStorageEvent(LoongEvent):
+    """A change that a team or the host has made to the team's storage."""
+
+    schema_version = 2
+    change: int | None = Field(None, exclude=True)  # Schema 1 numbered the changes. Nothing reads this.
 
     @property
     def stream(self) -> str:
-        return shelf_stream(self.team)
-
-    @property
-    def key(self) -> str:
-        return f"{self.stream}/{self.change}"
+        return storage_stream(self.team)
 
 
-class LoongQuotaSet(LoongShelfEvent):
+class LoongQuotaSet(LoongStorageEvent):
     bytes: int
 
 
-class LoongPartStored(LoongShelfEvent):
+class LoongPartStored(LoongStorageEvent):
     part: BlobName
     size: int
 
@@ -49,25 +50,25 @@ class LoongPartStored(LoongShelfEvent):
         return (self.part,)
 
 
-class LoongCollectionOpened(LoongShelfEvent):
+class LoongCollectionOpened(LoongStorageEvent):
     collection: CollectionName
     parts: Parts  # Of the published map.
     map_name: str
 
 
-class LoongGameAdded(LoongShelfEvent):
+class LoongGameAdded(LoongStorageEvent):
     collection: CollectionName
     replay: Label
     seed: Seed
     parts: Parts
 
 
-class LoongGameRemoved(LoongShelfEvent):
+class LoongGameRemoved(LoongStorageEvent):
     collection: CollectionName
     replay: Label
 
 
-class LoongFitRequested(LoongShelfEvent):
+class LoongFitRequested(LoongStorageEvent):
     collection: CollectionName
     fit: int
     bounds: Bounds
@@ -84,7 +85,7 @@ class LoongFitEvent(LoongEvent):
 
 
 class LoongFitStepped(LoongFitEvent):
-    step: int
+    step: int  # A job that is run again tells its steps again, and each is recorded once.
     text: str
 
     @property
@@ -105,7 +106,7 @@ class LoongFitFailed(LoongFitEvent):
 
 
 class FitCollection(JobPayload):
-    """The games are those that the collection held when this fit was asked for."""
+    """The task of fitting the games that a collection held when the fit was asked for."""
 
     kind: Literal["loong-fit"] = "loong-fit"
     team: Slug | None

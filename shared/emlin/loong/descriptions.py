@@ -1,4 +1,4 @@
-"""A fit in words, from its JSON, so that one made here and one made by the service read the same."""
+"""Describes a fit in words, from its JSON, so that one made here and one made by the service read the same."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any

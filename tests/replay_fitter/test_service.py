@@ -12,6 +12,7 @@ from benchmarks.loong.reference import as_bytes, as_dict
 from emlin import loong
 from emlin.client import Refused
 from emlin.client.loong import Fitter
+from emlin.client.loong_repository import TeamRepository
 from emlin.contracts.base import audiences_of
 from emlin.contracts.jobs import JobParked, JobRequested
 from emlin.contracts.loong.events import LoongFitFinished, LoongFitRequested, LoongFitStepped, LoongPartStored
@@ -19,18 +20,38 @@ from emlin.contracts.loong.requests import FitState
 from emlin.contracts.loong.values import PART_BYTES_MAX, SCOPE
 from emlin.contracts.values import blob_name
 from emlin.platform import credentials
-from emlin_replay_fitter.storage import Shelves
-from tests.loong.manual import commands, python
-from tests.loong.toys import EXAMPLES, PUBLISHED_PATH, TRUTH, example, upload
+from tests.docs.manual import commands_in, programs_in
+from tests.loong.toys import EXAMPLES, PUBLISHED_PATH, TRUTH, example, run_as_typed, upload
 from tests.referees import eventually, logged, services
 from tests.servers import PASSWORD
 
 
 async def raw(client, verb, **fields):
     """As a bot with only a NATS client would ask."""
-    await client.feed()  # Returns once the gateway is up.
+    await Fitter.for_team(client).collections()  # Returns once the gateway is up.
     reply = await client._nats.request(f"bot.{client.player}.loong.{verb}", json.dumps(fields).encode(), timeout=60)
     return json.loads(reply.data)
+
+
+async def upload_and_stop(settings, team, *numbers):
+    """Upload games, and leave no replay fitter running."""
+    async with services(settings, "replay-fitter"):
+        await upload(team, *numbers)
+
+
+async def test_the_gateway_decodes_nothing_and_an_upload_waits_for_a_replay_fitter(teams, clients, context, settings):
+    await upload_and_stop(settings, teams[0])
+    parts = await teams[0]._put(b"not a map or a replay", "a file")
+    uploads = {"open": {"collection": "other"}, "add": {"collection": "pond", "replay": "g"}}
+
+    for verb, fields in uploads.items():
+        refusal = await raw(clients[0], verb, parts=parts, **fields)
+        assert (refusal["error"], refusal["retry_after"]) == ("unavailable", 0.5)
+    adding = asyncio.create_task(teams[0].add("pond", "g1.replay", example(1)))
+    async with services(settings, "replay-fitter"):
+        assert (await adding).games == 1
+        for verb, fields in uploads.items():
+            assert (await raw(clients[0], verb, parts=parts, **fields))["error"] == "bad-request"
 
 
 async def test_a_team_gets_a_fit_and_new_games_refine_it(teams, context, settings):
@@ -53,12 +74,11 @@ async def test_a_team_gets_a_fit_and_new_games_refine_it(teams, context, setting
     assert [len(await logged(context.log, SCOPE, kind)) for kind in (JobRequested, LoongFitFinished)] == [2, 2]
 
 
-async def test_a_teams_replays_and_tables_are_its_own(teams, clients, context, settings):
+async def test_a_teams_replays_and_tables_are_its_own(teams, clients, context, replay_fitter):
     (ada, bo), operator = teams, Fitter.for_operator(context.log)
-    async with services(settings, "replay-fitter"):
-        await upload(ada, 1, 2, 4)
-        await upload(operator, 3)
-        fitted, hosts = await ada.fit("pond"), await operator.fit("pond")
+    await upload(ada, 1, 2, 4)
+    await upload(operator, 3)
+    fitted, hosts = await ada.fit("pond"), await operator.fit("pond")
 
     assert [each.report.tables[0].source for each in (fitted, hosts)] == ["fitted", "published"]
     assert (await bo.collections()).collections == ()
@@ -73,7 +93,7 @@ async def test_a_teams_replays_and_tables_are_its_own(teams, clients, context, s
     assert {record.event().team for record in await context.log.read_after(SCOPE, 0, audiences_of("bo"))} == {"bo"}
 
 
-async def test_a_large_replay_travels_in_parts_and_a_seed_as_a_string(teams, clients, context):
+async def test_a_large_replay_travels_in_parts_and_a_seed_as_a_string(teams, clients, context, replay_fitter):
     fields = as_dict(example(1))
     seed = fields["seed"]["value"]
     large = as_bytes(fields | {"botA": "a" * 2 * PART_BYTES_MAX, "seed": {"absent": None}})
@@ -89,7 +109,7 @@ async def test_a_large_replay_travels_in_parts_and_a_seed_as_a_string(teams, cli
     assert len(await logged(context.log, SCOPE, LoongPartStored)) == 1 + len(parts) == 4
 
 
-async def test_what_cannot_be_fitted_is_refused_at_the_door(teams):
+async def test_what_cannot_be_fitted_is_refused_at_upload(teams, replay_fitter):
     ada = teams[0]
     await upload(ada, 1)
     await ada.open("wider", TRUTH.text.replace("MAP 18 12\nSYMMETRY xy", "MAP 19 12").encode())
@@ -111,26 +131,26 @@ async def test_what_cannot_be_fitted_is_refused_at_the_door(teams):
             await ask()
 
 
-async def test_a_quota_holds_against_two_gateways_and_the_host_can_raise_it(teams, context):
+async def test_a_quota_holds_against_two_gateways_and_the_host_can_raise_it(teams, context, replay_fitter):
     replicas = [Fitter.for_operator(context.log) for _ in range(2)]
-    await Shelves(context.log).set_quota(None, 3500)
+    await TeamRepository(context.log).set_quota(None, 3500)
 
     stored = await asyncio.gather(
         *(replicas[n % 2]._put(bytes([n]), "a part") for n in range(8)), return_exceptions=True
     )
 
     assert sum(not isinstance(each, Refused) for each in stored) == 3
-    await Shelves(context.log).set_quota("ada", 1000)
+    await TeamRepository(context.log).set_quota("ada", 1000)
     with pytest.raises(Refused, match="of a quota of 1000"):
         await upload(teams[0])
-    await Shelves(context.log).set_quota("ada", 10**6)
+    await TeamRepository(context.log).set_quota("ada", 10**6)
     await upload(teams[0], 1)
 
 
 async def test_a_team_has_two_fits_pending_and_a_parked_one_fails_and_can_be_asked_for_again(
     teams, clients, context, settings
 ):
-    await upload(teams[0], 1, 2, 4)
+    await upload_and_stop(settings, teams[0], 1, 2, 4)
     replies = [await raw(clients[0], "fit", collection="pond", max_gap=bound) for bound in (400, 500, 500, 600)]
     assert [reply.get("fit") or reply["error"] for reply in replies] == [1, 2, 2, "too-many-requests"]
 
@@ -143,7 +163,7 @@ async def test_a_team_has_two_fits_pending_and_a_parked_one_fails_and_can_be_ask
 
 
 async def test_a_fit_outlives_a_fitter_that_is_killed(teams, clients, context, settings):
-    await upload(teams[0], 1, 2, 4)
+    await upload_and_stop(settings, teams[0], 1, 2, 4)
     await clients[0].ask("loong.fit", FitState, collection="pond")
     async with context.log.transaction() as holding:
         await holding.database.execute("LOCK blobs")  # So that it is surely at work when it is killed.
@@ -171,9 +191,9 @@ async def test_the_manuals_commands_work_as_typed(who, clients, settings, tmp_pa
     await clients[0].feed()
 
     async with services(settings, "replay-fitter"):
-        for command in commands("Commands for a team or an operator"):
-            assert await asyncio.to_thread(command.run) == 0, command
-        exec(python("From Python, through the service"), namespace := {})
+        for command, _ in commands_in("docs/loong-service.md"):
+            assert await asyncio.to_thread(run_as_typed, command) == 0, command
+        exec(*programs_in("docs/loong-service.md"), namespace := {})
         await namespace["fit_pond"](url)
 
     printed = capsys.readouterr().out

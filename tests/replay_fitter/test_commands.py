@@ -15,10 +15,12 @@ from emlin import loong
 from emlin.cli import main
 from emlin.errors import BadInput
 from emlin.loong.library import record_path
+from emlin.loong.regenerating import read_points
 from emlin.platform.files import write_new
-from tests.loong.manual import commands, python
-from tests.loong.toys import EXAMPLES, TRUTH, example
+from tests.docs.manual import ROOT, commands_in, programs_in
+from tests.loong.toys import EXAMPLES, TRUTH, example, run_as_typed
 
+PAGE = "docs/loong.md"
 FIT = "fit --map maps/lily-pond.map --games games.tsv --output variants/pond.map"
 FOLDERS = "--maps maps --variants variants"
 
@@ -42,18 +44,22 @@ def files():
 
 def test_the_manuals_offline_commands_work_as_typed(run, monkeypatch, capsys):
     monkeypatch.chdir("../..")
-    typed = [each for each in commands("Try it", "Commands", "Regenerating") if "--build" not in each.words]
+    Path("variants").mkdir()
+    typed = [each for each in commands_in(PAGE) if "--build" not in each.command]
 
-    for command in typed:
-        assert command.run() == command.status, command
-        assert capsys.readouterr().out.startswith(command.shown), command
-    assert len(typed) >= 8
+    for command, shown in typed:
+        assert run_as_typed(command) == ("# exits with 1" in command), command
+        printed = capsys.readouterr().out.splitlines()
+        assert [line.strip() for line in printed[: len(shown)]] == shown, command
+        assert not shown or "\n".join(printed[:10]) in (ROOT / PAGE).read_text()  # Also past a blank line.
+    assert sum(bool(shown) for _, shown in typed) == 3
+    assert len(typed) >= 7
 
 
 def test_the_manuals_python_works_as_typed(run, monkeypatch, capsys):
     monkeypatch.chdir("../..")
 
-    exec(python("From Python"), {})
+    exec(*programs_in(PAGE), {})
 
     assert "determined" in capsys.readouterr().out
 
@@ -261,3 +267,13 @@ def test_a_maps_name_stays_text_in_a_picture_and_in_a_terminal(run):
 
     assert drawn.get("aria-label") == '"><script> [2J&: pearl gaps'
     assert run("survey odd.replay --maps maps")[1].startswith('"><script> [2J&: 1 game')
+
+
+def test_recorded_points_follow_their_header_and_a_broken_row_is_refused(tmp_path):
+    (path := tmp_path / "points.tsv").write_text("# charges\nPoints;Round;Dragon\r\n5000;0;1\r\n")
+    assert read_points(path) == {(0, 1): 5000}
+
+    for row in ("0\t1\t5,000", "#N/A\t1\t5000"):
+        path.write_text(row)
+        with pytest.raises(BadInput, match="line 1: a turn is three numbers"):
+            read_points(path)

@@ -26,3 +26,9 @@ async def clients(context, settings):
 @pytest.fixture
 def teams(clients):
     return list(map(Fitter.for_team, clients))
+
+
+@pytest.fixture
+async def replay_fitter(settings):
+    async with services(settings, "replay-fitter"):
+        yield
