@@ -4,12 +4,13 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self, cast
 
-from emlin.client.session import LONG_POLL_SECONDS, Client
+from emlin.client.session import LONG_POLL_SECONDS
 from emlin.contracts.loong.requests import CALLS, Collections, CollectionSummary, FilePart, FitState
 from emlin.contracts.loong.values import PART_BYTES_MAX, PARTS_MAX
 from emlin.contracts.requests import Refused, reading_request
 from emlin.loong.findings import decode_record
 from emlin.loong.maps import Map, decode_map
+from emlin.platform.player_connection import PlayerConnection
 
 if TYPE_CHECKING:
     from emlin.eventlog.store import EventLog
@@ -27,7 +28,7 @@ class Fitter:
         self._ask = ask
 
     @classmethod
-    def for_team(cls, client: Client) -> Self:
+    def for_team(cls, client: PlayerConnection) -> Self:
         return cls(lambda verb, **fields: client.ask(f"loong.{verb}", CALLS[f"loong.{verb}"].reply, **fields))
 
     @classmethod

@@ -11,7 +11,7 @@ from emlin.contracts.values import BlobName, Slug
 
 
 def storage_stream(team: str | None) -> str:
-    return f"shelf/{team or '~'}"
+    return f"shelf/{team or '~'}"  # Stored logs have this name.
 
 
 def fits_stream(team: str | None) -> str:
@@ -85,7 +85,7 @@ class LoongFitEvent(LoongEvent):
 
 
 class LoongFitStepped(LoongFitEvent):
-    step: int  # A job that is run again tells its steps again, and each is recorded once.
+    step: int  # A job that is run again repeats its steps, and each is recorded once.
     text: str
 
     @property
