@@ -14,6 +14,7 @@ from collections import Counter
 from pathlib import Path
 
 from benchmarks.loong.reference import spawns
+from benchmarks.loong.scoring import score
 from benchmarks.loong.variants import make_case
 from emlin import loong
 from emlin.loong import maps
@@ -51,18 +52,6 @@ def speed(options):
         faster += ours < theirs
         print(f"{folder.name:<22}{len(listing):>6}{decoding:>8.3f}{ours:>9.3f}{theirs:>9.3f}{ours / theirs:>7.2f}")
     return faster >= len(folders) - 1
-
-
-def score(found, truth_of):
-    """Counts of what is wrong or missing, given each game's true map."""
-    faults = Counter(unresolved=len(found.unresolved))
-    for table in found.tables:
-        truths = {truth_of[name].table for name in table.evidence or table.games}
-        faults["tables that mix variants"] += len(truths) > 1
-        for tile, gaps in zip(table.tiles, min(truths), strict=True):
-            if tile.gaps != gaps and (tile.seen_in or tile.status == "determined"):
-                faults[f"wrong but {tile.status}"] += 1
-    return +faults
 
 
 def quality(options):

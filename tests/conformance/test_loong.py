@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 from wasmtime import wat2wasm
 
-from benchmarks.loong import score
 from benchmarks.loong.example import play_builds
 from benchmarks.loong.reference import as_bytes, as_dict, stripped
+from benchmarks.loong.scoring import score
 from emlin import loong
 from emlin.cli import main
 from emlin.loong import script
