@@ -12,8 +12,8 @@ from typing import NamedTuple
 from emlin.contracts.quadrature.plan import BOT_NAME, Bundle, Entrant, HostedKind
 from emlin.errors import BadInput
 from emlin.quadrature.ini import Listed
-from emlin_tournament_runner.hosted.adapter import BUILT_IN
 from emlin_tournament_runner.hosted.archives import files_under, pack
+from emlin_tournament_runner.hosted.files.emlin_adapter import BUILT_IN
 from emlin_tournament_runner.hosted.sandbox import Sandbox
 
 SUBFOLDERS = ("", "players", "bots")

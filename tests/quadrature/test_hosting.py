@@ -7,15 +7,17 @@ import socket
 import subprocess
 import sys
 import time
+from pathlib import Path
 from types import SimpleNamespace
 
 import psutil
 import pytest
 
+import emlin
 from emlin.errors import BadInput
 from emlin_tournament_runner.hosted.clock import Clock
 from emlin_tournament_runner.hosted.sandbox import Sandbox
-from tests.quadrature.helpers import EXAMPLES, against_random, faults_of, processes_in, write_bot
+from tests.quadrature.helpers import EXAMPLES, ROOT, against_random, faults_of, processes_in, write_bot
 from tests.referees import eventually
 
 ONCE = "if hasattr(self, 'done'): return super().choose(game)\nself.done = True\n"
@@ -187,6 +189,22 @@ async def test_the_sandbox_is_what_keeps_a_bot_from_everything_else(tmp_path, sa
     assert [name for name in attempts if f"did {name}\n" in log] == ([] if sandbox.is_on else list(attempts))
     assert (secret.stat().st_mode & 0o777 != 0o604) == sandbox.is_on
     assert "secret" not in log
+
+
+async def test_a_bot_reads_the_library_of_a_checkout_but_no_service(tmp_path):
+    files = {
+        "library": Path(emlin.__file__),
+        "runner": ROOT / "services/emlin_tournament_runner/__init__.py",
+        "scorer": ROOT / "services/emlin_scorer/__init__.py",
+        "project": ROOT / "pyproject.toml",
+    }
+    body = "".join(
+        f"try: open('{file}'); print('{name}')\nexcept PermissionError: pass\n" for name, file in files.items()
+    )
+
+    outcome, log = await against_random(tmp_path, write_bot(tmp_path, "Nosy", ONCE + body), logging=False)
+
+    assert (outcome.faults, log) == ((), "library\n")
 
 
 def test_bots_are_refused_if_they_could_read_the_data(tmp_path):

@@ -6,9 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from emlin.errors import BadInput
-from emlin_tournament_runner.hosted.sandbox import PYTHON_PATH, Sandbox
+from emlin_tournament_runner.hosted.sandbox import ADAPTERS, PYTHON_PATH, Sandbox
 
-FILES = Path(__file__).with_name("files")
 JVM_BYTES = 384 * 2**20  # What a JVM may use beside its heap.
 
 _JVM_OPTIONS = ("-XX:+UseSerialGC", "-XX:-UsePerfData")
@@ -19,7 +18,7 @@ _INSTALL_MAKE = (
     "install make and a compiler (on Debian or Ubuntu, `sudo apt-get install build-essential`;"
     " on Fedora, `sudo dnf install gcc-c++ make`)"
 )
-_PYTHON = (sys.executable, "-P", "-s", "-B", "-m", "emlin_tournament_runner.hosted.adapter")
+_PYTHON = (sys.executable, "-P", "-s", "-B", "-m", "emlin_adapter")
 
 
 class Launch(NamedTuple):
@@ -49,7 +48,7 @@ def environment_for(launch: Launch, folder: Path, sandbox: Sandbox) -> dict[str,
         "HOME": str(folder),
         "TMPDIR": str(folder),
         "LANG": "C.UTF-8",
-        "PYTHONPATH": os.pathsep.join(PYTHON_PATH),
+        "PYTHONPATH": os.pathsep.join(map(str, PYTHON_PATH)),
         "PYTHONHASHSEED": "0",
         "OMP_NUM_THREADS": "1",  # Or a numeric library's own threads would disqualify the bot that imports it.
         "QUADRATURE_SEED": str(launch.seed),
@@ -79,7 +78,7 @@ def build_command(launch: Launch, folder: Path, sandbox: Sandbox) -> list[str] |
     if launch.kind == "python":
         return [*_PYTHON, "check", *launch.command]
     if launch.kind == "java":
-        for source in FILES.glob("*.java"):
+        for source in ADAPTERS.glob("*.java"):
             (folder / source.name).write_bytes(source.read_bytes())
         sources = sorted(f"./{path.relative_to(folder)}" for path in folder.rglob("*.java"))
         options = [f"-J{option}" for option in (*_JVM_OPTIONS, "-XX:TieredStopAtLevel=1")]

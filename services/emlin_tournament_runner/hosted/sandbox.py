@@ -20,12 +20,9 @@ _SYSTEM_FILES = (
     *("/etc/ld.so.cache", "/etc/localtime", "/etc/timezone", "/etc/ssl/openssl.cnf", "/dev/zero", "/dev/random"),
     *("/dev/urandom", "/proc/self", "/proc/cpuinfo", "/proc/meminfo", "/sys/devices/system/cpu"),
 )
-# Where emlin and cffi are, which may be a user's own site-packages.
-PYTHON_PATH = (
-    str(Path(emlin.__file__).parents[1]),
-    str(Path(__file__).parents[2]),
-    str(Path(sys.modules["_cffi_backend"].__file__ or "").parent),
-)
+ADAPTERS = Path(__file__).with_name("files")
+# Where the adapter, emlin and cffi are. The last two may be in a user's own site-packages.
+PYTHON_PATH = (ADAPTERS, Path(emlin.__file__).parents[1], Path(sys.modules["_cffi_backend"].__file__ or "").parent)
 
 _OPT_OUT = "or, if you trust every entry, pass --no-sandbox (for a service, set EMLIN_BOT_SANDBOX=false)"
 
@@ -91,7 +88,7 @@ def _readable(paths: tuple[str, ...]) -> list[Path]:
     prefixes = ["/", "/usr", "/usr/local", sys.prefix, sys.base_prefix, *map(str, _java_home())]
     found = [Path(prefix, part) for prefix in prefixes for part in _PARTS_OF_A_PREFIX]
     found += [*Path("/etc").glob("java-*"), *(home / "conf" for home in _java_home())]
-    found += map(Path, (*PYTHON_PATH, *paths))
+    found += [*PYTHON_PATH, *map(Path, paths)]
     return sorted({path.resolve() for path in found if path.exists()})
 
 
