@@ -22,17 +22,17 @@ from emlin.platform.logs import configure_logging
 from emlin.platform.settings import Settings
 from emlin.platform.threads import all_cores
 from emlin.quadrature import Game
-from emlin.quadrature.ini import Listed
+from emlin.quadrature.ini import ListedBot
 from emlin.quadrature.protocol import encode
+from emlin.quadrature.refereed_game import QuadratureGame
 from emlin.quadrature.report import report_of
-from emlin.quadrature.table import QuadratureTable
 from emlin_tournament_runner.embedded_services import with_runner, with_servers
 from emlin_tournament_runner.entries import find_entries
 from emlin_tournament_runner.hosted.archives import unpack
 from emlin_tournament_runner.hosted.client import BotHost
 from emlin_tournament_runner.hosted.launching import Launch, environment_for, play_command
 from emlin_tournament_runner.hosted.sandbox import Sandbox
-from emlin_tournament_runner.organising import build_all, open_or_resume, see_through
+from emlin_tournament_runner.organising import build_all, open_or_resume, wait_until_finished
 
 EXAMPLES = Path(__file__).parents[1] / "examples/quadrature"
 BATCH = 50  # About a game's moves.
@@ -71,10 +71,10 @@ def bare_round_trip(bundle, files):
                     pass
                 starts.append(time.perf_counter() - launched)
                 ask({"call": "startGame", "player": 1, "time": 1})
-                table = QuadratureTable(Conditions())
-                while (legal := table.legal()) and not table.ending:
-                    asked = table.mover == 1 and ask({"call": "doTurn", **table.view(), "legal": legal})
-                    table.play(asked["move"] if asked else random.choice(legal))
+                game = QuadratureGame(Conditions())
+                while (legal := game.legal()) and not game.ending:
+                    asked = game.mover == 1 and ask({"call": "doTurn", **game.view(), "legal": legal})
+                    game.play(asked["move"] if asked else random.choice(legal))
     return median(times), median(starts)
 
 
@@ -97,7 +97,7 @@ async def duel(context, host, entries, built, games):
     plan = Plan(conditions=conditions, entrants=[each.entrant for each in entries], duel=Duel(pairs=games // 2))
     name, _ = await open_or_resume(context.log, plan, entries, built, None, "bench")
     began = time.perf_counter()
-    state = await with_runner(context, host, name, see_through(context.log, name, lambda _: None))
+    state = await with_runner(context, host, name, wait_until_finished(context.log, name, lambda _: None))
     return report_of(name, state), time.perf_counter() - began
 
 
@@ -107,44 +107,47 @@ async def seconds_in_play(log, report):
     return sum(row[0].total_seconds() for row in await log.database.fetch(query, f"quadrature/{report.tournament}"))
 
 
-async def seating(host, bundle, files):
-    """Seconds for a game with no move: two bots are started in their sandboxes, greeted, and sent away."""
+async def session_overhead(host, bundle, files):
+    """Seconds for a game with no move: two bots are started in their sandboxes, greeted, and stopped."""
     times, conditions = [], Conditions(logging_level="warn")
     for _ in range(20):
         began = time.perf_counter()
-        async with host.seat(bundle, files, conditions, 1) as white, host.seat(bundle, files, conditions, 2) as black:
-            for colour, seat in enumerate((white, black), 1):
-                await seat.ask({"call": "startGame", "player": colour, "time": 1})
-            for seat in (white, black):
-                await seat.ask({"call": "endGame", **QuadratureTable(conditions).view()})
-            for seat in (white, black):
-                await seat.leave()
+        async with (
+            host.open_session(bundle, files, conditions, 1) as white,
+            host.open_session(bundle, files, conditions, 2) as black,
+        ):
+            for colour, session in enumerate((white, black), 1):
+                await session.ask({"call": "startGame", "player": colour, "time": 1})
+            for session in (white, black):
+                await session.ask({"call": "endGame", **QuadratureGame(conditions).view()})
+            for session in (white, black):
+                await session.finish()
         times.append(time.perf_counter() - began)
     return median(times)
 
 
 async def cost_of_a_move(context, host, bot, games):
-    entries = find_entries([Listed(bot)] * 2, EXAMPLES)
+    entries = find_entries([ListedBot(bot)] * 2, EXAMPLES)
     bundle, built = entries[0].bundle, await build_all(host, entries)
     files = built.get(entries[0].entrant.digest, b"")
     trip, start = bare_round_trip(bundle, files)
-    append, seated = await batched_append(context.log, bot), await seating(host, bundle, files)
+    append, overhead = await batched_append(context.log, bot), await session_overhead(host, bundle, files)
     report, seconds = await duel(context, host, entries, built, games)
     moves, in_play = sum(game.outcome.plies for game in report.games), await seconds_in_play(context.log, report)
-    cost, bare_cost = ((in_play - games * fixed) / moves - trip for fixed in (start, seated))
+    cost, bare_cost = ((in_play - games * fixed) / moves - trip for fixed in (start, overhead))
     share = trip + append / BATCH
     print(
         f"{bot}: {games / seconds:.1f} games/s. A bare round trip is {1e6 * trip:.0f} us, an append of {BATCH} moves"
-        f" {1e6 * append:.0f} us, and seating a game {1e3 * seated:.1f} ms.\n"
+        f" {1e6 * append:.0f} us, and a game's sessions {1e3 * overhead:.1f} ms.\n"
         f"  A move costs the runner {1e6 * cost:.0f} us: {cost / (3 * trip + append):.2f} of three trips and one"
         f" append, and {cost / share:.1f} times a trip and a move's share of one.\n"
-        f"  Without the seating it costs {1e6 * bare_cost:.0f} us: {bare_cost / share:.1f} times that."
+        f"  Without the sessions it costs {1e6 * bare_cost:.0f} us: {bare_cost / share:.1f} times that."
     )
     return cost < 3 * trip + append
 
 
 async def false_timeouts(context, host, games):
-    entries = find_entries([Listed("Hasty")] * 2, EXAMPLES)
+    entries = find_entries([ListedBot("Hasty")] * 2, EXAMPLES)
     built = await build_all(host, entries)
     with ExitStack() as stack:
         for _ in range(all_cores()):

@@ -1,106 +1,122 @@
-"""The servers and services that a command needs: those that are running, or else its own for the while."""
+"""Gives a command the servers and services that it needs: those that are running, or else its own while it runs."""
 
 import asyncio
+import tempfile
 import time
 from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from contextlib import AsyncExitStack, contextmanager, suppress
+from pathlib import Path
 from typing import Any, NoReturn, TypeVar
 
+from emlin.contracts.quadrature.events import tournament_scope
+from emlin.contracts.quadrature.jobs import SERVICE
 from emlin.errors import BadInput, Unreachable
+from emlin.platform.bus import relay_service
+from emlin.platform.bus.connection import connect
 from emlin.platform.local.handover import borrowing, is_wanted
 from emlin.platform.local.installation import Installation, is_running, open_installation, with_addresses
+from emlin.platform.local.servers import free_port
 from emlin.platform.local.supervisor import supervise
-from emlin.platform.service import TRANSIENT_ERRORS, Context, first_of, load_service, open_context, run_with_restart
+from emlin.platform.runner import react
+from emlin.platform.service import TRANSIENT_ERRORS, Context, first_of, open_context, run_with_restart
 from emlin.platform.settings import Settings
+from emlin.quadrature.director import DIRECTOR
 from emlin_tournament_runner.hosted.client import BotHost
-from emlin_tournament_runner.runner import is_any_running, run_one
-from emlin_tournament_runner.tournaments import view_of
+from emlin_tournament_runner.service import is_any_runner_up, play_games
+from emlin_tournament_runner.tournaments import read_plan
 
-LOOK_SECONDS = 0.5
-ARRIVAL_SECONDS = 30  # For servers that another command is just starting, or stopping.
+POLL_SECONDS = 0.5
+HANDOVER_SECONDS = 30  # For servers that another command is just starting, or stopping.
 
 Done = TypeVar("Done")
 
 
-class _Moved(Unreachable):
-    """The servers are changing hands: their owner has stopped them, or `emlin up` wants ours."""
+class _Handover(Unreachable):
+    """The servers are changing owner: their owner has stopped them, or `emlin up` wants ours."""
 
 
 async def with_servers(settings: Settings, work: Callable[[Context], Awaitable[Done]]) -> Done:
-    """Runs the work on the servers of whoever has them. It may be started again, so it must go on from the log."""
+    """Run the work on the servers, whoever owns them. It may be started again, so it must resume from the log."""
     if settings.postgres_url and settings.nats_url:
         async with open_context(settings) as context:
             return await work(context)
-    give_up = time.monotonic() + ARRIVAL_SECONDS
+    give_up = time.monotonic() + HANDOVER_SECONDS
     while True:
         async with AsyncExitStack() as stack:
             own, was_running = None, is_running(settings.data)
             try:
                 own = None if was_running else stack.enter_context(_borrowed(settings))
-                context = await stack.enter_async_context(
-                    open_context(own.settings if own else with_addresses(settings))
-                )
+                located = own.settings if own else with_addresses(settings)
+                context = await stack.enter_async_context(open_context(located))
             except (BadInput, Unreachable) as error:
-                is_anothers = was_running or isinstance(error, _Moved) or is_running(settings.data)
+                is_anothers = was_running or isinstance(error, _Handover) or is_running(settings.data)
                 if own or not is_anothers or time.monotonic() > give_up:
                     raise
-                await asyncio.sleep(LOOK_SECONDS)
+                await asyncio.sleep(POLL_SECONDS)
                 continue
             # Servers that their owner is stopping fail the work before we can see that the owner has gone.
-            with suppress(_Moved, *() if own else TRANSIENT_ERRORS):
-                return await beside(work(context), _look_after(own, context) if own else _until_gone(settings, context))
-        await asyncio.sleep(LOOK_SECONDS)
-        give_up = time.monotonic() + ARRIVAL_SECONDS
+            with suppress(_Handover, *() if own else TRANSIENT_ERRORS):
+                if not own:
+                    return await _with_background(work(context), _until_gone(settings, context))
+                supervising = supervise(own, context, lambda *_: None)
+                return await _with_background(work(context), supervising, _until_wanted(settings.data))
+        await asyncio.sleep(POLL_SECONDS)
+        give_up = time.monotonic() + HANDOVER_SECONDS
 
 
 @contextmanager
 def _borrowed(settings: Settings) -> Iterator[Installation]:
     with borrowing(settings.data):
         if is_wanted(settings.data):
-            raise _Moved(f"`emlin up` has not started the servers in {settings.data}")
+            raise _Handover(f"`emlin up` has not started the servers in {settings.data}")
         with open_installation(settings) as installation:
             yield installation
 
 
 async def with_runner(context: Context, host: BotHost, tournament: str, work: Awaitable[Done]) -> Done:
-    """Whenever no tournament runner answers, this process stands in for it, and for the services that it needs."""
+    """Await the work, and run this one tournament meanwhile if no tournament runner answers."""
+    scope = tournament_scope(tournament)
 
-    async def stand_in() -> None:
-        while await is_any_running(context.nats):
-            await asyncio.sleep(4 * LOOK_SECONDS)
-        await first_of(load_service("relay")(context), run_one(context, host, tournament), open_gateway())
+    async def run_tournament() -> None:
+        while await is_any_runner_up(context.nats):
+            await asyncio.sleep(4 * POLL_SECONDS)
+        has_remote_bots = any(entrant.player for entrant in (await read_plan(context.log, scope)).entrants)
+        gateway = [run_with_restart("gateway", lambda: _run_gateway(context))] if has_remote_bots else []
+        directing = react(context, SERVICE, scope, DIRECTOR)
+        await first_of(*gateway, relay_service.serve(context), directing, play_games(context, host, scope))
 
-    async def open_gateway() -> None:
-        while not (state := await view_of(context.log, tournament).current()).begun:
-            await asyncio.sleep(LOOK_SECONDS / 5)
-        if not any(entrant.player for entrant in state.plan.entrants):
-            await asyncio.Event().wait()
-        await run_with_restart("gateway", lambda: load_service("gateway")(context))
-
-    return await beside(work, run_with_restart("standing in", stand_in))
+    return await _with_background(work, run_with_restart("tournament", run_tournament))
 
 
-async def beside(work: Awaitable[Done], *endless: Coroutine[Any, Any, object]) -> Done:
+async def _run_gateway(context: Context) -> None:
+    """Run a gateway process on the context's servers. Connecting as it will lets a failure be shown with its cause."""
+    with tempfile.TemporaryDirectory(prefix="emlin-gateway-") as folder:
+        changes = {"data": Path(folder), "probe_port": context.settings.probe_port and free_port()}
+        with open_installation(context.settings.model_copy(update=changes)) as installation:
+            async with connect(context.settings.gateway_url or ""):
+                installation.start_service("gateway")
+            await supervise(installation, context, lambda *_: None)
+
+
+async def _with_background(work: Awaitable[Done], *background: Coroutine[Any, Any, object]) -> Done:
+    """Await the work while background tasks run. An error in any of them stops it."""
     results: list[Done] = []
 
-    async def keep() -> None:
+    async def run() -> None:
         results.append(await work)
 
-    await first_of(keep(), *endless)
+    await first_of(run(), *background)
     return results[0]
 
 
-async def _look_after(own: Installation, context: Context) -> None:
-    async def until_wanted() -> NoReturn:
-        while not is_wanted(own.settings.data):
-            await asyncio.sleep(LOOK_SECONDS)
-        raise _Moved
-
-    await first_of(until_wanted(), supervise(own, context, on_failure=lambda *_: None))
+async def _until_wanted(data: Path) -> NoReturn:
+    while not is_wanted(data):
+        await asyncio.sleep(POLL_SECONDS)
+    raise _Handover
 
 
 async def _until_gone(settings: Settings, context: Context) -> NoReturn:
     with suppress(BadInput):
         while is_running(settings.data) and with_addresses(settings) == context.settings:
-            await asyncio.sleep(LOOK_SECONDS)
-    raise _Moved
+            await asyncio.sleep(POLL_SECONDS)
+    raise _Handover

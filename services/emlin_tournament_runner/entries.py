@@ -1,4 +1,4 @@
-"""Finding the bots that an organiser names."""
+"""Finds the files of the bots that an organiser names, and decides how each is started."""
 
 import os
 import re
@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from emlin.contracts.quadrature.plan import BOT_NAME, Bundle, Entrant, HostedKind
 from emlin.errors import BadInput
-from emlin.quadrature.ini import Listed
+from emlin.quadrature.ini import ListedBot
 from emlin_tournament_runner.hosted.archives import files_under, pack
 from emlin_tournament_runner.hosted.files.emlin_adapter import BUILT_IN
 from emlin_tournament_runner.hosted.sandbox import Sandbox
@@ -27,7 +27,7 @@ _SOURCES = (".java", ".py", ".c", ".cc", ".cpp", ".sh")
 _ORGANISERS_FOLDERS = (*SUBFOLDERS, "results")
 
 
-Start = tuple[HostedKind, tuple[str, ...]]
+StartCommand = tuple[HostedKind, tuple[str, ...]]
 
 
 class Entry(NamedTuple):
@@ -36,8 +36,8 @@ class Entry(NamedTuple):
     source: bytes = b""
 
 
-def find_entries(players: Sequence[Listed], home: Path) -> list[Entry]:
-    """A name that is used more than once gets its player's number after it. Raises BadInput."""
+def find_entries(players: Sequence[ListedBot], home: Path) -> list[Entry]:
+    """Find each player's entry. A name that is used twice gets its player's number after it. Raises BadInput."""
     paths = [Path(player.name) for player in players]
     claims: dict[Path, str] = {}
     entries = []
@@ -64,7 +64,7 @@ def _name_of(path: Path) -> str:
     return path.name.partition(".")[0]
 
 
-def _find(player: Listed, home: Path, path: Path, entered: list[Path], claims: dict[Path, str]) -> Entry:
+def _find(player: ListedBot, home: Path, path: Path, entered: list[Path], claims: dict[Path, str]) -> Entry:
     if remote := re.fullmatch(r"remote\s*:\s*(.*)", player.name, re.IGNORECASE):
         if not re.fullmatch(r"[a-z0-9_-]{1,32}", id := remote[1]):
             raise BadInput(f"{player.name[:60]!r} must name a player's id, as in remote:ada")
@@ -92,7 +92,7 @@ def _find(player: Listed, home: Path, path: Path, entered: list[Path], claims: d
     )
 
 
-def _entry(name: str, files: dict[str, Path], start: Start, claims: dict[Path, str]) -> Entry:
+def _entry(name: str, files: dict[str, Path], start: StartCommand, claims: dict[Path, str]) -> Entry:
     if clash := next((file for file in files.values() if claims.setdefault(file, name) != name), None):
         raise BadInput(f"{name} and {claims[clash]} both use {clash}; give each entry a folder of its own")
     source, (kind, command) = pack(files), start
@@ -101,22 +101,22 @@ def _entry(name: str, files: dict[str, Path], start: Start, claims: dict[Path, s
 
 
 def _candidates(places: list[Path], path: Path, entered: list[Path]) -> Iterator[dict[str, Path]]:
-    """The files that could make up an entry: in each place its folder, and then its loose files with that folder."""
+    """Yield each set of files that could be the entry: in each place its folder, then its loose files with that."""
     name = _name_of(path)
     for place in filter(Path.is_dir, places):
-        in_folder = files_under(place / name) if _can_be_an_entrys(place / name) else {}
+        in_folder = files_under(place / name) if _is_entry_folder(place / name) else {}
         yield in_folder
         yield _loose_files(place, path, entered) | {f"{name}/{each}": file for each, file in in_folder.items()}
 
 
-def _can_be_an_entrys(folder: Path) -> bool:
-    """A bot must not get the other entries, their logs or an installation's data by taking that folder's name."""
+def _is_entry_folder(folder: Path) -> bool:
+    """Whether a folder may be an entry's. A bot must not get other entries, logs or data by taking a folder's name."""
     is_organisers = folder.name in _ORGANISERS_FOLDERS or (folder / "local.json").exists()
     return folder.is_dir() and not (folder.is_symlink() or is_organisers)
 
 
 def _read_command(name: str, command: str, home: Path, files: dict[str, Path]) -> tuple[str, ...]:
-    """Splits a command into words. A file that it names joins the entry's files, unless it is the system's."""
+    """Split a command into words. A file that it names joins the entry's files, unless it is the system's."""
     try:
         words = shlex.split(command)
     except ValueError as error:
@@ -132,7 +132,7 @@ def _read_command(name: str, command: str, home: Path, files: dict[str, Path]) -
 
 
 def _loose_files(place: Path, path: Path, entered: list[Path]) -> dict[str, Path]:
-    """The files that are plainly an entry's, in a folder that it shares: Bot.py, Bot.h and data such as Bot_book.txt.
+    """Return an entry's own files from a folder that it shares: Bot.py, Bot.h and data such as Bot_book.txt.
 
     Only names count, since an entry's author decides what its source mentions. Whatever is not data may be the bot of
     somebody who is not playing, so Bot_Jr.py is not Bot's, and then neither is Bot_Jr_book.txt.
@@ -167,8 +167,8 @@ def _first_line(file: Path) -> bytes:
         return opened.readline(256).removeprefix(b"\xef\xbb\xbf")
 
 
-def _how_to_start(name: str, files: dict[str, Path], suffix: str) -> Start | None:
-    ways: dict[str, Start] = {}
+def _how_to_start(name: str, files: dict[str, Path], suffix: str) -> StartCommand | None:
+    ways: dict[str, StartCommand] = {}
     for each, file in files.items():
         if each == f"{name}.java":
             ways[each] = "java", (name,)

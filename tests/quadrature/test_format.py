@@ -10,7 +10,7 @@ from emlin.contracts.quadrature import events
 from emlin.contracts.quadrature.plan import Duel
 from emlin.quadrature.ratings import LLR_BOUND, PairScores, rate
 from emlin.quadrature.report import games_csv, standings_csv
-from tests.quadrature.helpers import Directed, fault_of, ranks, won_by
+from tests.quadrature.helpers import SimulatedTournament, fault_of, ranks, won_by
 
 
 def by_alphabet(fixture):
@@ -31,7 +31,7 @@ def five_three_three_one(later):
     ("later", "expected"), [(by_alphabet, [1, 2, 3, 4]), (lambda _: won_by(1), [1, 2, 2, 4])], ids=["split", "tied"]
 )
 def test_tied_bots_play_on_until_nothing_changes(later, expected):
-    report = Directed("ABCD", five_three_three_one(later)).finish()
+    report = SimulatedTournament("ABCD", five_three_three_one(later)).finish()
 
     assert [each.match_wins[0] for each in report.standings] == [5, 3, 3, 1]
     assert (ranks(report), report.rounds) == (dict(zip("ABCD", expected, strict=True)), 2)
@@ -43,13 +43,17 @@ def test_tied_bots_play_on_until_nothing_changes(later, expected):
     [([1, 1, 2], 3, 2, "A"), ([1, 2, 2], 3, 3, "B"), ([1, None, 2], 3, 3, None), ([2, None, None, 2, 1], 5, 4, "B")],
 )
 def test_a_match_stops_once_a_bot_cannot_be_caught(winners, best_of, played, winner):
-    first, _ = Directed("AB", lambda game: won_by(winners[game.number - 1]), games_per_match=best_of).finish().matches
+    first, _ = (
+        SimulatedTournament("AB", lambda game: won_by(winners[game.number - 1]), games_per_match=best_of)
+        .finish()
+        .matches
+    )
 
     assert (len(first.games), first.winner) == (played, winner)
 
 
 def test_a_disqualified_bot_loses_every_match_of_the_round_and_ranks_last():
-    report = Directed(
+    report = SimulatedTournament(
         "ABC", lambda game: fault_of(2, "crash") if game.names == ("C", "A") else by_alphabet(game)
     ).finish()
 
@@ -68,21 +72,21 @@ def test_the_order_in_which_games_end_changes_nothing(field):
             return fault_of(chance.choice([1, 2]), chance.choice(["crash", "timeout"]))
         return won_by(chance.choice([1, 2, None]))
 
-    reports = [Directed("ABCDEF", result, chance).finish() for chance in range(4)]
+    reports = [SimulatedTournament("ABCDEF", result, chance).finish() for chance in range(4)]
 
     assert all(report.standings == reports[0].standings for report in reports)
 
 
 def test_a_remote_bot_has_one_game_at_a_time():
-    cup = Directed("ABCD", by_alphabet, remote="AB")
+    cup = SimulatedTournament("ABCD", by_alphabet, remote="AB")
     while not cup.state.is_over:
-        seated = [name for fixture in cup.state.playing.values() for name in fixture.names]
-        assert max(seated.count("A"), seated.count("B")) <= 1
+        playing = [name for fixture in cup.state.playing.values() for name in fixture.names]
+        assert max(playing.count("A"), playing.count("B")) <= 1
         cup.step()
 
 
 def test_an_opening_is_played_with_both_colours():
-    games = Directed("ABC", lambda _: won_by(1)).finish().games
+    games = SimulatedTournament("ABC", lambda _: won_by(1)).finish().games
     openings = {(game.white, game.black, game.number): game.opening_seed for game in games}
 
     assert all(seed == openings[black, white, number] for (white, black, number), seed in openings.items())
@@ -90,7 +94,7 @@ def test_an_opening_is_played_with_both_colours():
 
 
 def test_a_withdrawn_bot_s_games_are_dropped_and_its_matches_awarded():
-    cup = Directed("ABC", by_alphabet)
+    cup = SimulatedTournament("ABC", by_alphabet)
 
     assert cup.order("withdraw", "A").is_obeyed
     assert cup.order("withdraw", "A").detail == "A has been withdrawn"
@@ -101,7 +105,7 @@ def test_a_withdrawn_bot_s_games_are_dropped_and_its_matches_awarded():
 
 
 def test_a_rerun_replaces_one_match_and_the_rounds_after_it():
-    cup = Directed("ABCD", five_three_three_one(by_alphabet))
+    cup = SimulatedTournament("ABCD", five_three_three_one(by_alphabet))
     before = cup.finish()
     cup.result = by_alphabet
 
@@ -114,7 +118,7 @@ def test_a_rerun_replaces_one_match_and_the_rounds_after_it():
 
 
 def test_a_rerun_can_undo_a_disqualification():
-    cup = Directed("ABC", lambda game: fault_of(1, "memory") if game.white == "A" else by_alphabet(game))
+    cup = SimulatedTournament("ABC", lambda game: fault_of(1, "memory") if game.white == "A" else by_alphabet(game))
     assert ranks(cup.finish())["A"] == 3
     cup.result = by_alphabet
 
@@ -125,7 +129,7 @@ def test_a_rerun_can_undo_a_disqualification():
 
 
 def test_a_stopped_tournament_plays_nothing_more():
-    cup = Directed("ABC", by_alphabet)
+    cup = SimulatedTournament("ABC", by_alphabet)
     cup.order("stop")
 
     assert (cup.state.playing, cup.finish().state, cup.order("withdraw", "A").is_obeyed) == ({}, "stopped", False)
@@ -136,7 +140,9 @@ def test_a_duel_stops_at_its_verdict_whatever_the_order(share, verdict):
     def result(fixture):
         return won_by(1 if (random.Random(fixture.seed).random() < share) == (fixture.white == "A") else 2)
 
-    first, second = (Directed("AB", result, chance, Duel(pairs=300, elo=(0, 50))).finish().duel for chance in (1, 2))
+    first, second = (
+        SimulatedTournament("AB", result, chance, Duel(pairs=300, elo=(0, 50))).finish().duel for chance in (1, 2)
+    )
 
     assert first == second
     assert (first.verdict, first.pairs < 300) == (verdict, True)
@@ -163,7 +169,9 @@ def test_ratings_and_errors_are_those_of_the_binomial():
 
 
 def test_no_cell_of_an_export_can_be_taken_for_a_formula():
-    report = Directed("ABC", lambda game: fault_of(1, "crash") if game.white == "A" else by_alphabet(game)).finish()
+    report = SimulatedTournament(
+        "ABC", lambda game: fault_of(1, "crash") if game.white == "A" else by_alphabet(game)
+    ).finish()
 
     for text in (standings_csv(report), games_csv(report)):
         assert "=1" in text
@@ -171,3 +179,12 @@ def test_no_cell_of_an_export_can_be_taken_for_a_formula():
             assert not any(
                 cell[:1] == "=" for row in csv.reader(io.StringIO(text), delimiter=separator) for cell in row
             )
+
+
+def test_a_duel_takes_no_verdict_from_abandoned_games():
+    def result(fixture):
+        return events.ABANDONED if fixture.match <= 60 else won_by(1 if fixture.white == "A" else 2)
+
+    duel = SimulatedTournament(["A", "B"], result, duel=Duel(pairs=100, elo=(0, 50))).finish().duel
+
+    assert (duel.verdict, duel.pairs < 30) == ("stronger", True)

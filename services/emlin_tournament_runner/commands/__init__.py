@@ -7,7 +7,7 @@ from emlin_tournament_runner.commands import checking, organising, replaying, ru
 
 class _Quadrature(Command):
     def run(self, arguments: list[str]) -> int:
-        """The original takes -version anywhere."""
+        """Run a subcommand, or print the version if -version is anywhere, as the original program does."""
         return main(["--version"]) if {"-version", "--version"} & set(arguments) else super().run(arguments)
 
 

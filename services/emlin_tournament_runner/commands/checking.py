@@ -1,4 +1,4 @@
-"""Commands for hosted bots outside a tournament."""
+"""The commands `check-bot` and `host`, which run bots outside a tournament."""
 
 import argparse
 import json
@@ -24,26 +24,26 @@ def check_bot(options: argparse.Namespace) -> int:
     from emlin.contracts.base import validating
     from emlin.contracts.quadrature.plan import Conditions
     from emlin.platform.settings import load_settings
-    from emlin.quadrature.ini import Listed
+    from emlin.quadrature.ini import ListedBot
+    from emlin_tournament_runner.bot_check import check_entry
     from emlin_tournament_runner.entries import find_entries
     from emlin_tournament_runner.hosted.client import BotHost
-    from emlin_tournament_runner.trying import try_out
 
     with validating():
         conditions = Conditions(timeout=options.timeout, memory_limit=options.memory)
-    (entry,) = find_entries([Listed(options.bot, options.command)], Path())
-    settings = load_settings(data=options.data, bot_sandbox=False if options.no_sandbox else None)
+    (entry,) = find_entries([ListedBot(options.bot, options.command)], Path())
+    settings = load_settings(data=options.data, bot_sandbox=options.bot_sandbox)
     with closing(BotHost.of(settings)) as host:
-        trials = asyncio.run(try_out(entry, host, conditions, settings))
-    is_sound = not any(trial.faults for trial in trials)
+        checked = asyncio.run(check_entry(entry, host, conditions, settings))
+    is_sound = not any(game.faults for game in checked)
     if options.json:
-        print(json.dumps({"bot": entry.entrant.name, "ok": is_sound, "trials": [each._asdict() for each in trials]}))
-        return int(not is_sound)
-    for trial in trials:
-        print(f"{trial.name}: {'; '.join(trial.faults) or trial.summary}")
-        for line in trial.log_tail if trial.faults else ():
-            print(f"    {line}")
-    print(f"{entry.entrant.name} {'speaks the protocol' if is_sound else 'would be penalised'}.")
+        print(json.dumps({"bot": entry.entrant.name, "ok": is_sound, "trials": [each._asdict() for each in checked]}))
+    else:
+        for game in checked:
+            print(f"{game.name}: {'; '.join(game.faults) or game.summary}")
+            for line in game.log_tail if game.faults else ():
+                print(f"    {line}")
+        print(f"{entry.entrant.name} {'speaks the protocol' if is_sound else 'would be penalised'}.")
     return int(not is_sound)
 
 
@@ -53,11 +53,12 @@ def host(options: argparse.Namespace) -> int:
     Whoever can reach its port can run programs in its sandbox, so let only the runners reach it.
     """
     from emlin.platform.settings import load_settings
-    from emlin_tournament_runner.hosted.host import serve_listener
+    from emlin_tournament_runner.hosted.host import serve
     from emlin_tournament_runner.hosted.sandbox import Sandbox
+    from emlin_tournament_runner.settings import TournamentSettings
 
-    settings = load_settings(bot_sandbox=False if options.no_sandbox else None)
-    sandbox = Sandbox.of(settings)
+    settings = load_settings(bot_sandbox=options.bot_sandbox)
+    sandbox = Sandbox.of(settings.of(TournamentSettings))
     try:
         sandbox.check()
     except BadInput as fault:  # Staying up lets a deployment that runs no bots start on any kernel.
@@ -72,7 +73,7 @@ def host(options: argparse.Namespace) -> int:
         raise BadInput(f"cannot listen on {options.listen} ({error}); give --listen HOST:PORT") from None
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # As a container's first process, it would ignore it.
     with listener:
-        serve_listener(listener, sandbox)
+        serve(listener, sandbox)
     return 0
 
 

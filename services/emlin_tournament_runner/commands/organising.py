@@ -1,4 +1,4 @@
-"""An organiser's commands. Their work is in `running`, which is slow to import."""
+"""Declares an organiser's commands. Their work is in `running`, which is slow to import."""
 
 import argparse
 from pathlib import Path
@@ -53,11 +53,12 @@ def stop(options: argparse.Namespace) -> int:
 def _order(options: argparse.Namespace, **order: object) -> int:
     from emlin_tournament_runner.commands import running
 
-    return running.give(options, order)
+    return running.give_order_and_finish(options, order)
 
 
 def add_sandbox(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--no-sandbox", action="store_true", help="give hosted bots all your own rights")
+    words = "give hosted bots all your own rights"
+    parser.add_argument("--no-sandbox", dest="bot_sandbox", action="store_const", const=False, help=words)
 
 
 def add_tournament(parser: argparse.ArgumentParser) -> None:

@@ -1,4 +1,4 @@
-"""Showing a recorded game in the terminal."""
+"""The command `replay`, which checks a recorded game and shows it in the terminal."""
 
 import argparse
 import re
@@ -53,12 +53,12 @@ def _load(options: argparse.Namespace) -> "Replay":
             raise BadInput(f"{options.game} is not a replay: {fault}") from None
 
     from emlin.cli.as_host import on_stored
-    from emlin_tournament_runner.tournaments import replay_of, require, view_of
+    from emlin_tournament_runner.tournaments import find_tournament, replay_of, tournament_view
 
     found: list[Replay] = []
 
     async def read(options: argparse.Namespace, log: "EventLog", _: object) -> int:
-        state = await view_of(log, name := await require(log, options.name)).current()
+        state = await tournament_view(log, name := await find_tournament(log, options.name)).current()
         if not (fixture := state.fixture(options.game)):
             raise BadInput(f"{name} has no game {options.game}; `emlin quadrature results` lists its games")
         found.append(await replay_of(log, name, state, fixture))
@@ -69,7 +69,7 @@ def _load(options: argparse.Namespace) -> "Replay":
 
 
 def _play_back(record: "Replay", delay: int) -> None:
-    """On a terminal, each position replaces the last. Elsewhere they follow one another, with no delay."""
+    """Print each position. On a terminal it replaces the last after a delay; elsewhere they follow one another."""
     from emlin.quadrature.positions import rows_of
     from emlin.quadrature.rules import COLOURS, CREDIT, SIZE
 

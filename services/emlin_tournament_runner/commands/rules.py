@@ -1,4 +1,4 @@
-"""Commands about the rules alone."""
+"""The command `perft`, which needs only the rules."""
 
 import argparse
 

@@ -1,4 +1,4 @@
-"""Seeing a tournament through from the command line."""
+"""Does the work of an organiser's commands: plays a tournament or gives it an order, and prints the results."""
 
 import argparse
 import asyncio
@@ -12,7 +12,7 @@ from pathlib import Path
 from pydantic import TypeAdapter
 
 from emlin.cli.as_host import on_stored
-from emlin.cli.progress import progress_line
+from emlin.cli.progress import ProgressLine
 from emlin.contracts.base import validating
 from emlin.contracts.quadrature.events import Order
 from emlin.contracts.quadrature.plan import Conditions, Duel, Plan
@@ -24,18 +24,18 @@ from emlin.platform.files import read_text
 from emlin.platform.logs import configure_logging
 from emlin.platform.service import Context
 from emlin.platform.settings import Settings, load_settings
-from emlin.quadrature.ini import INI_BYTES_MAX, Listed, read_ini
+from emlin.quadrature.ini import INI_BYTES_MAX, ListedBot, read_ini
 from emlin.quadrature.report import Report, games_csv, report_of, standings_csv
 from emlin.quadrature.tournament import Tournament
 from emlin_tournament_runner.commands.saving import check_folder, save
-from emlin_tournament_runner.commands.tables import show
+from emlin_tournament_runner.commands.text_report import format_report
 from emlin_tournament_runner.embedded_services import with_runner, with_servers
 from emlin_tournament_runner.entries import Entry, find_entries
 from emlin_tournament_runner.hosted.client import BotHost
-from emlin_tournament_runner.organising import build_all, give_order, open_or_resume, see_through
-from emlin_tournament_runner.tournaments import require, view_of
+from emlin_tournament_runner.organising import build_all, give_order, open_or_resume, wait_until_finished
+from emlin_tournament_runner.tournaments import find_tournament, tournament_view
 
-TROUBLE_SECONDS = 5  # Shorter ones pass unremarked.
+OUTAGE_NOTICE_SECONDS = 5  # A shorter outage is not mentioned.
 
 
 def run(options: argparse.Namespace) -> int:
@@ -56,18 +56,18 @@ def duel(options: argparse.Namespace) -> int:
     with validating():
         conditions = Conditions(timeout=options.timeout, opening_plies=options.opening_plies, logging_level="warn")
         test = Duel(pairs=options.pairs, elo=None if options.all else options.elo)
-    report = _play(options, conditions, find_entries(list(map(Listed, options.bots)), Path()), test, Path("duel"))
+    report = _play(options, conditions, find_entries(list(map(ListedBot, options.bots)), Path()), test, Path("duel"))
     return 0 if options.all or (report.duel and report.duel.verdict == "stronger") else 1
 
 
-def give(options: argparse.Namespace, fields: dict[str, object]) -> int:
+def give_order_and_finish(options: argparse.Namespace, fields: dict[str, object]) -> int:
     with validating():
         order = Order.model_validate(fields | {"reason": options.reason})
     settings, since = _settings(options), 0
 
     async def work(context: Context) -> Report:
         nonlocal since
-        name = options.name = await require(context.log, options.name)
+        name = options.name = await find_tournament(context.log, options.name)
         since = since or await context.log.last_position()
 
         async def obeyed() -> Report:
@@ -84,8 +84,8 @@ def give(options: argparse.Namespace, fields: dict[str, object]) -> int:
 
 def results(options: argparse.Namespace) -> int:
     async def read(options: argparse.Namespace, log: EventLog, _: Settings) -> int:
-        name = await require(log, options.name)
-        if not (state := await view_of(log, name).current()).begun:
+        name = await find_tournament(log, options.name)
+        if not (state := await tournament_view(log, name).current()).begun:
             raise BadInput(f"{name} has not begun, since no tournament runner has seen it")
         report = report_of(name, state)
         if options.output:
@@ -131,8 +131,7 @@ def _play(
 
 
 def _settings(options: argparse.Namespace) -> Settings:
-    sandbox = False if options.no_sandbox else None
-    settings = load_settings(data=options.data, tournament_games=options.parallel, bot_sandbox=sandbox)
+    settings = load_settings(data=options.data, tournament_games=options.parallel, bot_sandbox=options.bot_sandbox)
     configure_logging(settings.model_copy(update={"log_level": "error"}), "quadrature")
     return settings
 
@@ -147,7 +146,7 @@ def _resumable(work: Callable[[], Awaitable[Report]]) -> Report:
 
 async def _finish(log: EventLog, name: str, output: Path | None) -> Report:
     with _progress() as on_progress:
-        state = await see_through(log, name, on_progress)
+        state = await wait_until_finished(log, name, on_progress)
     report = report_of(name, state)
     if output:
         await save(log, state, report, output)
@@ -161,21 +160,21 @@ def _progress() -> Iterator[Callable[[Tournament], None]]:
 
     def draw(state: Tournament) -> None:
         for cause in health.troubles().values():
-            if time.monotonic() - since.setdefault(cause, time.monotonic()) > TROUBLE_SECONDS:
+            if time.monotonic() - since.setdefault(cause, time.monotonic()) > OUTAGE_NOTICE_SECONDS:
                 since[cause] = math.inf
                 _say(f"\nWaiting: {cause}")
-        if sys.stderr.isatty():  # Or the survey would be made for nothing.
-            found = state.survey(len(state.rounds))
+        if sys.stderr.isatty():  # Or the tally would be wasted.
+            tally = state.tally()
             games = sum(len(match.games) for round in state.rounds for match in round.matches)
-            done = found.length - len(found.unfinished)
-            tell(f"round {len(state.rounds)}: {done} of {found.length} matches; {games} games in all")
+            done = tally.length - len(tally.unfinished)
+            show_line(f"round {len(state.rounds)}: {done} of {tally.length} matches; {games} games in all")
 
-    with progress_line() as tell:
+    with ProgressLine() as show_line:
         yield draw
 
 
 def _print(report: Report, options: argparse.Namespace) -> None:
-    print(report.model_dump_json(indent=1) if options.json else show(report))
+    print(report.model_dump_json(indent=1) if options.json else format_report(report))
 
 
 def _say(text: str) -> None:

@@ -1,7 +1,6 @@
-"""A tournament's files. None is ever overwritten."""
+"""Writes a tournament's results, replays and logs to a folder. It never overwrites a file."""
 
 import os
-from collections import defaultdict
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
@@ -14,7 +13,7 @@ from emlin_tournament_runner.tournaments import bot_logs, replay_of
 
 
 def check_folder(folder: Path) -> None:
-    """So that nobody waits for a tournament whose files cannot be written."""
+    """Raise BadInput now if the folder cannot be written, so that nobody waits for a tournament in vain."""
     nearest = next(path for path in (folder.absolute(), *folder.absolute().parents) if path.exists())
     if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
         raise BadInput(f"cannot write in {nearest}; name another folder with --output")
@@ -35,19 +34,17 @@ async def save(log: EventLog, state: Tournament, report: Report, folder: Path) -
 
 
 async def _save_logs(log: EventLog, report: Report, folder: Path) -> None:
-    said: dict[str, dict[str, bytes]] = defaultdict(dict)
-    async for bot, game_id, text in bot_logs(log, report.tournament):
-        said[bot][game_id] = text
+    logged = {(bot, game): text async for bot, game, text in bot_logs(log, report.tournament)}
     for standing in report.standings:
         lines = [f"emlin {report.release}: {standing.name} in {report.tournament}\n"]
         for game in (each for each in report.games if standing.name in each.names):
             lines.append(f"\n--- game {game.game}, {game.white} against {game.black}: {game.result}\n")
-            lines.append(said[standing.name].get(game.game, b"").decode())
+            lines.append(logged.get((standing.name, game.game), b"").decode())
         _write(folder, standing.name, ".log", "".join(lines), first=".1")
 
 
 def _write(folder: Path, stem: str, suffix: str, text: str, first: str = "") -> None:
-    """Under the first number that is free, unless an earlier one already holds just this."""
+    """Write a file under the first number that is free, unless an earlier one already has the same content."""
     content = text.encode()
     try:
         folder.mkdir(parents=True, exist_ok=True)

@@ -1,1 +1,1 @@
-"""Running Quadrature tournaments: the runner, its seats for bots, and the host that contains them."""
+"""Builds and runs hosted bots in a sandbox: the bot host, and the runner's client for it."""

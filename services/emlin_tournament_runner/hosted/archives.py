@@ -1,4 +1,4 @@
-"""An entry's files as one tar archive. The same files always give the same bytes."""
+"""Packs an entry's files into one tar archive, and unpacks it. The same files always give the same bytes."""
 
 import io
 import tarfile
@@ -12,7 +12,7 @@ ENTRY_FILES_MAX = 2000
 
 
 def files_under(folder: Path) -> dict[str, Path]:
-    """Links are left out, since one could lead to somebody else's file."""
+    """List a folder's files by relative name. Links are left out, since one could lead to somebody else's file."""
     found: dict[str, Path] = {}
     unread = [folder]
     while unread:
@@ -41,7 +41,7 @@ def pack(files: Mapping[str, Path]) -> bytes:
 
 
 def unpack(packed: bytes, folder: Path) -> None:
-    """Every file may be run, since nothing in the sandbox can change a mode."""
+    """Unpack an archive into a folder. Every file is made executable, since a bot cannot change a file's mode."""
     with tarfile.open(fileobj=io.BytesIO(packed), mode="r:") as archive:
         for member in archive:
             path, content = folder / member.name, member.isfile() and archive.extractfile(member)

@@ -1,4 +1,4 @@
-"""The process that attends one bot for one game, or one build. It times the bot, so a busy runner costs it nothing.
+"""The process that supervises one bot for one game or one build. It times the bot, so a busy runner costs it nothing.
 
 It reads a Launch and the files, and then a call on each line, and answers each with a Reply. An empty line ends it.
 """
@@ -17,23 +17,23 @@ from typing import BinaryIO
 from emlin.errors import BadInput
 from emlin.quadrature.protocol import Reply, encode, read_answer
 from emlin_tournament_runner.hosted.archives import files_under, pack, unpack
-from emlin_tournament_runner.hosted.group import Group, Member
+from emlin_tournament_runner.hosted.bot_monitor import BotFault, BotMonitor, GameInterrupted
 from emlin_tournament_runner.hosted.launching import Launch, build_command, environment_for, play_command
+from emlin_tournament_runner.hosted.process_group import ProcessGroup, thread_count
 from emlin_tournament_runner.hosted.sandbox import Sandbox
-from emlin_tournament_runner.hosted.watched import Abandoned, Breach, Watched
 
 START_SECONDS = 10
 COLLECT_SECONDS = 5
 BUILD_SECONDS, BUILD_BYTES = 120, 2 * 2**30
 FREEZE_AFTER_SECONDS = 0.002  # Stopping a bot costs more than a quick rival's whole move.
-IDLE_LOOK_SECONDS = 0.5
+IDLE_POLL_SECONDS = 0.5
 
 
-def keep(connection: socket.socket, sandbox: Sandbox) -> None:
+def supervise_bot(connection: socket.socket, sandbox: Sandbox) -> None:
     def send(message: object, content: bytes = b"") -> None:
         connection.sendall(f"{encode(message)}\n".encode() + content)
 
-    with suppress(Abandoned, ConnectionError), connection.makefile("rb") as incoming:
+    with suppress(GameInterrupted, ConnectionError), connection.makefile("rb") as incoming:
         if not (first := incoming.readline(65_536)):
             return
         try:
@@ -50,58 +50,58 @@ def keep(connection: socket.socket, sandbox: Sandbox) -> None:
                     last: dict[str, object] = {"size": len(built)}
                 else:
                     with _started(play_command(launch, folder, sandbox), launch, folder, sandbox, connection) as bot:
-                        player = _Player(bot, launch)
-                        while call := player.next_call(incoming, connection):
-                            send(player.answer(call))
-                    built, last = b"", player.summary() | {"contained": sandbox.is_on}
+                        supervised = _SupervisedBot(bot, launch)
+                        while call := supervised.next_call(incoming, connection):
+                            send(supervised.answer(call))
+                    built, last = b"", supervised.summary() | {"contained": sandbox.is_on}
             send(last, built)
-        except (Abandoned, ConnectionError):
+        except (GameInterrupted, ConnectionError):
             raise
         except Exception as error:
             send({"trouble": str(error) if isinstance(error, BadInput) else f"the bot host failed: {error!r}"})
 
 
-class _Player:
-    def __init__(self, bot: Watched, launch: Launch) -> None:
+class _SupervisedBot:
+    def __init__(self, bot: BotMonitor, launch: Launch) -> None:
         self._bot, self._launch = bot, launch
         self._has_adapter = launch.kind != "program"
         self._threads_allowed: int | None = None
         self._retained_bytes: int | None = None
-        self._breach: Breach | None = None
+        self._fault: BotFault | None = None
         try:
             self._start()
-        except Breach as breach:
-            self._stop_for(breach)
+        except BotFault as fault:
+            self._stop_for(fault)
 
     def next_call(self, incoming: BinaryIO, connection: socket.socket) -> bytes | None:
-        """Meanwhile the bot is stopped, so that it cannot think in its rival's time."""
-        if not self._breach and not select.select([connection], [], [], FREEZE_AFTER_SECONDS)[0]:
+        """Wait for the next call. Meanwhile the bot is stopped, so that it cannot think in its rival's time."""
+        if not self._fault and not select.select([connection], [], [], FREEZE_AFTER_SECONDS)[0]:
             try:
                 with self._bot.group.stopped():
-                    while not select.select([connection], [], [], IDLE_LOOK_SECONDS)[0]:
+                    while not select.select([connection], [], [], IDLE_POLL_SECONDS)[0]:
                         self._bot.inspect()
-            except Breach as breach:
-                self._stop_for(breach)
+            except BotFault as fault:
+                self._stop_for(fault)
         call = incoming.readline(4096)
         return call if call.strip() else None
 
     def answer(self, call: bytes) -> Reply:
-        if self._breach:
-            return Reply(0, None, self._breach.cause, self._breach.detail)
+        if self._fault:
+            return Reply(0, None, self._fault.cause, self._fault.detail)
         clock = self._bot.clock(self._launch.timeout)
         try:
             self._bot.write(call)
             line = self._bot.read_line(clock, f"no answer in {self._launch.timeout:g} s")
             reply = read_answer(line, round(1e6 * clock.seconds))
             if reply.cause in (None, "malformed"):
-                self._tidy()
+                self._check_after_answer()
             return reply
-        except Breach as breach:
-            self._stop_for(breach)
-            return Reply(round(1e6 * clock.seconds), None, breach.cause, breach.detail)
+        except BotFault as fault:
+            self._stop_for(fault)
+            return Reply(round(1e6 * clock.seconds), None, fault.cause, fault.detail)
 
     def summary(self) -> dict[str, object]:
-        retained = None if self._breach else self._retained_bytes or self._bot.resident_bytes
+        retained = None if self._fault else self._retained_bytes or self._bot.resident_bytes
         return {"peak_bytes": self._bot.peak_bytes, "retained_bytes": retained, "log": self._bot.log()}
 
     def _start(self) -> None:
@@ -109,65 +109,60 @@ class _Player:
         if self._has_adapter:
             try:  # The adapter speaks before it loads the entry, so a failure up to here is ours.
                 self._bot.read_line(self._bot.clock(6 * START_SECONDS), "it hung")
-            except Breach as breach:
-                raise BadInput(
-                    f"the {self._launch.kind} adapter did not start: {breach.detail}\n{self._bot.log()}"
-                ) from None
+            except BotFault as fault:
+                cause = f"{fault.detail}\n{self._bot.log()}"
+                raise BadInput(f"the {self._launch.kind} adapter did not start: {cause}") from None
         greeting = self._read_ready(seconds, f'it did not print {{"ready": true}} within {seconds:g} s of starting')
         members = self._bot.inspect()
         if self._launch.kind == "program":
             self._bot.own_pids = list(members)
             spare = greeting.get("threads")
-            self._threads_allowed = _threads_of(members) + (spare if isinstance(spare, int) and spare > 0 else 0)
+            self._threads_allowed = thread_count(members) + (spare if isinstance(spare, int) and spare > 0 else 0)
         elif self._launch.kind == "python":
             self._threads_allowed = 1
 
-    def _read_ready(self, seconds: float, lateness: str) -> dict[str, object]:
-        line = self._bot.read_line(self._bot.clock(seconds), lateness)
+    def _read_ready(self, seconds: float, timeout_detail: str) -> dict[str, object]:
+        line = self._bot.read_line(self._bot.clock(seconds), timeout_detail)
         if (reply := read_answer(line, 0)).cause:
-            raise Breach(reply.cause, reply.detail)
-        said: dict[str, object] = json.loads(line)
-        if said.get("ready") is not True:
-            raise Breach("malformed", 'its first line must be {"ready": true}')
-        return said
+            raise BotFault(reply.cause, reply.detail)
+        message: dict[str, object] = json.loads(line)
+        if message.get("ready") is not True:
+            raise BotFault("malformed", 'its first line must be {"ready": true}')
+        return message
 
-    def _tidy(self) -> None:
-        """All that follows an answer, off the clock."""
-        if self._leftover():  # A thread that has been joined takes a moment more to leave the kernel.
-            self._bot.wait_until(lambda: not self._leftover(), self._bot.clock(0))
-            if leftover := self._leftover():
-                raise Breach("thread", f"it answered while a {leftover} that it started was alive")
+    def _check_after_answer(self) -> None:
+        """Look for threads and processes that were left running, and have garbage collected, all off the clock."""
+        if self._stray_task():  # A thread that has been joined takes a moment more to leave the kernel.
+            self._bot.wait_until(lambda: not self._stray_task(), self._bot.clock(0))
+            if stray := self._stray_task():
+                raise BotFault("thread", f"it answered while a {stray} that it started was alive")
         if self._has_adapter:
             self._bot.write(b"\n")
-            said = self._read_ready(COLLECT_SECONDS, f"collecting its garbage took over {COLLECT_SECONDS} s")
-            self._retained_bytes = heap if isinstance(heap := said.get("heap"), int) and 0 < heap < 2**40 else None
+            message = self._read_ready(COLLECT_SECONDS, f"collecting its garbage took over {COLLECT_SECONDS} s")
+            self._retained_bytes = heap if isinstance(heap := message.get("heap"), int) and 0 < heap < 2**40 else None
 
-    def _leftover(self) -> str | None:
+    def _stray_task(self) -> str | None:
         members = self._bot.inspect()
         if not self._launch.enforce_no_threads:
             return None
         if members.keys() - self._bot.own_pids:
             return "process"
-        return "thread" if self._threads_allowed and _threads_of(members) > self._threads_allowed else None
+        return "thread" if self._threads_allowed and thread_count(members) > self._threads_allowed else None
 
-    def _stop_for(self, breach: Breach) -> None:
-        self._breach = breach
+    def _stop_for(self, fault: BotFault) -> None:
+        self._fault = fault
         self._bot.group.kill()
-
-
-def _threads_of(members: dict[int, Member]) -> int:
-    return sum(member.threads for member in members.values())
 
 
 def _build(launch: Launch, folder: Path, sandbox: Sandbox, connection: socket.socket) -> bytes:
     if command := build_command(launch, folder, sandbox):
-        generous = launch._replace(memory_limit=BUILD_BYTES >> 20)
-        with _started(command, generous, folder, sandbox, connection) as build:
+        for_build = launch._replace(memory_limit=BUILD_BYTES >> 20)
+        with _started(command, for_build, folder, sandbox, connection) as build:
             try:
                 build.wait_until(lambda: build.group.exit_status() is not None, build.clock(BUILD_SECONDS))
                 failure = {0: None, None: f"it took over {BUILD_SECONDS} s"}.get(build.group.exit_status(), "it failed")
-            except Breach as breach:
-                failure = breach.detail
+            except BotFault as fault:
+                failure = fault.detail
         if failure:
             raise BadInput(f"its build did not succeed: {failure}\n{build.log()[:3000]}".strip())
     unpack(built := pack(files_under(folder)), folder)
@@ -178,13 +173,13 @@ def _build(launch: Launch, folder: Path, sandbox: Sandbox, connection: socket.so
 @contextmanager
 def _started(
     command: list[str], launch: Launch, folder: Path, sandbox: Sandbox, connection: socket.socket
-) -> Iterator[Watched]:
+) -> Iterator[BotMonitor]:
     try:
-        group = Group(command, folder, environment_for(launch, folder, sandbox), sandbox)
+        group = ProcessGroup(command, folder, environment_for(launch, folder, sandbox), sandbox)
     except OSError as error:
         raise BadInput(f"cannot start {Path(command[0]).name}: {error.strerror}") from None
     try:
-        yield Watched(group, folder, launch.memory_bytes, connection.fileno())
+        yield BotMonitor(group, folder, launch.memory_bytes, connection.fileno())
     finally:
         group.kill()
 

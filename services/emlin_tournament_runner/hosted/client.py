@@ -1,4 +1,4 @@
-"""The runner's side of a hosted bot."""
+"""The runner's client for the bot host, through which it builds hosted bots and plays them."""
 
 import asyncio
 import json
@@ -13,24 +13,25 @@ from typing import Any, Self
 
 from emlin.contracts.quadrature.plan import Bundle, Conditions
 from emlin.errors import BadInput, Unreachable
-from emlin.platform.settings import Settings
+from emlin.platform.settings import Settings, config_file
 from emlin.quadrature.protocol import Reply, encode
-from emlin.quadrature.refereeing import Call
-from emlin_tournament_runner.hosted.host import tune
+from emlin.quadrature.refereeing import BotSession, Call
+from emlin_tournament_runner.hosted.host import set_keepalive
 from emlin_tournament_runner.hosted.launching import Launch
 from emlin_tournament_runner.hosted.sandbox import Sandbox
+from emlin_tournament_runner.settings import TournamentSettings
 
 LINE_BYTES_MAX = 2**21  # A whole log, with every byte escaped.
 
 Streams = tuple[asyncio.StreamReader, asyncio.StreamWriter]
 
 
-class HungUp(Unreachable):
-    """The bot host has dropped a bot that it had taken."""
+class BotHostDisconnected(Unreachable):
+    """The bot host has closed the connection of a bot that it had accepted."""
 
 
 class BotHost:
-    """The one at `address`, or else one of our own, which is started when it is first needed."""
+    """A client for the bot host at `address`, or else for one of our own, which is started when first needed."""
 
     def __init__(self, sandbox: Sandbox, address: str | None = None, private: tuple[Path, ...] = ()) -> None:
         self._sandbox, self._address, self._private = sandbox, address, private
@@ -38,12 +39,11 @@ class BotHost:
 
     @classmethod
     def of(cls, settings: Settings, *private: Path) -> Self:
-        sandbox = Sandbox.of(settings)
-        configuration = Path(os.environ.get("EMLIN_CONFIG") or "emlin.toml")
-        return cls(sandbox, settings.bot_host, (settings.data, *private, *filter(Path.exists, [configuration])))
+        own = settings.of(TournamentSettings)
+        return cls(Sandbox.of(own), own.bot_host, (settings.data, *private, *filter(Path.exists, [config_file()])))
 
     async def check(self) -> None:
-        """Raises BadInput if bots cannot be contained, and Unreachable."""
+        """Check that the host can run bots. Raises BadInput if it cannot contain them, and Unreachable."""
         async with self._launched(Launch("check", "program", [], 0), b""):
             pass
 
@@ -69,33 +69,32 @@ class BotHost:
             self._own = None
 
     async def build(self, bundle: Bundle, source: bytes) -> bytes:
-        """The entry's files once it is built. Raises BadInput with the compiler's complaint."""
+        """Build an entry and return its files. Raises BadInput with the compiler's output."""
         async with self._launched(Launch("build", bundle.kind, list(bundle.command), len(source)), source) as streams:
-            with _raising(HungUp):
+            with _on_disconnect_raise(BotHostDisconnected):
                 return await streams[0].readexactly((await _receive(streams[0]))["size"])
 
     @asynccontextmanager
-    async def seat(
+    async def open_session(
         self, bundle: Bundle, files: bytes, conditions: Conditions, seed: int
-    ) -> AsyncIterator["HostedSeat"]:
+    ) -> AsyncIterator[BotSession]:
         given: dict[str, Any] = conditions.model_dump(include=set(Launch._fields)) | {"seed": seed}
         given |= {} if conditions.logging else {"logging_level": "off"}
-        async with self._launched(
-            Launch("play", bundle.kind, list(bundle.command), len(files), **given), files
-        ) as each:
-            yield HostedSeat(*each)
+        launch = Launch("play", bundle.kind, list(bundle.command), len(files), **given)
+        async with self._launched(launch, files) as streams:
+            yield HostedBotSession(*streams)
 
     @asynccontextmanager
     async def _launched(self, launch: Launch, files: bytes) -> AsyncIterator[Streams]:
         reader, writer = await self._connect()
         try:
             writer.write(f"{encode(launch._asdict())}\n".encode() + files)
-            # A proxy accepts connections for a host that is away, so a hang-up as early as this is only an absence.
-            with _raising(Unreachable):
+            # A proxy accepts connections for a host that is away, so losing one this early is only an outage.
+            with _on_disconnect_raise(Unreachable):
                 await _receive(reader)
             yield reader, writer
         finally:
-            # The keeper hangs up in its turn once the bot is dead and its folder gone.
+            # The supervisor closes its end once the bot is dead and its folder gone.
             with suppress(OSError):
                 writer.write_eof()
                 async with asyncio.timeout(2):
@@ -111,7 +110,7 @@ class BotHost:
             except (OSError, OverflowError) as error:
                 advice = "start `emlin quadrature host` there, or correct bot_host"
                 raise Unreachable(f"cannot reach the bot host at {self._address} ({error}); {advice}") from None
-            tune(streams[1].get_extra_info("socket"))
+            set_keepalive(streams[1].get_extra_info("socket"))
             return streams
         self._start_own()
         assert self._own
@@ -121,29 +120,28 @@ class BotHost:
         return await asyncio.open_unix_connection(sock=ours, limit=LINE_BYTES_MAX)
 
 
-class HostedSeat:
+class HostedBotSession:
     def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         self._reader, self._writer = reader, writer
         self.can_answer = True
 
     async def ask(self, call: Call) -> Reply:
         self._writer.write(f"{encode(call)}\n".encode())
-        with _raising(HungUp):
+        with _on_disconnect_raise(BotHostDisconnected):
             reply = Reply(*await _receive(self._reader))
         self.can_answer &= reply.cause in (None, "malformed")
         return reply
 
-    async def leave(self) -> tuple[dict[str, object], str]:
-        """Stops the bot, and gives its use of memory and its log."""
+    async def finish(self) -> tuple[dict[str, object], str]:
         self._writer.write(b"\n")
-        with _raising(HungUp):
+        with _on_disconnect_raise(BotHostDisconnected):
             summary = await _receive(self._reader)
         return summary, summary.pop("log")
 
 
 @contextmanager
-def _raising(kind: type[Unreachable]) -> Iterator[None]:
-    """Turns the loss of a connection to the bot host into this error."""
+def _on_disconnect_raise(kind: type[Unreachable]) -> Iterator[None]:
+    """Turn the loss of a connection to the bot host into this error."""
     try:
         yield
     except (OSError, asyncio.IncompleteReadError):

@@ -1,4 +1,4 @@
-"""Where hosted bots run. It holds no credential, and forks a keeper for each connection from a runner.
+"""The bot host, where hosted bots run. It holds no credential, and forks a supervisor for each connection.
 
 A runner starts one beside itself, and hands it connections over a socket that is its standard input.
 """
@@ -11,45 +11,40 @@ import sys
 import tempfile
 from collections.abc import Iterator
 
-from emlin_tournament_runner.hosted.bot_supervisor import keep
+from emlin_tournament_runner.hosted.bot_supervisor import supervise_bot
 from emlin_tournament_runner.hosted.sandbox import Sandbox
 
 # So that the bots of a runner whose machine has vanished are stopped, and the other way round.
 _KEEPALIVE = {"TCP_KEEPIDLE": 5, "TCP_KEEPINTVL": 2, "TCP_KEEPCNT": 5, "TCP_USER_TIMEOUT": 15_000, "TCP_NODELAY": 1}
 
 
-def tune(connection: socket.socket) -> None:
+def set_keepalive(connection: socket.socket) -> None:
     connection.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
     for name in _KEEPALIVE.keys() & vars(socket).keys():
         connection.setsockopt(socket.IPPROTO_TCP, getattr(socket, name), _KEEPALIVE[name])
 
 
-def serve_listener(listener: socket.socket, sandbox: Sandbox) -> None:
-    def accepted() -> Iterator[socket.socket]:
-        while True:
-            tune(connection := listener.accept()[0])
-            yield connection
-
-    _serve(listener, accepted(), sandbox)
-
-
-def _handed_over(control: socket.socket) -> Iterator[socket.socket]:
-    while descriptors := socket.recv_fds(control, 1, 1)[1]:
+def _connections(listener: socket.socket) -> Iterator[socket.socket]:
+    """Yield each connection that a runner makes over TCP, or hands over through a Unix socket."""
+    while listener.family != socket.AF_UNIX:
+        set_keepalive(connection := listener.accept()[0])
+        yield connection
+    while descriptors := socket.recv_fds(listener, 1, 1)[1]:
         yield socket.socket(fileno=descriptors[0])
 
 
-def _serve(door: socket.socket, connections: Iterator[socket.socket], sandbox: Sandbox) -> None:
-    signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # Keepers are then reaped for us.
-    # These remember what they look up, which each keeper would otherwise do again.
+def serve(listener: socket.socket, sandbox: Sandbox) -> None:
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # Supervisors are then reaped for us.
+    # These remember what they look up, which each supervisor would otherwise do again.
     sandbox.find("sh")
     tempfile.gettempdir()
-    for connection in connections:
+    for connection in _connections(listener):
         with connection:
             if os.fork() == 0:
                 try:
-                    door.close()
+                    listener.close()
                     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-                    keep(connection, sandbox)
+                    supervise_bot(connection, sandbox)
                 finally:
                     os._exit(0)
 
@@ -58,4 +53,4 @@ if __name__ == "__main__":
     is_on, paths, landlock_version = json.loads(sys.argv[1])
     from_runner = socket.socket(fileno=os.dup(0))
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    _serve(from_runner, _handed_over(from_runner), Sandbox(is_on, tuple(paths), landlock_version))
+    serve(from_runner, Sandbox(is_on, tuple(paths), landlock_version))

@@ -1,4 +1,4 @@
-"""How each kind of entry is built and started."""
+"""Gives the commands and the environment with which each kind of entry is built and started."""
 
 import os
 import sys
@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from emlin.errors import BadInput
-from emlin_tournament_runner.hosted.sandbox import ADAPTERS, PYTHON_PATH, Sandbox
+from emlin_tournament_runner.hosted.sandbox import ADAPTERS, PYTHON_PATH, Sandbox, search_path
 
 JVM_BYTES = 384 * 2**20  # What a JVM may use beside its heap.
 
@@ -42,9 +42,9 @@ class Launch(NamedTuple):
 
 
 def environment_for(launch: Launch, folder: Path, sandbox: Sandbox) -> dict[str, str]:
-    """Nothing of ours is in it."""
+    """Return a bot's environment, which inherits nothing from ours."""
     return {
-        "PATH": sandbox.search_path,
+        "PATH": search_path(sandbox.paths),
         "HOME": str(folder),
         "TMPDIR": str(folder),
         "LANG": "C.UTF-8",
@@ -60,7 +60,7 @@ def environment_for(launch: Launch, folder: Path, sandbox: Sandbox) -> dict[str,
 
 
 def play_command(launch: Launch, folder: Path, sandbox: Sandbox) -> list[str]:
-    """Raises BadInput if this machine lacks what it needs."""
+    """Return the command that starts a built entry. Raises BadInput if this machine lacks what it needs."""
     if launch.kind == "python":
         return [*_PYTHON, "play", *launch.command]
     if launch.kind == "java":

@@ -1,4 +1,4 @@
-"""What a hosted bot may touch. native/quadrature/sandbox.c has the kernel enforce it."""
+"""Decides what a hosted bot may read and write. native/quadrature/sandbox.c has the kernel enforce it."""
 
 import os
 import shutil
@@ -13,7 +13,7 @@ from emlin._native import ffi, lib
 from emlin.errors import BadInput
 
 if TYPE_CHECKING:
-    from emlin.platform.settings import Settings
+    from emlin_tournament_runner.settings import TournamentSettings
 
 _PARTS_OF_A_PREFIX = ("bin", "sbin", "lib", "lib32", "lib64", "libexec", "include", "share", "pyvenv.cfg")
 _SYSTEM_FILES = (
@@ -33,11 +33,11 @@ class Sandbox(NamedTuple):
     landlock_version: int | None = None  # To use less than the kernel has.
 
     @classmethod
-    def of(cls, settings: "Settings") -> "Sandbox":
+    def of(cls, settings: "TournamentSettings") -> "Sandbox":
         return cls(settings.bot_sandbox, tuple(str(path.absolute()) for path in settings.bot_paths))
 
     def check(self, private: Iterable[Path] = ()) -> None:
-        """Raises BadInput unless bots can be run here, and kept out of these folders."""
+        """Raise BadInput unless bots can be run here, and kept out of these folders."""
         if sys.platform != "linux":
             raise BadInput("hosted bots need Linux; set bot_host to a Linux machine that runs `emlin quadrature host`")
         if not self.is_on:
@@ -51,8 +51,8 @@ class Sandbox(NamedTuple):
             if within := next(filter(folder.resolve().is_relative_to, _readable(self.paths)), None):
                 raise BadInput(f"bots could read {folder}, since it is within {within}; move it, {_OPT_OUT}")
 
-    def entering(self, folder: Path) -> Callable[[], None]:
-        """What a new process must call before it runs a bot's code."""
+    def entry_function(self, folder: Path) -> Callable[[], None]:
+        """Return the function with which a new process enters the sandbox, before it runs a bot's code."""
         names = [*map(str, _readable(self.paths)), *_SYSTEM_FILES], [str(folder), os.devnull]
         readable, writable = ([ffi.new("char[]", os.fsencode(name)) for name in some] + [ffi.NULL] for some in names)
         version = self.landlock_version or lib.quadrature_landlock_version()
@@ -63,13 +63,9 @@ class Sandbox(NamedTuple):
 
         return enter
 
-    @property
-    def search_path(self) -> str:
-        return _search_path(self.paths)
-
     def find(self, program: str) -> str | None:
-        """A program that a bot could run."""
-        found = shutil.which(program, path=self.search_path)
+        """Return the path of a program, if a bot could run it."""
+        found = shutil.which(program, path=search_path(self.paths))
         return found if found and self.can_read(Path(found)) else None
 
     def can_read(self, path: Path) -> bool:
@@ -77,7 +73,7 @@ class Sandbox(NamedTuple):
 
 
 @cache
-def _search_path(paths: tuple[str, ...]) -> str:
+def search_path(paths: tuple[str, ...]) -> str:
     own = [f"{path}{part}" for path in paths for part in ("/bin", "")]
     java = [f"{home}/bin" for home in _java_home()]
     return os.pathsep.join([*own, str(Path(sys.executable).parent), *java, "/usr/local/bin", "/usr/bin", "/bin"])

@@ -66,10 +66,6 @@ class PlatformSettings(BaseSettings):
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     log_format: Literal["text", "json"] = "text"
     rater_threads: Annotated[int, Field(ge=1, le=1024)] = Field(default_factory=all_cores)
-    tournament_games: Annotated[int, Field(ge=1, le=64)] = Field(default_factory=lambda: min(64, all_cores()))
-    bot_host: Annotated[str, Field(pattern=r"^\S+:[0-9]{1,5}$")] | None = None  # Or hosted bots run beside the runner.
-    bot_sandbox: bool = True
-    bot_paths: tuple[Path, ...] = ()  # What hosted bots may read, besides the system's programs.
     requests_per_second: Annotated[float, Field(gt=0)] = 50
     request_burst: Annotated[int, Field(ge=1)] = 200
 

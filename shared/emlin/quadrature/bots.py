@@ -14,7 +14,7 @@ class Bot:
     """Answers the four calls and remembers the game's states, so that a subclass has only to `choose`."""
 
     def choose(self, game: Game) -> Move:
-        """One of `game.legal_moves`."""
+        """Return one of `game.legal_moves`."""
         raise NotImplementedError
 
     def startGame(self, player: int, time: float, logger: "Logger") -> None:

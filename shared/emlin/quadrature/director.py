@@ -1,4 +1,4 @@
-"""Runs a tournament: which games to play, when a round is over, and what an organiser's order does."""
+"""The tournament director's rules: which games to play, when a round is over, and what an organiser's order does."""
 
 from collections.abc import Iterable
 from datetime import datetime
@@ -10,7 +10,7 @@ from emlin.contracts.quadrature import events
 from emlin.contracts.quadrature.events import Fixture, Order
 from emlin.contracts.quadrature.jobs import SERVICE, PlayQuadrature
 from emlin.platform.decider import Decider, Draft
-from emlin.quadrature.tournament import Tournament, evolve, first_id
+from emlin.quadrature.tournament import Tournament, base_game_id, evolve
 
 PLAYING_MAX = 64
 
@@ -27,10 +27,10 @@ def decide(state: Tournament, event: Event, _: datetime) -> list[Event]:
         case JobParked(job=game, round=round, workers_died=True) if game in state.playing:
             return [*abandon(game), JobCancelled(job=game, round=round + 1)]
         case events.QuadratureOrderGiven(order=order) if state.begun:
-            _rule_on(draft, order)
+            _answer_order(draft, order)
         case _:
             return []
-    while not draft.state.is_over and not _keep_playing(draft):
+    while not draft.state.is_over and not _schedule_games(draft):
         _end_round(draft)
     return draft.events
 
@@ -45,14 +45,14 @@ DIRECTOR = Decider(
 
 
 def abandon(game: str) -> list[Event]:
-    """The events that end a game with no result. They are public, unlike its job's, so anyone can verify the rest."""
+    """Return the events that end a game with no result. They are public, unlike its job's, so anyone can verify."""
     return [
         events.QuadratureGameBegun(game=game, attempt=0),
         events.QuadratureGameEnded(game=game, attempt=0, outcome=events.ABANDONED),
     ]
 
 
-def _rule_on(draft: Draft[Tournament], order: Order) -> None:
+def _answer_order(draft: Draft[Tournament], order: Order) -> None:
     state = draft.state
     refusal = _refusal(state, order)
     if not refusal and order.action == "rerun" and (found := state.find_match(order)):
@@ -73,20 +73,20 @@ def _refusal(state: Tournament, order: Order) -> str | None:
         if bot in state.withdrawn:
             return f"{bot} has been withdrawn"
     if order.action == "withdraw":
-        return f"{order.bot} is disqualified" if any(order.bot in s.disqualified for s in state.surveys()) else None
+        return f"{order.bot} is disqualified" if any(order.bot in t.disqualified for t in state.tallies()) else None
     if state.plan.duel:
         return "a duel has no matches to play again; start another"
     if not (found := state.find_match(order)):
         return f"{order.bot} has had no match as White against {order.rival} in that round"
-    if found[1] not in state.survey(found[0]).standing:
+    if found[1] not in state.tally(found[0]).counted:
         return "a disqualification decided that match; play again the one in which it happened"
     return None
 
 
-def _keep_playing(draft: Draft[Tournament]) -> bool:
-    """Schedules what is due and drops what no longer is. False if the round is over."""
+def _schedule_games(draft: Draft[Tournament]) -> bool:
+    """Schedule the games that are due and drop those that no longer are. Return False if the round is over."""
     state = draft.state
-    unfinished = [] if state.is_stopped else state.survey(len(state.rounds)).unfinished
+    unfinished = [] if state.is_stopped else state.tally().unfinished
     due = set(unfinished)
     _drop(draft, (each for each in state.playing.values() if each.match - 1 not in due))
     busy = {each.match - 1 for each in draft.state.playing.values()}
@@ -116,7 +116,7 @@ def _drop(draft: Draft[Tournament], fixtures: Iterable[Fixture]) -> None:
 def _next_fixture(state: Tournament, index: int) -> Fixture:
     round, match = len(state.rounds), state.rounds[-1].matches[index]
     number, seed = len(match.games) + 1, state.plan.conditions.seed
-    game = first_id(round, index + 1, number)
+    game = base_game_id(round, index + 1, number)
     return Fixture(
         game=f"{game}-{state.discarded[game] + 1}" if game in state.discarded else game,
         round=round,
@@ -124,19 +124,19 @@ def _next_fixture(state: Tournament, index: int) -> Fixture:
         number=number,
         white=match.white,
         black=match.black,
-        seed=_derive(seed, "game", game),
-        opening_seed=_derive(seed, "opening", round, index // 2, number),  # The same with the colours swapped.
+        seed=_derive_seed(seed, "game", game),
+        opening_seed=_derive_seed(seed, "opening", round, index // 2, number),  # The same with the colours swapped.
     )
 
 
-def _derive(*parts: object) -> int:
-    """Small enough that each bot's own seed fits a signed 32-bit integer."""
+def _derive_seed(*parts: object) -> int:
+    """Hash the parts to a seed, small enough that each bot's own seed fits a signed 32-bit integer."""
     return int.from_bytes(sha256(" ".join(map(str, parts)).encode()).digest()[:4]) >> 2
 
 
 def _end_round(draft: Draft[Tournament]) -> None:
     state = draft.state
-    groups = state.survey(len(state.rounds)).groups_after()
+    groups = state.tally().groups_after()
     has_ties = any(len(group) > 1 for group in groups)
     if has_ties and groups != state.rounds[-1].groups and not (state.is_stopped or state.plan.duel):
         draft.add(events.QuadratureRoundBegun(groups=groups))

@@ -1,4 +1,4 @@
-"""Reading quadrature.ini."""
+"""Reads quadrature.ini."""
 
 import re
 from difflib import get_close_matches
@@ -14,7 +14,7 @@ INI_BYTES_MAX = 100_000
 _KEYS = {field.title().replace("_", ""): field for field in Conditions.model_fields}
 _FIELDS = {key.lower(): field for key, field in _KEYS.items()}
 _COUNT = "numberofplayers"
-_USUAL_COUNT = 4
+_DEFAULT_COUNT = 4
 _SECTION = re.compile(r"\[\s*(.*?)\s*\]\s*(?:[#;].*)?")
 _SETTING = re.compile(r"([A-Za-z][\w -]*?)\s*[=:]\s*(.*)")
 _NUMBERED = re.compile(r"(player|command)0*([0-9]{1,9})")
@@ -22,7 +22,7 @@ _COMMENT = re.compile(r"(^|\s+)[#;].*")
 _LEVEL_SPELLINGS = {"warning": "warn", "critical": "fatal"}
 
 
-class Listed(NamedTuple):
+class ListedBot(NamedTuple):
     """A bot as the organiser names it."""
 
     name: str
@@ -31,7 +31,7 @@ class Listed(NamedTuple):
 
 class Ini(NamedTuple):
     conditions: Conditions
-    players: list[Listed]
+    players: list[ListedBot]
     unused: list[str]  # Player keys past NumberOfPlayers.
 
 
@@ -40,29 +40,29 @@ class _Line(NamedTuple):
     key: str
     value: str
 
-    def refuse(self, why: str) -> BadInput:
+    def error(self, why: str) -> BadInput:
         return BadInput(f"line {self.number}: {self.key} = {self.value[:60]!r}: {why}")
 
 
 def read_ini(text: str) -> Ini:
-    """Raises BadInput, naming the line."""
+    """Parse the text of an ini file. Raises BadInput, naming the line."""
     lines = _settings_in(text)
     conditions = _conditions({_FIELDS[key]: line for key, line in lines.items() if key in _FIELDS})
     numbers = sorted(int(key.removeprefix("player")) for key in lines if key.startswith("player"))
     stated = lines.get(_COUNT)
     if stated and not (re.fullmatch(r"\+?[0-9]{1,9}", stated.value) and 2 <= int(stated.value) <= PLAYERS_MAX):
-        raise stated.refuse(f"it must be a whole number from 2 to {PLAYERS_MAX}")
-    count = int(stated.value) if stated else _USUAL_COUNT
+        raise stated.error(f"it must be a whole number from 2 to {PLAYERS_MAX}")
+    count = int(stated.value) if stated else _DEFAULT_COUNT
     unused = [f"Player{number}" for number in numbers if number >= count]
-    said = f"NumberOfPlayers is {count}" + ("" if stated else " unless the file says otherwise")
+    note = f"NumberOfPlayers is {count}" + ("" if stated else " unless the file says otherwise")
     players = []
     for number in range(count):
         if not (line := lines.get(f"player{number}")) or not line.value:
-            raise BadInput(f"Player{number} is missing: {said}, so name a bot in each of Player0 to Player{count - 1}")
+            raise BadInput(f"Player{number} is missing: {note}, so name a bot in each of Player0 to Player{count - 1}")
         command = lines.get(f"command{number}")
-        players.append(Listed(line.value, command.value if command else None))
+        players.append(ListedBot(line.value, command.value if command else None))
     if unused and not stated:
-        raise BadInput(f"{unused[0]} would not play: {said}; add NumberOfPlayers = {numbers[-1] + 1}")
+        raise BadInput(f"{unused[0]} would not play: {note}; add NumberOfPlayers = {numbers[-1] + 1}")
     return Ini(conditions, players, unused)
 
 
@@ -76,7 +76,7 @@ def _settings_in(text: str) -> dict[str, _Line]:
             if (section := heading[1].lower()) != "quadrature":
                 raise BadInput(f"line {number}: the only section is [quadrature], not {line[:40]!r}")
         elif setting := _SETTING.fullmatch(line):
-            key = _known(number, setting[1]) if section or "=" in line else None
+            key = _canonical_key(number, setting[1]) if section or "=" in line else None
             if key in lines:
                 raise BadInput(f"line {number}: {setting[1]} is already set on line {lines[key].number}; keep one")
             if key:
@@ -86,7 +86,7 @@ def _settings_in(text: str) -> dict[str, _Line]:
     return lines
 
 
-def _known(number: int, written: str) -> str:
+def _canonical_key(number: int, written: str) -> str:
     key = re.sub(r"[ _-]", "", written.lower())
     if numbered := _NUMBERED.fullmatch(key):
         return numbered[1] + numbered[2]
@@ -113,4 +113,4 @@ def _conditions(lines: dict[str, _Line]) -> Conditions:
         return Conditions.model_validate(values)
     except ValidationError as error:
         fault = error.errors()[0]
-        raise lines[str(fault["loc"][0])].refuse(fault["msg"].replace("Input should", "it must")) from None
+        raise lines[str(fault["loc"][0])].error(fault["msg"].replace("Input should", "it must")) from None

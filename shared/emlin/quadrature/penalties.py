@@ -1,4 +1,4 @@
-"""What a bot's fault costs it."""
+"""Decides a game's outcome from the board and the bots' faults, and explains it."""
 
 from collections.abc import Sequence
 
@@ -9,7 +9,7 @@ PLIES_MAX = 10_000  # Two bots could take and retake men for longer than anyone 
 
 
 def outcome_of(ending: tuple[int | None, str] | None, plies: int, faults: Sequence[Fault]) -> Outcome:
-    """A fault outweighs the board, even one in endGame. If both bots are at fault, neither wins."""
+    """Decide who won. A fault outweighs the board, even one in endGame. If both bots are at fault, neither wins."""
     winner, cause = ending or (None, "length")
     if faults:
         blameless = {1, 2} - {fault.colour for fault in faults}
@@ -19,7 +19,7 @@ def outcome_of(ending: tuple[int | None, str] | None, plies: int, faults: Sequen
 
 
 def explain(outcome: Outcome, names: Sequence[str]) -> str:
-    """The result and its cause, in words. A fault's detail is the bot's own text."""
+    """Put the result and its cause into words. A fault's detail is the bot's own text."""
     if outcome == ABANDONED:
         return "abandoned with no result, since it kept stopping the processes that played it"
     result = f"{names[outcome.winner - 1]} wins" if outcome.winner else "nobody wins" if outcome.faults else "drawn"

@@ -1,4 +1,4 @@
-"""Positions as files hold them, with `rows[y][x]` drawn in W, B and dots."""
+"""Reads and writes positions as files hold them, with `rows[y][x]` drawn in W, B and dots."""
 
 import json
 from typing import Any
@@ -14,7 +14,7 @@ def rows_of(board: Board) -> list[str]:
 
 
 def board_of(rows: list[str]) -> Board:
-    """Raises ValueError."""
+    """Turn rows of text into a board. Raises ValueError."""
     if len(rows) != SIZE:
         raise ValueError(f"there must be {SIZE} rows, not {len(rows)}")
     for y, row in enumerate(rows):
@@ -24,7 +24,7 @@ def board_of(rows: list[str]) -> Board:
 
 
 def read_position(text: str, repetition: Repetition = "forbid") -> Game:
-    """A JSON object with `rows`, and perhaps `markers`, `to_move` and the moves then `played`. Raises BadInput."""
+    """Parse a JSON object with `rows`, and perhaps `markers`, `to_move` and moves then `played`. Raises BadInput."""
     try:
         entry = json.loads(text)
     except (ValueError, RecursionError) as error:

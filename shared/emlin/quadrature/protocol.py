@@ -1,4 +1,4 @@
-"""What passes between the referee and any bot: one JSON object for each call, and one for its answer."""
+"""The protocol between the referee and any bot: one JSON object for each call, and one for its answer."""
 
 import json
 from typing import NamedTuple
@@ -21,7 +21,7 @@ class Reply(NamedTuple):
 
 
 def excerpt(text: str, length: int = DETAIL_LENGTH_MAX) -> str:
-    """A bot's words, short, on one line and unable to steer a terminal."""
+    """Make a bot's words safe to show: short, on one line and unable to steer a terminal."""
     return printable(text[:length]).strip()
 
 

@@ -19,7 +19,7 @@ class Rating(NamedTuple):
 
 
 def rate(names: Sequence[str], games: Iterable[tuple[str, str, float]]) -> dict[str, Rating]:
-    """Bradley-Terry ratings about the field's mean, from each game's two bots and the first one's score."""
+    """Fit Bradley-Terry ratings about the field's mean, from each game's two bots and the first one's score."""
     size, place = len(names), {name: index for index, name in enumerate(names)}
     played: Counter[tuple[int, int]] = Counter()
     scores = [0.0] * size
@@ -76,7 +76,7 @@ class PairScores:
         return NormalDist().cdf((self._mean - 0.5) / spread)
 
     def log_likelihood_ratio(self, elo: tuple[float, float]) -> float:
-        """Of the second difference against the first, by the normal approximation."""
+        """Weigh the second Elo difference against the first, by the normal approximation."""
         low, high = (_expected(each / ELO) for each in elo)
         return (high - low) * (2 * self._mean - low - high) / (2 * self._variance_of_mean)
 
@@ -94,7 +94,7 @@ def _expected(lead: float) -> float:
 
 
 def _inverse(matrix: list[list[float]]) -> list[list[float]]:
-    """Gauss-Jordan in place. The matrix is positive definite, so it needs no pivoting."""
+    """Invert a matrix in place by Gauss-Jordan elimination. It is positive definite, so it needs no pivoting."""
     for index, row in enumerate(matrix):
         pivot, row[index] = row[index], 1.0
         row[:] = [each / pivot for each in row]

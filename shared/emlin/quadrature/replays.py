@@ -1,4 +1,4 @@
-"""A game's whole record, and checking one against the rules."""
+"""Defines the replay of a game, and checks one against the rules."""
 
 from collections.abc import Iterable, Sequence
 from typing import Annotated, Literal
@@ -18,9 +18,9 @@ from emlin.contracts.quadrature.plan import Conditions
 from emlin.contracts.values import Slug
 from emlin.platform.auditing import Wrong
 from emlin.quadrature.penalties import PLIES_MAX, outcome_of
+from emlin.quadrature.refereed_game import QuadratureGame
 from emlin.quadrature.refereeing import play_opening
 from emlin.quadrature.rules import CREDIT, Game, Move
-from emlin.quadrature.table import QuadratureTable
 
 REPLAY_BYTES_MAX = 5_000_000
 REMOTE_MARGIN_SECONDS = 0.25  # No answer that was taken can be later than this.
@@ -42,15 +42,15 @@ class Replay(Model):
     outcome: Outcome | None  # None while it is being played.
 
     def positions(self) -> list[Game]:
-        """The opening, and the position after each ply."""
+        """Return the opening, and the position after each ply."""
         games = [Game(repetition=self.conditions.repetition)]
         for ply in self.plies:
             games.append(games[-1].after(None if ply.move is None else Move.parse(ply.move)))
         return games
 
 
-def attempt_that_counts(stream: Iterable[Event]) -> tuple[tuple[Ply, ...], Outcome | None]:
-    """The plies and the outcome of the attempt that ended, or else of the latest."""
+def counted_attempt(stream: Iterable[Event]) -> tuple[tuple[Ply, ...], Outcome | None]:
+    """Return the plies and the outcome of the attempt that ended, or else of the latest."""
     events = [event for event in stream if isinstance(event, QuadratureGameEvent)]
     ended = next((event for event in events if isinstance(event, QuadratureGameEnded)), None)
     attempt = ended.attempt if ended else max((event.attempt for event in events), default=0)
@@ -59,30 +59,30 @@ def attempt_that_counts(stream: Iterable[Event]) -> tuple[tuple[Ply, ...], Outco
 
 
 def check_game(fixture: Fixture, conditions: Conditions, plies: Sequence[Ply], outcome: Outcome | None) -> None:
-    """Raises Wrong unless every ply is legal and in time, and the outcome follows."""
-    table = QuadratureTable(conditions)
-    opening = list(play_opening(QuadratureTable(conditions), fixture, conditions))
+    """Raise Wrong unless every ply is legal and in time, and the outcome follows."""
+    game = QuadratureGame(conditions)
+    opening = list(play_opening(QuadratureGame(conditions), fixture, conditions))
     for number, ply in enumerate(plies, 1):
         if number <= len(opening) and ply.move != opening[number - 1]:
             raise Wrong(f"ply {number} should be the opening's {opening[number - 1]}")
         if (ply.microseconds or 0) > 1e6 * (conditions.timeout + REMOTE_MARGIN_SECONDS):
             raise Wrong(f"ply {number} came after the time limit")
         try:
-            table.play(ply.move)
+            game.play(ply.move)
         except ValueError as error:
             raise Wrong(f"ply {number}: {error}") from None
     if outcome and (plies or outcome != ABANDONED):
-        _check_outcome(table, len(plies), outcome)
+        _check_outcome(game, len(plies), outcome)
 
 
-def _check_outcome(table: QuadratureTable, plies: int, outcome: Outcome) -> None:
-    if not (table.ending or plies == PLIES_MAX or any(fault.call != "endGame" for fault in outcome.faults)):
+def _check_outcome(game: QuadratureGame, plies: int, outcome: Outcome) -> None:
+    if not (game.ending or plies == PLIES_MAX or any(fault.call != "endGame" for fault in outcome.faults)):
         raise Wrong(f"the game is not over after {plies} plies")
     for fault in outcome.faults:
-        turn = None if table.ending else (table.mover, "doTurn" if table.legal() else "skipTurn")
+        turn = None if game.ending else (game.mover, "doTurn" if game.legal() else "skipTurn")
         if fault.call in ("doTurn", "skipTurn") and (fault.colour, fault.call) != turn:
             raise Wrong(f"player {fault.colour} had no {fault.call} to answer after {plies} plies")
-    due = outcome_of(table.ending, plies, outcome.faults)
+    due = outcome_of(game.ending, plies, outcome.faults)
     for field in ("winner", "cause", "plies"):
         if getattr(outcome, field) != getattr(due, field):
             raise Wrong(f"the game's {field} is {getattr(outcome, field)}, but it should be {getattr(due, field)}")

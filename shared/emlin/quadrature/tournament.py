@@ -6,7 +6,7 @@ from emlin.contracts.base import Event
 from emlin.contracts.quadrature import events
 from emlin.contracts.quadrature.events import Fixture, Order
 from emlin.contracts.quadrature.plan import Plan
-from emlin.quadrature.rounds import Match, Played, Round, Survey, survey
+from emlin.quadrature.rounds import Match, PlayedGame, Round, RoundTally, tally_round
 
 
 @dataclass(frozen=True)
@@ -25,31 +25,33 @@ class Tournament:
         assert self.begun, "the tournament has not begun"
         return self.begun.plan
 
-    def survey(self, number: int) -> Survey:
+    def tally(self, number: int | None = None) -> RoundTally:
+        """Count the results of a round: by default, the latest."""
+        number = number or len(self.rounds)
         withdrawn = frozenset(bot for bot, since in self.withdrawn.items() if since <= number)
-        return survey(self.plan, self.rounds[number - 1], withdrawn)
+        return tally_round(self.plan, self.rounds[number - 1], withdrawn)
 
-    def surveys(self) -> list[Survey]:
-        return [self.survey(number) for number in range(1, len(self.rounds) + 1)]
+    def tallies(self) -> list[RoundTally]:
+        return [self.tally(number) for number in range(1, len(self.rounds) + 1)]
 
     def ranks(self) -> dict[str, int]:
-        """Best first. Bots that were withdrawn come after the rest, and those that were disqualified last."""
-        surveys = self.surveys()
-        disqualified = tuple(bot for each in surveys for bot in each.disqualified)
+        """Rank the bots, best first. Those that were withdrawn come after the rest, and the disqualified last."""
+        tallies = self.tallies()
+        disqualified = tuple(bot for each in tallies for bot in each.disqualified)
         withdrawn = tuple(bot for bot in self.withdrawn if bot not in disqualified)
-        staying = ([bot for bot in group if bot not in withdrawn] for group in surveys[-1].groups_after())
+        staying = ([bot for bot in group if bot not in withdrawn] for group in tallies[-1].groups_after())
         ranks: dict[str, int] = {}
         for group in (*staying, withdrawn, disqualified):
             ranks |= dict.fromkeys(group, len(ranks) + 1)
         return ranks
 
     def fixture(self, game: str) -> Fixture | None:
-        """Of a game that has been counted, or is being played."""
+        """Find the fixture of a game that has been counted, or is being played."""
         counted = (each.fixture for round in self.rounds for match in round.matches for each in match.games)
         return self.playing.get(game) or next((fixture for fixture in counted if fixture.game == game), None)
 
     def find_match(self, order: Order) -> tuple[int, int] | None:
-        """The round's number and the match's index."""
+        """Find the match that an order names, and return its round's number and its index."""
         found = [
             (number, index)
             for number, round in enumerate(self.rounds, 1)
@@ -59,7 +61,7 @@ class Tournament:
         return found[-1] if found else None
 
 
-def first_id(round: int, match: int, number: int) -> str:
+def base_game_id(round: int, match: int, number: int) -> str:
     return f"{round}-{match}-{number}"
 
 
@@ -76,7 +78,7 @@ def evolve(state: Tournament, event: Event) -> Tournament:
         case events.QuadratureGameCounted(fixture=fixture, outcome=outcome):
             round, index = state.rounds[-1], fixture.match - 1
             best_of = 1 if state.plan.duel else state.plan.conditions.games_per_match
-            round = round.with_match(index, round.matches[index].after(Played(fixture, outcome), best_of))
+            round = round.with_match(index, round.matches[index].after(PlayedGame(fixture, outcome), best_of))
             return replace(_without(state, fixture), rounds=(*state.rounds[:-1], round))
         case events.QuadratureOrderRuled(order=order, is_obeyed=True):
             return _obey(replace(state, orders=(*state.orders, order)), order)
@@ -109,5 +111,5 @@ def _without(state: Tournament, fixture: Fixture) -> Tournament:
 
 
 def _discard(state: Tournament, fixtures: list[Fixture]) -> Tournament:
-    games = (first_id(each.round, each.match, each.number) for each in fixtures)
+    games = (base_game_id(each.round, each.match, each.number) for each in fixtures)
     return replace(state, discarded=state.discarded | {game: state.discarded.get(game, 0) + 1 for game in games})

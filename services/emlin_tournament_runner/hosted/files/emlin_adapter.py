@@ -57,7 +57,7 @@ class PatternLayout(logging.Formatter):
 
 
 def check(name: str) -> None:
-    """Finds what can be found without running any of the entry."""
+    """Exit with a message if the entry has an error that can be found without running it."""
     try:
         trees = {str(path): ast.parse(path.read_bytes(), path) for path in Path().rglob("*.py")}
     except SyntaxError as error:
@@ -73,7 +73,7 @@ def check(name: str) -> None:
 
 
 def _first_imports(tree: ast.Module) -> Iterator[str]:
-    """The modules that a file imports before any statement that could change where they are looked for."""
+    """Yield the modules that a file imports before any statement that could change where they are looked for."""
     for statement in tree.body:
         match statement:
             case ast.Import(names=names):
@@ -87,6 +87,7 @@ def _first_imports(tree: ast.Module) -> Iterator[str]:
 
 
 def play(name: str) -> None:
+    """Load the class, and answer each call on standard input. An empty line asks for a garbage collection."""
     calls, answers = os.fdopen(os.dup(0), "rb"), os.dup(1)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)  # What the bot prints goes to its log.
@@ -94,16 +95,16 @@ def play(name: str) -> None:
     logger, pid = _logger(name), os.getpid()
     bot: Any = None
 
-    def say(answer: Callable[[], dict[str, object]]) -> None:
+    def respond(answer: Callable[[], dict[str, object]]) -> None:
         try:
-            said = answer()
+            response = answer()
         except BaseException as error:
             _print_traceback(error)
             cause = "memory" if isinstance(error, MemoryError) else "exception"
-            said = {"error": traceback.format_exception_only(error)[-1][:500], "cause": cause}
+            response = {"error": traceback.format_exception_only(error)[-1][:500], "cause": cause}
         if os.getpid() != pid:  # A forked child has come back this way.
             os._exit(0)
-        os.write(answers, json.dumps(said).encode() + b"\n")
+        os.write(answers, json.dumps(response).encode() + b"\n")
 
     def load() -> dict[str, object]:
         nonlocal bot
@@ -117,14 +118,14 @@ def play(name: str) -> None:
         return {"ready": True}
 
     gc.freeze()  # Collections then pass over all that is ours.
-    say(dict)
-    say(load)
+    respond(dict)
+    respond(load)
     for line in calls:
-        say(collect if line == b"\n" else lambda: _answer(bot, json.loads(line), logger))  # noqa: B023
+        respond(collect if line == b"\n" else lambda: _answer(bot, json.loads(line), logger))  # noqa: B023
 
 
 def _print_traceback(error: BaseException) -> None:
-    """From the bot's own first frame."""
+    """Print a traceback without the adapter's own frames."""
     frames = error.__traceback__
     while frames and frames.tb_frame.f_code.co_filename == __file__:
         frames = frames.tb_next
@@ -138,11 +139,11 @@ def _answer(bot: Any, call: dict[str, Any], logger: logging.Logger) -> dict[str,
         for thread in threading.enumerate():
             if thread is not threading.current_thread() and not isinstance(thread, threading._DummyThread):
                 return {"error": f"it answered while its thread {thread.name} was alive", "cause": "thread"}
-    return {"move": _written(result)} if call["call"] == "doTurn" else {}
+    return {"move": _move_text(result)} if call["call"] == "doTurn" else {}
 
 
-def _written(move: Any) -> str | None:
-    """Two points, four numbers or the text."""
+def _move_text(move: Any) -> str | None:
+    """Write a move that was given as two points, four numbers or text. Return None for anything else."""
     try:
         if isinstance(move, str):
             return move[:100]

@@ -70,12 +70,12 @@ class Outcome(Model):
     conduct: tuple[Conduct, Conduct] = (Conduct(), Conduct())
 
 
-# Of a game that kept killing the processes that played it. Nothing shows which bot did that, if either did.
+# The outcome of a game that kept killing the processes that played it. Nothing shows which bot did that, if either did.
 ABANDONED = Outcome(winner=None, cause="abandoned", plies=0)
 
 
 class Order(Model):
-    """An organiser's: withdraw `bot`, play the match of `bot` as White against `rival` again, or stop."""
+    """An organiser's order: withdraw `bot`, play the match of `bot` as White against `rival` again, or stop."""
 
     action: Literal["withdraw", "rerun", "stop"]
     reason: Reason
@@ -163,7 +163,7 @@ class QuadratureEnded(QuadratureRuling):
 
 
 class QuadratureGameEvent(PublicEvent):
-    """A game that the platform fails in is played again from its start, as another attempt. Only one can end."""
+    """An event of one attempt at a game. If the platform fails, the game starts again; only one attempt can end."""
 
     game: GameId
     attempt: int

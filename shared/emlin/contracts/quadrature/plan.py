@@ -1,4 +1,4 @@
-"""What is settled before a tournament's first game."""
+"""A tournament's plan: the settings and the entrants, which are fixed before its first game."""
 
 from typing import Annotated, Literal, Self
 

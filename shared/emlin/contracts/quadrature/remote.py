@@ -10,7 +10,7 @@ from emlin.contracts.requests import Call, Request, inbox_prefix
 from emlin.contracts.values import Slug
 
 ANSWER, READY = "quadrature.answer", "quadrature.ready"
-ERRANDS = "quadrature.errands"  # In the core account.
+GATEWAY_SUBJECT = "quadrature.errands"  # Where runners send each `RemoteBotCall`, in the core account.
 HEARTBEAT_SECONDS = 0.5
 
 
@@ -52,8 +52,8 @@ class Heard(Model):
     pass
 
 
-class Errand(Model):
-    """A runner asks a gateway to put one call to a bot."""
+class RemoteBotCall(Model):
+    """A runner's request that a gateway deliver one call to a remote bot."""
 
     player: Slug
     id: str
@@ -62,7 +62,7 @@ class Errand(Model):
     patience: float  # How long to wait for a bot that is not connected.
 
 
-class ErrandReport(Model):
+class RemoteBotReport(Model):
     state: Literal["waiting", "answered", "late", "absent", "interrupted"]
     answer: str = ""
     microseconds: int = 0

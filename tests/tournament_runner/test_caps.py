@@ -8,10 +8,10 @@ from itertools import count
 
 import pytest
 
-from emlin_tournament_runner.hosted import watched
-from emlin_tournament_runner.hosted.group import Group
+from emlin_tournament_runner.hosted import bot_monitor
+from emlin_tournament_runner.hosted.process_group import ProcessGroup
 from emlin_tournament_runner.hosted.sandbox import Sandbox
-from tests.quadrature.helpers import against_random, faults_of, write_bot
+from tests.tournament_runner.helpers import against_random, faults_of, write_bot
 
 PRELUDE = """
 if hasattr(self, "kept"): return super().choose(game)
@@ -152,15 +152,19 @@ async def test_a_program_that_may_not_be_read_hides_nothing(tmp_path):
     assert faults_of((await play(tmp_path, body))[0]) == [(1, "doTurn", "memory")]
 
 
-@pytest.mark.parametrize(("kills", "raised"), [(count(), watched.Abandoned), (iter([7, 7]), watched.Breach)])
+@pytest.mark.parametrize(
+    ("kills", "raised"), [(count(), bot_monitor.GameInterrupted), (iter([7, 7]), bot_monitor.BotFault)]
+)
 def test_a_killed_bot_is_blamed_unless_the_machine_has_run_out_of_memory(tmp_path, monkeypatch, kills, raised):
-    monkeypatch.setattr(watched, "memory_kills", lambda: next(kills))
-    monkeypatch.setattr(watched, "DYING_SECONDS", 0.2)
-    monkeypatch.setattr("emlin_tournament_runner.hosted.group.lib", type("", (), {"quadrature_adopt_orphans": int}))
-    runner, keeper = socket.socketpair()
-    with runner, keeper:
-        group = Group(["/bin/sleep", "99"], tmp_path, {}, Sandbox())
-        bot = watched.Watched(group, tmp_path, 2**30, keeper.fileno())
+    monkeypatch.setattr(bot_monitor, "memory_kills", lambda: next(kills))
+    monkeypatch.setattr(bot_monitor, "EXIT_WAIT_SECONDS", 0.2)
+    monkeypatch.setattr(
+        "emlin_tournament_runner.hosted.process_group.lib", type("", (), {"quadrature_adopt_orphans": int})
+    )
+    runner, supervisor = socket.socketpair()
+    with runner, supervisor:
+        group = ProcessGroup(["/bin/sleep", "99"], tmp_path, {}, Sandbox())
+        bot = bot_monitor.BotMonitor(group, tmp_path, 2**30, supervisor.fileno())
         os.kill(group.pid, signal.SIGKILL)
 
         with pytest.raises(raised):

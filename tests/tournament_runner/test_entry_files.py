@@ -6,9 +6,10 @@ import tarfile
 import pytest
 
 from emlin.errors import BadInput
-from emlin.quadrature.ini import Listed
+from emlin.quadrature.ini import ListedBot
 from emlin_tournament_runner.entries import find_entries
-from tests.quadrature.helpers import against_random, write_bot
+from emlin_tournament_runner.hosted.archives import files_under, unpack
+from tests.tournament_runner.helpers import against_random, write_bot
 
 GREEDY_SOURCE = '#!/bin/sh\n# Zoe Alice Al_Smith\nimport Zoe\n#include "Zoe.c"\nclass Al { Zoe zoe; }\n'
 
@@ -21,7 +22,7 @@ def make(folder, names):
 
 def given(folder, *players):
     """The names of the first player's files."""
-    entry, *_ = find_entries([each if isinstance(each, Listed) else Listed(each) for each in players], folder)
+    entry, *_ = find_entries([each if isinstance(each, ListedBot) else ListedBot(each) for each in players], folder)
     with tarfile.open(fileobj=io.BytesIO(entry.source)) as archive:
         return set(archive.getnames())
 
@@ -44,8 +45,8 @@ def test_loose_files_belong_to_the_bot_whose_whole_name_they_bear(tmp_path, suff
         make(tmp_path, f"{student}{suffix} {student}.h {student}.book {student}_book.txt")
     make(tmp_path, "Al_Ng/Al_Ng.py Al_Ng_book.txt Albert_book.txt")
 
-    assert given(tmp_path, Listed("Al", command)) == {f"Al{suffix}", "Al.h", "Al.book", "Al_book.txt"}
-    assert given(tmp_path, Listed("Alice", command and "node Alice.js")) == {
+    assert given(tmp_path, ListedBot("Al", command)) == {f"Al{suffix}", "Al.h", "Al.book", "Al_book.txt"}
+    assert given(tmp_path, ListedBot("Alice", command and "node Alice.js")) == {
         f"Alice{end}" for end in (suffix, ".h", ".book", "_book.txt")
     }
 
@@ -85,7 +86,7 @@ def test_a_link_brings_nobody_s_files(tmp_path):
     assert given(tmp_path, "Al") == {"Al.py"}
     for command in ("node Al.js", "node Al/main.js", f"node {tmp_path}/Al.js"):
         with pytest.raises(BadInput, match="is a link"):
-            given(tmp_path, Listed("Al", command))
+            given(tmp_path, ListedBot("Al", command))
 
 
 async def test_an_entry_that_relied_on_a_loose_helper_is_told_to_use_a_folder_and_then_plays(tmp_path):
@@ -99,3 +100,58 @@ async def test_an_entry_that_relied_on_a_loose_helper_is_told_to_use_a_folder_an
     for name in ("Al.py", "helper.py"):
         (tmp_path / name).rename(tmp_path / "Al" / name)
     assert (await against_random(tmp_path, "Al"))[0].faults == ()
+
+
+def files_of(entry, folder):
+    unpack(entry.source, folder)
+    return set(files_under(folder))
+
+
+def test_an_entry_gets_its_own_files_and_no_others(tmp_path):
+    (home := tmp_path / "home").mkdir()
+    names = "Bot2.java Bot2.book Bot_book.txt Bot.class Bot.ini Bot.log Player.java Stranger.java BtHelper.java"
+    for name in names.split():
+        (home / name).write_text("")
+    (home / "Bot.java").write_text("class Bot implements Player { BtHelper helper; Bot2 rival; }")
+    (home / "Bot_link.txt").symlink_to(home / "Bot2.book")
+
+    first, second = find_entries([ListedBot("Bot"), ListedBot("Bot2")], home)
+
+    assert files_of(first, tmp_path / "1") == {"Bot.java", "Bot_book.txt"}
+    assert files_of(second, tmp_path / "2") == {"Bot2.java", "Bot2.book"}
+    (home / "Bot").mkdir()
+    (home / "Bot/Inner.java").write_text("")
+    with pytest.raises(BadInput, match=r"Inner and Bot both use .*Inner"):
+        find_entries([ListedBot("Bot"), ListedBot("Bot/Inner")], home)
+
+
+def test_a_command_brings_the_files_that_it_names(tmp_path):
+    (tmp_path / "engine.py").write_text("")
+    (tmp_path / "other.py").write_text("")
+
+    (entry,) = find_entries([ListedBot("Deep", f"/bin/sh '{tmp_path}/engine.py' --depth 3")], tmp_path)
+
+    assert entry.bundle.command == ("/bin/sh", "./engine.py", "--depth", "3")
+    assert files_of(entry, tmp_path / "unpacked") == {"engine.py"}
+
+
+def test_a_name_that_is_used_twice_gets_its_number(tmp_path):
+    entries = find_entries(list(map(ListedBot, ["RandomPlayer", "remote:ada", "randomplayer"])), tmp_path)
+
+    assert [entry.entrant.name for entry in entries] == ["RandomPlayer-0", "ada", "RandomPlayer-2"]
+
+
+@pytest.mark.parametrize(
+    ("names", "message"),
+    [
+        (["Absent"], r"no bot 'Absent'.* Absent\.java, Absent\.py.* in: .*/players"),
+        (["Built"], "precompiled code needs a Command key"),
+        (["=cmd"], "cannot name a bot"),
+        (["remote:Ada.x"], "must name a player's id"),
+        (["remote:ada", "remote:ada"], "entered twice"),
+    ],
+)
+def test_an_entry_that_cannot_be_found_is_refused(tmp_path, names, message):
+    (tmp_path / "Built").write_bytes(b"\x7fELF")
+    with pytest.raises(BadInput, match=message):
+        find_entries(list(map(ListedBot, names)), tmp_path)

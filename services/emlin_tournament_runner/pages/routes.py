@@ -1,36 +1,38 @@
-"""The pages of tournaments and their games."""
+"""The pages of tournaments and their games, and the same in the JSON API."""
 
 from typing import Annotated, Literal
 
-from fastapi import Query, Request, Response
+from fastapi import APIRouter, Query, Request, Response
 from starlette.exceptions import HTTPException
 
+from emlin.contracts.quadrature.events import TOURNAMENTS
+from emlin.eventlog.directory import listed_in
 from emlin.platform.web.pages import page, page_router
 from emlin.platform.web.site import TheSite
 from emlin.quadrature.penalties import explain
 from emlin.quadrature.positions import rows_of
 from emlin.quadrature.replays import Replay
-from emlin.quadrature.report import cross_table, games_csv, standings_csv
+from emlin.quadrature.report import Report, cross_table, games_csv, standings_csv
 from emlin.quadrature.rules import COLOURS, Move
-from emlin_tournament_runner.pages.shelf import TheGame, TheTournament
-from emlin_tournament_runner.tournaments import is_settled, listed
+from emlin_tournament_runner.pages.loading import TheGame, TheTournament
+from emlin_tournament_runner.tournaments import is_finished
 
 LISTED_MAX = 100
 GAMES_ON_A_PAGE = 100
 CROSS_TABLE_BOTS_MAX = 32
 
-router = page_router()
+router, api = page_router(), APIRouter(prefix="/api/quadrature")
 
 
 @router.get("/quadrature")
 async def tournaments(request: Request, site: TheSite) -> Response:
-    names = list(reversed(await listed(site.log)))[:LISTED_MAX]
-    return await page(request, "quadrature/list.html", over={name: await is_settled(site.log, name) for name in names})
+    names = list(reversed(await listed_in(site.log, TOURNAMENTS)))[:LISTED_MAX]
+    return await page(request, "quadrature/list.html", over={name: await is_finished(site.log, name) for name in names})
 
 
 @router.get("/quadrature/{name}")
-async def tournament(request: Request, shown: TheTournament, skip: Annotated[int, Query(ge=0)] = 0) -> Response:
-    report = shown.report
+async def tournament(request: Request, loaded: TheTournament, skip: Annotated[int, Query(ge=0)] = 0) -> Response:
+    report = loaded.report
     tables = {} if report.duel else {number: cross_table(report, number) for number in range(1, report.rounds + 1)}
     return await page(
         request,
@@ -44,9 +46,9 @@ async def tournament(request: Request, shown: TheTournament, skip: Annotated[int
 
 
 @router.get("/quadrature/{name}/{table}.csv")
-async def download(site: TheSite, shown: TheTournament, table: Literal["standings", "games"]) -> Response:
-    text = await site.worker(lambda: (standings_csv if table == "standings" else games_csv)(shown.report))
-    disposition = f'attachment; filename="{shown.report.tournament}-{table}.csv"'
+async def download(site: TheSite, loaded: TheTournament, table: Literal["standings", "games"]) -> Response:
+    text = await site.worker(lambda: (standings_csv if table == "standings" else games_csv)(loaded.report))
+    disposition = f'attachment; filename="{loaded.report.tournament}-{table}.csv"'
     return Response(text, media_type="text/csv", headers={"Content-Disposition": disposition})
 
 
@@ -66,8 +68,26 @@ async def game(
     )
 
 
+@api.get("")
+async def quadrature_tournaments(site: TheSite) -> list[str]:
+    """The names of the Quadrature tournaments, newest first."""
+    return list(reversed(await listed_in(site.log, TOURNAMENTS)))
+
+
+@api.get("/{name}")
+async def quadrature_tournament(loaded: TheTournament) -> Report:
+    """A tournament's standings, matches and games, as they are now."""
+    return loaded.report
+
+
+@api.get("/{name}/games/{game}")
+async def quadrature_game(replay: TheGame) -> Replay:
+    """A game's replay, which `emlin quadrature replay` reads."""
+    return replay
+
+
 def _frames(replay: Replay) -> list[dict[str, object]]:
-    """For each position: a class for each point, row by row, and what is said under the board."""
+    """Describe each position for the viewer: a CSS class for each point, row by row, and the caption."""
     frames: list[dict[str, object]] = []
     before = ""
     for game, ply in zip(replay.positions(), (None, *replay.plies), strict=True):

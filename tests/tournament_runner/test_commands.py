@@ -1,11 +1,9 @@
 """The manual's commands, as typed."""
 
 import json
-import os
 import re
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -13,24 +11,24 @@ from emlin.cli import main
 from emlin.contracts.quadrature.plan import Conditions
 from emlin.quadrature.ini import read_ini
 from tests.archives import stored_log
-from tests.quadrature.helpers import ROOT, write_bot, write_ini
+from tests.docs.manual import ROOT, Reader, programs_in
+from tests.tournament_runner.helpers import write_bot, write_ini
 
 MANUAL = (ROOT / "docs/quadrature.md").read_text()
-FOR_AUTHORS = (ROOT / "docs/quadrature-bots.md").read_text()
 
 
-def typed(page, folder, more=""):
+def follow(page, folder, copy):
+    """Copy the examples as the page says, and run its commands there. Return the reader and all that they print."""
+    reader, copying = Reader(page, folder), f"cp -r examples/quadrature {copy}"
+    assert f"    {copying} && cd {copy}\n" in (ROOT / page).read_text()
     (folder / "examples").symlink_to(ROOT / "examples")
-    script = "\n".join([*re.findall(r"^    ((?:cp|emlin) .*)", page, re.MULTILINE), more])
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    environment = os.environ | {"PATH": path, "EMLIN_DATA": str(folder / "data")}
-    done = subprocess.run(["sh", "-ec", script], cwd=folder, env=environment, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    return done.stdout
+    reader.run(copying)
+    reader.folder /= copy
+    return reader, "".join(reader.next("") for _ in list(reader.unread))
 
 
 def test_the_organiser_s_manual(tmp_path):
-    printed = typed(MANUAL, tmp_path)
+    _, printed = follow("docs/quadrature.md", tmp_path, "cup")
 
     for expected in ("Mark Steere", "Round 1", "plies follow the rules", "Quadrature games", "Verdict: stronger"):
         assert expected in printed
@@ -46,9 +44,10 @@ def test_the_organiser_s_manual(tmp_path):
 
 
 def test_the_author_s_manual(tmp_path):
-    (tmp_path / "First").write_text(re.search(r"```python\n(#!.*?)```", FOR_AUTHORS, re.DOTALL)[1])
+    (tmp_path / "First").write_text(programs_in("docs/quadrature-bots.md")[0])
 
-    printed = typed(FOR_AUTHORS, tmp_path, "emlin quadrature check-bot ../First")
+    reader, printed = follow("docs/quadrature-bots.md", tmp_path, "mine")
+    printed += reader.run("emlin quadrature check-bot ../First")
 
     assert (printed.count("speaks the protocol"), "\n786769\n" in printed) == (3, True)
     assert not (tmp_path / "data").exists()

@@ -3,8 +3,8 @@ from playwright.async_api import expect
 
 from emlin.platform.local.servers import free_port
 from emlin.quadrature.replays import Replay
-from tests.quadrature.helpers import enter, finished, write_bot
 from tests.referees import eventually, services
+from tests.tournament_runner.helpers import enter, finished, write_bot
 from tests.web.test_browser import page
 from tests.web.visits import select, texts, visiting
 
@@ -13,7 +13,7 @@ __all__ = ["page"]
 
 @pytest.fixture
 async def visitor(context, settings, tmp_path):
-    """To a site with a tournament that no runner has yet begun."""
+    """A visitor to a site with a tournament that no runner has yet begun."""
     rude = write_bot(tmp_path, "Rude", "self.logger.error('private'); raise ValueError('<b>bold</b>')")
     await enter(context.log, tmp_path, ["SearchPlayer", "RandomPlayer", rude], games_per_match=1)
     async with services(settings, "relay", "web"), visiting(settings) as visitor:

@@ -6,21 +6,21 @@ import subprocess
 from emlin.contracts.quadrature import events
 from emlin_tournament_runner.organising import give_order
 from tests.platform.test_up import EMLIN, data, up, wait_until  # noqa: F401
-from tests.quadrature.helpers import enter, write_bot, write_ini
 from tests.referees import logged, services
+from tests.tournament_runner.helpers import enter, write_bot, write_ini
 
 
 def test_up_starts_stops_and_starts_again_during_a_run_that_loses_nothing(data, tmp_path, monkeypatch):  # noqa: F811
     monkeypatch.setenv("TMPDIR", str(tmp_path))
     held = write_bot(
-        tmp_path, "Held", f"open('seated', 'w')\nwhile not os.path.exists('{tmp_path}/go'): time.sleep(0.02)"
+        tmp_path, "Held", f"open('playing', 'w')\nwhile not os.path.exists('{tmp_path}/go'): time.sleep(0.02)"
     )
     ini = write_ini(tmp_path, [held, "SearchPlayer"], Timeout=600, GamesPerMatch=1, Seed=1)
     seen = set()
 
     def wait_for_a_new_game():
-        seen.update(tmp_path.glob("emlin-bot-*/seated"))
-        wait_until(lambda: set(tmp_path.glob("emlin-bot-*/seated")) - seen)
+        seen.update(tmp_path.glob("emlin-bot-*/playing"))
+        wait_until(lambda: set(tmp_path.glob("emlin-bot-*/playing")) - seen)
 
     with subprocess.Popen([*EMLIN, "quadrature", "run", ini, "--json"], stdout=subprocess.PIPE) as run:
         try:

@@ -17,8 +17,9 @@ import emlin
 from emlin.errors import BadInput
 from emlin_tournament_runner.hosted.clock import Clock
 from emlin_tournament_runner.hosted.sandbox import Sandbox
-from tests.quadrature.helpers import EXAMPLES, ROOT, against_random, faults_of, processes_in, write_bot
+from tests.docs.manual import ROOT
 from tests.referees import eventually
+from tests.tournament_runner.helpers import EXAMPLES, against_random, faults_of, processes_in, write_bot
 
 ONCE = "if hasattr(self, 'done'): return super().choose(game)\nself.done = True\n"
 
@@ -212,14 +213,14 @@ def test_bots_are_refused_if_they_could_read_the_data(tmp_path):
         Sandbox(paths=(str(tmp_path),)).check([tmp_path / "data"])
 
 
-async def test_no_process_outlives_its_keeper(tmp_path):
+async def test_no_process_outlives_its_supervisor(tmp_path):
     body = "if not os.fork():\n    os.setsid()\n    os.fork() and os._exit(0)\n    open('away', 'w')\ntime.sleep(99)"
     game = asyncio.create_task(against_random(tmp_path, write_bot(tmp_path, "Daemon", body)))
     await eventually(lambda: list(tmp_path.glob("emlin-bot-*/away")))
     bots = processes_in(tmp_path)
 
-    for keeper in {psutil.Process(os.getpgid(pid)).ppid() for pid in bots}:
-        os.kill(keeper, signal.SIGKILL)
+    for supervisor in {psutil.Process(os.getpgid(pid)).ppid() for pid in bots}:
+        os.kill(supervisor, signal.SIGKILL)
 
     await eventually(lambda: not processes_in(tmp_path), seconds=10)
     assert len(bots) >= 3
@@ -262,11 +263,11 @@ async def test_a_java_entry_s_faults(tmp_path, body, cause):
 @pytest.mark.parametrize(
     ("cpu", "is_waiting", "has_run_out"), [(0, False, True), (0, True, False), (0.001, False, False)]
 )
-def test_a_keeper_that_comes_late_charges_only_a_bot_that_has_surely_slept(cpu, is_waiting, has_run_out):
+def test_a_supervisor_that_comes_late_charges_only_a_bot_that_has_surely_slept(cpu, is_waiting, has_run_out):
     times = iter([0, cpu])
     clock = Clock(SimpleNamespace(cpu_seconds=lambda _: next(times)), [], limit=0.05)
     time.sleep(0.1)
 
-    clock.look(is_waiting=is_waiting, is_silent=True)
+    clock.sample(is_waiting=is_waiting, is_silent=True)
 
     assert clock.has_run_out == has_run_out

@@ -1,4 +1,4 @@
-"""What a bot holds beside the memory of its processes: files, deleted ones too, shared memory, pipes and sockets."""
+"""Measures what a bot holds beside its processes' memory: files, deleted ones too, shared memory, pipes and sockets."""
 
 import os
 import re
@@ -7,10 +7,10 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from emlin_tournament_runner.hosted.group import FILE_BYTES_MAX, Member
+from emlin_tournament_runner.hosted.process_group import FILE_BYTES_MAX, ProcessStatus
 
 FOLDER_BYTES_MAX, FOLDER_FILES_MAX = 256 * 2**20, 10_000
-SHARED_BYTES_MIN = 2**20  # A small region can be filled, and then mostly unmapped, between two looks.
+SHARED_BYTES_MIN = 2**20  # A small region can be filled, and then mostly unmapped, between two samples.
 
 # The most that the kernel buffers for each. The sandbox keeps a bot from raising it.
 _BUFFER_BYTES = {stat.S_IFIFO: 2**16, stat.S_IFSOCK: 2**19}
@@ -18,8 +18,8 @@ _MAPPING = re.compile(rb"^(\w+)-(\w+) \S+ (\w+) \S+ (\d+) +(.+ \(deleted\)|\[ano
 _SHARED_NAMES = (b"/dev/zero", b"/anon_hugepage", b"[anon_shmem:")
 
 
-class Holdings:
-    """Reads them from /proc. Whatever several processes hold is counted once, by its inode."""
+class HeldResources:
+    """Samples a bot's resources from /proc. Whatever several processes hold is counted once, by its inode."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = os.fsencode(folder.resolve()) + b"/"
@@ -30,10 +30,10 @@ class Holdings:
 
     @property
     def memory_bytes(self) -> int:
-        """Shared memory and buffers, at the last look."""
+        """The size of its shared memory and kernel buffers at the last sample."""
         return sum(self._shared.values()) + sum(self._buffers.values())
 
-    def look(self, members: Iterable[Member]) -> None:
+    def sample(self, members: Iterable[ProcessStatus]) -> None:
         earlier, self._shared, self._buffers, self._deleted, self._is_hidden = self._shared, {}, {}, {}, False
         for member in members:
             try:
@@ -43,7 +43,7 @@ class Holdings:
                 self._is_hidden |= member.is_alive()
 
     def is_folder_overfull(self) -> bool:
-        """Whether the folder, with the deleted files of the last look, is past its limits or cannot be measured."""
+        """Whether the folder, with the deleted files of the last sample, is past its limits or cannot be measured."""
         sizes, names, unread = dict(self._deleted), 0, [self._folder]
         while unread:
             try:

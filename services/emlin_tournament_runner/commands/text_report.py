@@ -1,4 +1,4 @@
-"""A tournament's results as text."""
+"""Formats a tournament's results for the terminal."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -12,19 +12,16 @@ CROSS_TABLE_BOTS_MAX = 16
 GAMES_LISTED_MAX = 200
 
 
-def show(report: Report) -> str:
+def format_report(report: Report) -> str:
     heading = f"{report.tournament}: {report.state}, {len(report.games)} games, seed {report.conditions.seed}"
-    parts = [f"{heading}. {report.credit}"]
-    if not report.duel:
-        parts += [_games(report), *(_cross_table(report, round) for round in range(1, report.rounds + 1))]
-    else:
-        parts.append(_games(report, only_faults=True))
+    parts = [f"{heading}. {report.credit}", _games(report)]
+    parts += [_cross_table(report, round) for round in range(1, report.rounds + 1) if not report.duel]
     parts += [_standings(report), _notes(report), _duel(report.duel, report) if report.duel else ""]
     return "\n\n".join(filter(None, parts))
 
 
-def _games(report: Report, *, only_faults: bool = False) -> str:
-    is_cut = only_faults or len(report.games) > GAMES_LISTED_MAX
+def _games(report: Report) -> str:
+    is_cut = report.duel or len(report.games) > GAMES_LISTED_MAX
     games = [game for game in report.games if game.outcome.faults or not is_cut][:GAMES_LISTED_MAX]
     rows = [(game.game, game.white, game.black, game.outcome.plies, game.result) for game in games]
     causes = Counter(game.outcome.cause.replace("_", " ") for game in report.games)

@@ -1,4 +1,4 @@
-"""A bot's processes. They cannot leave their group, so one signal stops, wakes or kills them all."""
+"""Starts and observes a bot's processes. They cannot leave their group, so one signal reaches them all."""
 
 import fcntl
 import os
@@ -20,11 +20,11 @@ FILE_BYTES_MAX = 64 * 2**20
 OPEN_FILES_MAX = 256
 PROCESSES_MAX = 64
 
-_FIGURES = re.compile(rb"\n(Threads|Vm(?:HWM|RSS|PTE|Swap)|RssShmem|Pss|Pss_Shmem|SwapPss):\s*(\d+)")
+_PROC_FIELDS = re.compile(rb"\n(Threads|Vm(?:HWM|RSS|PTE|Swap)|RssShmem|Pss|Pss_Shmem|SwapPss):\s*(\d+)")
 
 
-class Member(NamedTuple):
-    """A living process."""
+class ProcessStatus(NamedTuple):
+    """What /proc says of a living process."""
 
     path: str  # In /proc.
     threads: int
@@ -34,24 +34,24 @@ class Member(NamedTuple):
     page_table_bytes: int
 
     def is_alive(self) -> bool:
-        return b"VmRSS" in _figures(_read(f"{self.path}/status"))
+        return b"VmRSS" in _proc_fields(_read(f"{self.path}/status"))
 
-    def fair_bytes(self) -> int:
-        """Its private bytes, with only its share of the pages that it has in common with other processes."""
-        found = _figures(_read(f"{self.path}/smaps_rollup"))
+    def proportional_bytes(self) -> int:
+        """Return its private bytes, with only its share of the pages that it has in common with other processes."""
+        found = _proc_fields(_read(f"{self.path}/smaps_rollup"))
         return 1024 * (found[b"Pss"] - found[b"Pss_Shmem"] + found[b"SwapPss"]) if found else self.private_bytes
 
 
-class Group:
-    """Make it in a process that has no other children."""
+class ProcessGroup:
+    """A command and its descendants, in the sandbox. Make it in a process that has no other children."""
 
     def __init__(self, command: Sequence[str], folder: Path, environment: Mapping[str, str], sandbox: Sandbox) -> None:
         lib.quadrature_adopt_orphans()
-        self._switch, enter = os.pipe(), sandbox.entering(folder)
+        self._kill_pipe, enter = os.pipe(), sandbox.entry_function(folder)
 
         def prepare() -> None:
             # When either end of the pipe closes, as it does however we die, the kernel itself kills the group.
-            for end in self._switch:
+            for end in self._kill_pipe:
                 fcntl.fcntl(end, fcntl.F_SETOWN, -os.getpid())
                 fcntl.fcntl(end, fcntl.F_SETSIG, signal.SIGKILL)
                 fcntl.fcntl(end, fcntl.F_SETFL, os.O_ASYNC)
@@ -78,17 +78,17 @@ class Group:
         self._pids, self._newest_pid = [self.pid], b""
         self._is_stopped = False
 
-    def members(self, *, afresh: bool = False) -> dict[int, Member]:
-        """Those that are alive. Listing every process is slow, so it is done only if the machine has made one."""
+    def members(self, *, rescan: bool = False) -> dict[int, ProcessStatus]:
+        """Return the living processes. Listing /proc is slow, so it is done only if the machine has made a process."""
         newest = os.pread(self._load, 100, 0).rpartition(b" ")[2]
-        if afresh or newest != self._newest_pid:
+        if rescan or newest != self._newest_pid:
             names = os.listdir("/proc")  # noqa: PTH208
-            self._pids, self._newest_pid = list(filter(self._holds, map(int, filter(str.isdigit, names)))), newest
+            self._pids, self._newest_pid = list(filter(self._contains, map(int, filter(str.isdigit, names)))), newest
         return {pid: member for pid in self._pids[:PROCESSES_MAX] if (member := self._member(pid))}
 
     @property
     def size(self) -> int:
-        """At the last look, with those that have ended and not been waited for."""
+        """The number of processes at the last listing, with those that have ended and not been waited for."""
         return len(self._pids)
 
     def cpu_seconds(self, pids: Sequence[int]) -> float:
@@ -104,13 +104,16 @@ class Group:
         return any(state in (b"R", b"D") for state in states)
 
     def exit_status(self) -> int | None:
-        """Negative for a signal; None while it lives. It is not reaped, so its number cannot go to another group."""
+        """Return the first process's exit status: negative for a signal, and None while it lives.
+
+        It is not reaped, so its number cannot go to another group.
+        """
         ended = os.waitid(os.P_PID, self.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT)
         return ended and (ended.si_status if ended.si_code == os.CLD_EXITED else -ended.si_status)
 
     @contextmanager
     def stopped(self) -> Iterator[None]:
-        """Keeps every process from running meanwhile."""
+        """Keep every process stopped within the block."""
         was_stopped, self._is_stopped = self._is_stopped, True
         os.killpg(self.pid, signal.SIGSTOP)
         yield
@@ -126,27 +129,31 @@ class Group:
                 while True:
                     os.waitpid(-self.pid, 0)
 
-    def _holds(self, pid: int) -> bool:
+    def _contains(self, pid: int) -> bool:
         try:
             return os.getpgid(pid) == self.pid
         except OSError:
             return False
 
-    def _member(self, pid: int) -> Member | None:
+    def _member(self, pid: int) -> ProcessStatus | None:
         path = f"/proc/{pid}"
-        found = _figures(os.pread(self._status, 8192, 0) if pid == self.pid else _read(f"{path}/status"))
+        found = _proc_fields(os.pread(self._status, 8192, 0) if pid == self.pid else _read(f"{path}/status"))
         if found and b"VmRSS" not in found:  # Its first thread has ended, but others may not have.
-            others = ((str(task), _figures(_read(f"{task}/status"))) for task in _tasks(pid))
+            others = ((str(task), _proc_fields(_read(f"{task}/status"))) for task in _tasks(pid))
             path, found = next((each for each in others if b"VmRSS" in each[1]), (path, found))
         if b"VmRSS" not in found:
             return None
         private = found[b"VmRSS"] - found[b"RssShmem"] + found[b"VmSwap"]
         kilobytes = found[b"VmHWM"], private, found[b"RssShmem"], found[b"VmPTE"]
-        return Member(path, found[b"Threads"], *(1024 * each for each in kilobytes))
+        return ProcessStatus(path, found[b"Threads"], *(1024 * each for each in kilobytes))
 
 
-def _figures(text: bytes) -> Counter[bytes]:
-    return Counter({name: int(value) for name, value in _FIGURES.findall(text)})
+def thread_count(members: dict[int, ProcessStatus]) -> int:
+    return sum(member.threads for member in members.values())
+
+
+def _proc_fields(text: bytes) -> Counter[bytes]:
+    return Counter({name: int(value) for name, value in _PROC_FIELDS.findall(text)})
 
 
 def _tasks(pid: int) -> list[Path]:

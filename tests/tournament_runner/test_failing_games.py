@@ -7,7 +7,6 @@ import pytest
 
 from emlin.contracts.jobs import JobParked, JobRequested
 from emlin.contracts.quadrature import events
-from emlin.contracts.quadrature.plan import Duel
 from emlin.errors import BadInput
 from emlin.eventlog.archive import ArchiveReader
 from emlin.eventlog.jobs import count_attempt, due_jobs, parked_jobs
@@ -17,12 +16,12 @@ from emlin.platform import worker
 from emlin.platform.runner import react
 from emlin.quadrature.director import DIRECTOR
 from emlin.quadrature.report import report_of
-from emlin_tournament_runner import games
-from emlin_tournament_runner.commands.tables import show
+from emlin_tournament_runner import game_worker
+from emlin_tournament_runner.commands.text_report import format_report
 from emlin_tournament_runner.organising import give_order
-from emlin_tournament_runner.tournaments import is_settled, view_of
-from tests.quadrature.helpers import Directed, enter, finished, won_by, write_bot
+from emlin_tournament_runner.tournaments import is_finished, tournament_view
 from tests.referees import eventually, logged, running, services
+from tests.tournament_runner.helpers import enter, finished, write_bot
 
 CUP = events.tournament_scope("cup")
 RUNNING = ("relay", "tournament-runner")
@@ -47,11 +46,11 @@ async def test_a_game_whose_workers_die_is_abandoned_and_can_be_played_again(con
     await count_attempt(log, first.position, worker.ATTEMPTS_MAX)  # What workers leave behind when they die.
 
     async with services(settings, *RUNNING):
-        await (finished(log) if is_attached else eventually(lambda: is_settled(log, "cup")))
-        report = report_of("cup", await view_of(log, "cup").current())
+        await (finished(log) if is_attached else eventually(lambda: is_finished(log, "cup")))
+        report = report_of("cup", await tournament_view(log, "cup").current())
         assert (causes(report)["1-1-1"], await parked_jobs(log)) == ("abandoned", [])
         assert [(each.status, each.won + each.drawn + each.lost) for each in report.standings] == [("ok", 1)] * 2
-        assert "Abandoned, and counted for nobody: 1-1-1." in show(report)
+        assert "Abandoned, and counted for nobody: 1-1-1." in format_report(report)
 
         await give_order(log, "cup", events.Order(action="rerun", bot="RandomPlayer", rival="SearchPlayer", reason="x"))
         assert "abandoned" not in causes(await finished(log)).values()
@@ -62,12 +61,12 @@ async def test_a_game_whose_workers_die_is_abandoned_and_can_be_played_again(con
         assert verify_log(ArchiveReader(io.BytesIO(exported.getvalue()), "log")).others["Quadrature games"] == 3
 
 
-async def test_a_game_that_keeps_killing_its_keeper_is_abandoned(context, settings, tmp_path):
+async def test_a_game_that_keeps_killing_its_supervisor_is_abandoned(context, settings, tmp_path):
     killer = write_bot(tmp_path, "Killer", "if game.mover == 1: os.kill(os.getppid(), signal.SIGKILL)")
     await enter(context.log, tmp_path, [killer, "SearchPlayer"], games_per_match=1)
 
     async with services(settings.model_copy(update={"bot_sandbox": False}), *RUNNING):
-        await eventually(lambda: is_settled(context.log, "cup"))
+        await eventually(lambda: is_finished(context.log, "cup"))
 
     begun = await logged(context.log, CUP, events.QuadratureGameBegun)
     assert [each.attempt for each in begun if each.game == "1-1-1"] == [1, 2, 3, 4, 5, 0]
@@ -91,7 +90,7 @@ async def test_a_bot_host_that_is_away_costs_a_game_nothing(context, settings, t
     assert len(await logged(context.log, CUP, events.QuadratureGameBegun)) <= 2
 
 
-async def test_a_game_that_raises_an_os_error_is_parked_and_goes_on_once_that_is_mended(
+async def test_a_game_that_raises_an_os_error_is_parked_and_goes_on_once_that_is_fixed(
     context, settings, tmp_path, monkeypatch
 ):
     async def refuse(*_):
@@ -100,7 +99,7 @@ async def test_a_game_that_raises_an_os_error_is_parked_and_goes_on_once_that_is
     await enter(context.log, tmp_path, ["RandomPlayer", "SearchPlayer"], games_per_match=1)
     async with services(settings, *RUNNING):
         with monkeypatch.context() as broken:
-            broken.setattr(games, "play_game", refuse)
+            broken.setattr(game_worker, "play_game", refuse)
             with pytest.raises(BadInput, match=r"cannot be played: PermissionError.*Mend that"):
                 await finished(context.log)
 
@@ -110,12 +109,3 @@ async def test_a_game_that_raises_an_os_error_is_parked_and_goes_on_once_that_is
             await eventually(are_both_parked)
 
         assert set(causes(await finished(context.log)).values()) <= {"reduction", "home_plate"}
-
-
-def test_a_duel_takes_no_verdict_from_abandoned_games():
-    def result(fixture):
-        return events.ABANDONED if fixture.match <= 60 else won_by(1 if fixture.white == "A" else 2)
-
-    duel = Directed(["A", "B"], result, duel=Duel(pairs=100, elo=(0, 50))).finish().duel
-
-    assert (duel.verdict, duel.pairs < 30) == ("stronger", True)

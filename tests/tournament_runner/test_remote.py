@@ -2,32 +2,37 @@
 
 import asyncio
 import json
-import re
 import shutil
 import sys
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, closing
+from dataclasses import replace
 from itertools import count
 
+import psutil
 import pytest
 
 from emlin.contracts.directory import DIRECTORY, PlayerAdded
 from emlin.contracts.quadrature.remote import QuadratureCall
 from emlin.eventlog.store import open_log
-from emlin.platform import credentials
+from emlin.platform import credentials, health
 from emlin.platform.bus.connection import connect
 from emlin.platform.local.installation import open_installation
 from emlin.platform.local.servers import free_port
-from emlin_tournament_runner.remote import RemoteSeat
-from tests.quadrature.helpers import EXAMPLES, ROOT, enter, finished
-from tests.referees import running, services
+from emlin_tournament_runner.embedded_services import with_runner
+from emlin_tournament_runner.hosted.client import BotHost
+from emlin_tournament_runner.hosted.sandbox import Sandbox
+from emlin_tournament_runner.remote_bots import RemoteBotSession
+from tests.docs.manual import programs_in
+from tests.referees import eventually, running, services
 from tests.servers import PASSWORD
+from tests.tournament_runner.helpers import EXAMPLES, enter, finished, write_ini
 
 SERVICES = ("relay", "tournament-runner", "gateway")
 CALL = {"call": "doTurn"}
 
 
 async def test_the_manual_s_bot_plays_a_match_far_above_the_rate_limit(context, settings, tmp_path):
-    *_, code = re.findall(r"```python\n(.*?)```", (ROOT / "docs/quadrature-bots.md").read_text(), re.DOTALL)
+    *_, code = programs_in("docs/quadrature-bots.md")
     assert code == (EXAMPLES / "remote.py").read_text()
     await context.log.append(DIRECTORY, PlayerAdded(player="ada", name="Ada"))
     await enter(context.log, tmp_path, ["remote:ada", "SearchPlayer"], games_per_match=1)
@@ -44,6 +49,43 @@ async def test_the_manual_s_bot_plays_a_match_far_above_the_rate_limit(context, 
 
     assert [game.outcome.faults for game in report.games] == [(), ()]
     assert (report.standings[1].name, report.standings[1].checks) == ("ada", "memory and threads not checked")
+
+
+async def test_run_starts_a_gateway_process_for_a_remote_bot_and_stops_it(context, settings, tmp_path):
+    await context.log.append(DIRECTORY, PlayerAdded(player="ada", name="Ada"))
+    ini = write_ini(tmp_path, ["remote:ada", "SearchPlayer"], GamesPerMatch=1)
+    environment = settings.as_environment() | {"TMPDIR": str(tmp_path)}
+    gateways = set()
+
+    async with bot(settings) as (hear, say):
+
+        async def play():
+            while call := await hear():
+                if call["call"] == "startGame":
+                    gateways.update(each for each in psutil.Process(run.pid).children() if "gateway" in each.cmdline())
+                await say(id=call["id"], move=call.get("legal", [None])[0])
+
+        command = [sys.executable, "-m", "emlin", "quadrature", "run", ini, "--json"]
+        run = await asyncio.create_subprocess_exec(*command, env=environment, stdout=asyncio.subprocess.PIPE)
+        async with running(play()):
+            report = json.loads((await run.communicate())[0])
+
+    assert [game["outcome"]["faults"] for game in report["games"]] == [[], []]
+    assert ([each.is_running() for each in gateways], list(tmp_path.glob("emlin-gateway-*"))) == ([False], [])
+
+
+@pytest.mark.parametrize("has_address", [True, False])
+async def test_a_command_learns_why_its_gateway_cannot_start(context, settings, tmp_path, has_address):
+    await context.log.append(DIRECTORY, PlayerAdded(player="ada", name="Ada"))
+    await enter(context.log, tmp_path, ["remote:ada", "SearchPlayer"])
+    address = credentials.credential(settings, "ada", "wrong") if has_address else None
+    broken = replace(context, settings=settings.model_copy(update={"gateway_url": address}))
+
+    with closing(BotHost(Sandbox())) as host:
+        cause = await with_runner(broken, host, "cup", eventually(lambda: health.troubles().get("gateway")))
+    health.clear("gateway")
+
+    assert ("NATS" if has_address else "gateway_url") in cause
 
 
 async def test_nobody_forfeits_when_nats_is_killed_and_wiped(settings, tmp_path):
@@ -91,7 +133,7 @@ async def bot(settings, player="ada"):
 
 
 def ask(context, seconds):
-    return asyncio.create_task(RemoteSeat(context.nats, "ada", seconds, "game").ask(CALL))
+    return asyncio.create_task(RemoteBotSession(context.nats, "ada", seconds, "game").ask(CALL))
 
 
 async def test_a_call_outlasts_its_gateway(context, settings):
@@ -119,7 +161,7 @@ async def test_only_the_bot_s_own_answer_to_this_very_call_counts(context, setti
         await intrude(id=call["id"], move="forged")
         await say("ready")
         assert await hear() == call
-        for _ in range(300):  # Its allowance is now spent.
+        for _ in range(300):  # It is now past its rate limit.
             await say("ready", padding="x" * 5000)
         await say(id=call["id"], error="it broke")
 
@@ -128,7 +170,7 @@ async def test_only_the_bot_s_own_answer_to_this_very_call_counts(context, setti
 
 @pytest.mark.parametrize("comes", [True, False])
 async def test_an_absent_bot_is_waited_for_off_its_clock(context, settings, monkeypatch, comes):
-    monkeypatch.setattr("emlin_tournament_runner.remote.PATIENCE_SECONDS", 30 if comes else 0.2)
+    monkeypatch.setattr("emlin_tournament_runner.remote_bots.ABSENCE_SECONDS", 30 if comes else 0.2)
     async with services(settings, "gateway"):
         asking = ask(context, 1)
         if comes:

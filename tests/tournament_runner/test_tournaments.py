@@ -1,7 +1,6 @@
 """Whole tournaments, on real servers."""
 
 import asyncio
-import io
 import json
 import signal
 import socket
@@ -10,17 +9,15 @@ import sys
 import pytest
 
 from emlin.contracts.quadrature import events
-from emlin.errors import Disagreement
-from emlin.eventlog.archive import ArchiveReader
-from emlin.eventlog.verify import verify_log
 from emlin.platform import health
 from emlin.platform.local.servers import free_port
+from emlin_tournament_runner import service
 from emlin_tournament_runner.organising import give_order
-from emlin_tournament_runner.runner import is_any_running
-from emlin_tournament_runner.tournaments import bot_logs
-from tests.archives import forged, records_of, stored_log, with_data
-from tests.quadrature.helpers import EXAMPLES, enter, finished, processes_in, ranks, write_bot, write_ini
+from emlin_tournament_runner.service import is_any_runner_up
+from emlin_tournament_runner.tournaments import bot_logs, is_finished
+from tests.quadrature.helpers import ranks
 from tests.referees import eventually, logged, services
+from tests.tournament_runner.helpers import EXAMPLES, enter, finished, processes_in, write_bot, write_ini
 
 CUP = events.tournament_scope("cup")
 RUNNING = ("relay", "tournament-runner")
@@ -55,8 +52,8 @@ async def test_each_rogue_gets_its_penalty_and_no_process_is_left(context, setti
     assert max([len(text) async for _, _, text in bot_logs(context.log, "cup")]) < 257_000
 
 
-def lasting(report):
-    """All but what is measured."""
+def repeatable(report):
+    """Return all of a report but its measurements."""
     games = [(game["game"], game["result"], game["outcome"]["plies"]) for game in report["games"]]
     return games, [(each["name"], each["rank"], each["match_wins"], each["elo"]) for each in report["standings"]]
 
@@ -88,7 +85,7 @@ async def test_a_tournament_killed_three_times_ends_as_an_undisturbed_one(contex
     resumed, undisturbed = [json.loads((await (await start()).communicate())[0]) for _ in range(2)]
 
     assert (resumed["tournament"], undisturbed["tournament"]) == ("quadrature-1", "quadrature-2")
-    assert lasting(resumed) == lasting(undisturbed)
+    assert repeatable(resumed) == repeatable(undisturbed)
     assert sorted(each.game for each in await ended()) == sorted(game["game"] for game in resumed["games"])
     assert any(each.attempt > 1 for each in await ended())
 
@@ -105,9 +102,9 @@ async def test_two_runners_share_a_bot_host_and_wait_while_it_is_away(context, s
         )
         try:
             report = await finished(context.log)
-            with socket.create_connection(("127.0.0.1", int(address.partition(":")[2]))) as stranger:
-                stranger.sendall(b"GET / HTTP/1.1\r\n\r\n")
-                assert b"trouble" in stranger.recv(1000)
+            with socket.create_connection(("127.0.0.1", int(address.partition(":")[2]))) as client:
+                client.sendall(b"GET / HTTP/1.1\r\n\r\n")
+                assert b"trouble" in client.recv(1000)
         finally:
             host.terminate()
             await host.wait()
@@ -119,14 +116,22 @@ async def test_two_runners_share_a_bot_host_and_wait_while_it_is_away(context, s
     assert len(await logged(context.log, CUP, events.QuadratureGameEnded)) == len(report.games) == 4
 
 
-async def test_an_order_wakes_a_tournament_that_a_runner_found_over(context, settings, tmp_path):
+async def test_an_order_wakes_a_tournament_that_a_runner_found_over(context, settings, tmp_path, monkeypatch):
     await enter(context.log, tmp_path, ["RandomPlayer", "SearchPlayer"], games_per_match=1)
     async with services(settings, *RUNNING):
         await finished(context.log)
 
+    found_over = asyncio.Event()
+
+    async def noting(log, name):
+        if is_over := await is_finished(log, name):
+            found_over.set()
+        return is_over
+
+    monkeypatch.setattr(service, "is_finished", noting)
     async with services(settings, *RUNNING):
-        await eventually(lambda: is_any_running(context.nats))
-        await asyncio.sleep(0.2)
+        await eventually(lambda: is_any_runner_up(context.nats))
+        await found_over.wait()
         order = events.Order(action="rerun", bot="SearchPlayer", rival="RandomPlayer", reason="a test")
         await give_order(context.log, "cup", order)
 
@@ -142,34 +147,3 @@ async def test_a_java_entry_plays_a_match(context, settings):
 
     assert [game.outcome.faults for game in report.games] == [(), ()]
     assert any([b"[main] (Marcher.java:" in text async for _, _, text in bot_logs(context.log, "cup")])
-
-
-def verified(content):
-    return verify_log(ArchiveReader(io.BytesIO(content), "log")).others
-
-
-def test_the_stored_log_verifies_whole_and_in_public():
-    counts = verified(stored_log("quadrature-1"))
-
-    assert (counts["Quadrature tournaments"], counts["Quadrature games"] > 4) == (1, True)
-    assert verified(forged(records_of(stored_log("quadrature-1")), public=True)) == counts
-
-
-@pytest.mark.parametrize(
-    ("kind", "change", "message"),
-    [
-        ("QuadraturePlyMade", lambda data: data.update(move="0,0>0,1"), "ply 1"),
-        ("QuadraturePlyMade", lambda data: data.update(microseconds=10**9), "after the time limit"),
-        ("QuadratureGameEnded", lambda data: data["outcome"].update(winner=None), "winner is None"),
-        ("QuadratureGameCounted", lambda data: data["outcome"].update(winner=None), "has outcome"),
-        ("QuadratureGameScheduled", lambda data: data["fixture"].update(seed=7), "has fixture"),
-        ("QuadratureEnded", lambda data: data["ranks"].update(RandomPlayer=1), "has ranks"),
-    ],
-)
-def test_a_forged_log_fails(kind, change, message):
-    records = records_of(stored_log("quadrature-1"))
-    at = next(at for at, record in enumerate(records) if record.type == kind)
-    records[at] = with_data(records[at], change)
-
-    with pytest.raises(Disagreement, match=message):
-        verified(forged(records, public=True))
