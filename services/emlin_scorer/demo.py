@@ -18,7 +18,7 @@ HOUSE_BOTS = ("house-1", "house-2", "house-3")
 
 
 async def run_demo(context: Context) -> None:
-    """Set up whatever an earlier run has not, and play without end."""
+    """Set up the practice arena, unless an earlier run has, and have the house bots play in it without end."""
     log = context.log
     await hosting.create_arena(log, ARENA, PRACTICE)
     series = await hosting.series_of(log, ARENA)

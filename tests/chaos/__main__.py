@@ -18,7 +18,7 @@ from tempfile import TemporaryDirectory, mkdtemp
 from tests.chaos.disk import CannotMount, mounted_disk
 from tests.chaos.faults import CLUSTER_FAULTS, FAULTS
 from tests.chaos.machine_faults import FULL_DISK, MACHINE_FAULTS
-from tests.chaos.storm import Broken, shuffled, weather
+from tests.chaos.run import Broken, run_chaos, shuffled
 
 DISK_MEGABYTES = 4096  # Only what is written takes memory.
 
@@ -31,7 +31,7 @@ def run(faults, seed, nodes):
 
     with TemporaryDirectory() as mount_point, mounted_disk(Path(mount_point), DISK_MEGABYTES) as folder:
         try:
-            outcome = asyncio.run(weather(folder, faults, seed=seed, nodes=nodes, report=report))
+            outcome = asyncio.run(run_chaos(folder, faults, seed=seed, nodes=nodes, report=report))
         except Exception as error:
             copy = shutil.copytree(folder, mkdtemp(prefix="emlin-chaos-"), dirs_exist_ok=True)
             print(f"Broken with seed {seed}; the logs are in {copy}.\n{error}")

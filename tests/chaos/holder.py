@@ -1,4 +1,4 @@
-"""A process that stops dead in the middle of a write. Run as: python holder.py "append lock"|"pulse row" """
+"""A process that stops dead in the middle of a write. Run as: python holder.py "append lock"|"heartbeat row" """
 
 import asyncio
 import os
@@ -12,7 +12,7 @@ from emlin.eventlog.store import open_log
 
 async def hold(what):
     async with open_log(os.environ["EMLIN_POSTGRES_URL"]) as log, log.transaction() as within:
-        if what == "pulse row":
+        if what == "heartbeat row":
             await within.database.execute("SELECT beat_pulse(NULL)")
         else:
             await within.append(Scope("chaos", "all"), HostAlerted(text="never committed"))

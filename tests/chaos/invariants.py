@@ -91,7 +91,7 @@ def parked(records):
 
 
 def failures(rig):
-    """A service may report trouble with its servers, but must not end, or fail in a way that it did not foresee."""
+    """A service may report an outage of its servers, but must not end, or fail in a way that it did not foresee."""
     for name, child in rig.services.items():
         if not child.is_running:
             yield f"{name} has ended by itself"

@@ -13,11 +13,11 @@ from emlin.eventlog.alerts import open_alerts
 from emlin.platform.addresses import with_user
 from emlin.platform.bus.accounts import SERVICES_USER
 from emlin.platform.local.servers import HOST
-from emlin.platform.local.watchdog import Watchdog
+from emlin.platform.local.supervisor import Watchdog
 from emlin.platform.service import TRANSIENT_ERRORS
 from emlin_scorer import hosting
 from tests.chaos.disk import filled, shrunk
-from tests.chaos.storm import CLOCK_PLAYERS, PATIENCE_SECONDS, require_none
+from tests.chaos.run import CLOCK_PLAYERS, TIMEOUT_SECONDS, require_none
 from tests.games import DEAL, ONE_OF_EACH_ER
 from tests.referees import AT_ONCE, eventually, logged, running, until_phase
 from tests.servers import PASSWORD
@@ -28,41 +28,41 @@ SUBMIT_SECONDS = 2
 CLOCK_RULES = AT_ONCE | {"lightning": 0, "idle_entries": 1, "wait_submit": f"{SUBMIT_SECONDS}s", "wait_idle": "20m"}
 
 
-async def fill_disk(storm, random):
-    await storm.prove_alive()
-    async with _supervised(storm.rig):
-        with shrunk(storm.rig.folder), filled(storm.rig.folder):
+async def fill_disk(chaos, random):
+    await chaos.prove_alive()
+    async with _supervised(chaos.rig):
+        with shrunk(chaos.rig.folder), filled(chaos.rig.folder):
             await asyncio.sleep(random.choice([1, 4, 20]))
-        return await _recover_in_time(storm)
+        return await _recover_in_time(chaos)
 
 
-async def hang_nats(storm, random):
+async def hang_nats(chaos, random):
     """The node never wakes, so it has to be killed."""
-    await storm.prove_alive()
-    await storm.until_all_connected()  # A new process knows only the first node's address.
-    async with _supervised(storm.rig):
-        random.choice(storm.rig.nodes).child.signal(signal.SIGSTOP)
-        return await _recover_in_time(storm)
+    await chaos.prove_alive()
+    await chaos.until_all_connected()  # A new process knows only the first node's address.
+    async with _supervised(chaos.rig):
+        random.choice(chaos.rig.nodes).child.signal(signal.SIGSTOP)
+        return await _recover_in_time(chaos)
 
 
-async def step_clock(direction, storm, random):
+async def step_clock(direction, chaos, random):
     """The clock is stepped and then put right, while two players of a new game wait as long as they must."""
-    await storm.prove_alive()
-    log, seconds = storm.context.log, direction * random.choice([3600, 86_400, 400 * 86_400])
+    await chaos.prove_alive()
+    log, seconds = chaos.context.log, direction * random.choice([3600, 86_400, 400 * 86_400])
     arena, known_alerts = f"clock-{random.getrandbits(32):x}", await open_alerts(log)
     await hosting.create_arena(log, arena, CLOCK_RULES)
     async with AsyncExitStack() as stack:
-        dealer, other = [await stack.enter_async_context(storm.connect(player, arena)) for player in CLOCK_PLAYERS]
+        dealer, other = [await stack.enter_async_context(chaos.connect(player, arena)) for player in CLOCK_PLAYERS]
         await dealer.outcome(await dealer.offer(DEAL.grid, DEAL.rating))
         await hosting.give_order(log, arena, PlayOrdered())
         await until_phase(dealer, "open")
         turns, rulings = zip(cycle([other, dealer]), ONE_OF_EACH_ER), []
         for step in (0, seconds, -seconds):
-            storm.rig.clock.step(step)
+            chaos.rig.clock.step(step)
             await asyncio.sleep(SUBMIT_SECONDS + 0.5)
             for bot, claim in islice(turns, 2):
                 rulings.append(await bot.outcome(await bot.submit(claim.grid, claim.rating)))
-    await storm.follow_log_clock()
+    await chaos.follow_log_clock()
     endings = await logged(log, arena_scope(arena), GameIdled) + await logged(log, arena_scope(arena), GameClosed)
     new_topics = {alert.topic for alert in await open_alerts(log) if alert not in known_alerts}
     require_none(
@@ -72,8 +72,8 @@ async def step_clock(direction, storm, random):
     )
 
 
-async def _recover_in_time(storm):
-    seconds = await storm.time_recovery()
+async def _recover_in_time(chaos):
+    seconds = await chaos.time_recovery()
     require_none([f"play went on only after {seconds:.0f} seconds"] * (seconds > RECOVERY_SECONDS_MAX))
     return seconds
 
@@ -81,9 +81,9 @@ async def _recover_in_time(storm):
 @asynccontextmanager
 async def _supervised(rig):
     """Watch the servers as `emlin up` does, during the block and until all of them are well."""
-    probes = {rig.postgres.child: rig.postgres.is_well}
+    probes = {rig.postgres.child: rig.postgres.is_healthy}
     for node in rig.nodes:
-        probes[node.child] = partial(node.is_well, with_user(f"nats://{HOST}:{node.port}", SERVICES_USER, PASSWORD))
+        probes[node.child] = partial(node.is_healthy, with_user(f"nats://{HOST}:{node.port}", SERVICES_USER, PASSWORD))
 
     async def are_well():
         with suppress(OSError, *TRANSIENT_ERRORS):
@@ -91,7 +91,7 @@ async def _supervised(rig):
 
     async with running(*(Watchdog(child, probe, lambda *_: None).run() for child, probe in probes.items())):
         yield
-        await eventually(are_well, PATIENCE_SECONDS)
+        await eventually(are_well, TIMEOUT_SECONDS)
 
 
 # The nodes of a real cluster do not share one disk, so it is filled only under a single server.

@@ -38,7 +38,7 @@ class Rig:
     def replicas(self, name):
         return [self.services[each] for each in (name, twin_of(name)) if each in self.services]
 
-    async def revive(self, server):
+    async def restart(self, server):
         async def is_up():
             with suppress(BadInput):  # Postgres will not start until its old processes have all gone.
                 await asyncio.to_thread(server.start)

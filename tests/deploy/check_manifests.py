@@ -45,7 +45,7 @@ def kubectl(tool, tmp_path_factory):
             stack.callback(server.stop, patience=1)
             server.start()
         while kubectl("get", "--raw=/readyz").returncode:
-            assert server.is_running, server.last_words()
+            assert server.is_running, server.log_tail()
             time.sleep(0.5)
         kubectl("apply", "--filename", K8S / "base/namespace.yaml").check_returncode()
         yield kubectl

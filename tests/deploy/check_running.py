@@ -19,8 +19,8 @@ import pytest
 
 from emlin.client import connect
 from emlin.platform.addresses import host_and_port, with_user
+from tests.deploy.engine import FakeEngine
 from tests.deploy.files import K8S, ROOT, certify, files_in, new_passwords, objects, stages
-from tests.deploy.stage import Stage
 from tests.games import DEAL, ONE_OF_EACH_ER
 from tests.referees import AT_ONCE, eventually, until_phase
 from tests.servers import LocalServers
@@ -37,21 +37,21 @@ def passwords(tmp_path):
 
 
 @pytest.fixture
-def stage(tool, image, passwords, tmp_path):
+def engine(tool, image, passwords, tmp_path):
     """With a Postgres that is as its image leaves it: there is a superuser, but no role or database for emlin."""
 
     def psql(url, *arguments):
         subprocess.run([tool("psql"), url, "-Xq", "-v", "ON_ERROR_STOP=1", *arguments], env=passwords, check=True)
 
-    with LocalServers().postgres() as url, closing(Stage(tmp_path, image)) as stage:
+    with LocalServers().postgres() as url, closing(FakeEngine(tmp_path, image)) as engine:
         psql(url, "-c", f"CREATE ROLE postgres LOGIN SUPERUSER PASSWORD '{passwords['SUPERUSER_PASSWORD']}'")
         superuser = with_user(url, "postgres", passwords["SUPERUSER_PASSWORD"])
         psql(superuser, "-c", "ALTER ROLE emlin RENAME TO founder")
         (image / "psql").unlink(missing_ok=True)
         (image / "psql").symlink_to(tool("psql"))
-        stage.routes["@postgres:5432"] = f"@{host_and_port(url)}"
-        yield stage
-        assert not [name for name, password in passwords.items() if password in stage.logs()]
+        engine.routes["@postgres:5432"] = f"@{host_and_port(url)}"
+        yield engine
+        assert not [name for name, password in passwords.items() if password in engine.logs()]
 
 
 def succeed(done):
@@ -79,9 +79,9 @@ async def play(emlin):
     return url
 
 
-def hold_tournament(emlin, stage):
+def hold_tournament(emlin, engine):
     """With the runners' own sandbox turned off, a contained bot can only have run in the bot host."""
-    (stage.folder / "cup.ini").write_text("NumberOfPlayers = 2\nPlayer0 = RandomPlayer\nPlayer1 = SearchPlayer\n")
+    (engine.folder / "cup.ini").write_text("NumberOfPlayers = 2\nPlayer0 = RandomPlayer\nPlayer1 = SearchPlayer\n")
     done = emlin("quadrature", "run", "cup.ini", "--json")
     assert done.returncode == 0, done.stderr
     standings = [(each["name"], each["checks"]) for each in json.loads(done.stdout)["standings"]]
@@ -118,8 +118,8 @@ async def cut_off(emlin, url, nodes, authority):
 class Pod:
     """What a kubelet would do with a pod's template."""
 
-    def __init__(self, stage, name, workload, data):
-        self.stage, self.name, self.spec, self._data = stage, name, workload["spec"]["template"]["spec"], data
+    def __init__(self, engine, name, workload, data):
+        self.engine, self.name, self.spec, self._data = engine, name, workload["spec"]["template"]["spec"], data
         self.main = self.spec["containers"][0]
         volumes = {volume["name"]: volume for volume in self.spec.get("volumes", [])}
         for container in (*self.spec.get("initContainers", []), *self.spec["containers"]):
@@ -131,7 +131,7 @@ class Pod:
                 mounts |= {
                     f"{mount['mountPath']}/{key}": text for key, text in (data[source] if source else {}).items()
                 }
-            stage.mount(name, mounts)
+            engine.mount(name, mounts)
 
     def start(self):
         for container in self.spec.get("initContainers", []):
@@ -143,20 +143,20 @@ class Pod:
             self.start_container(container)
 
     def start_container(self, container):
-        self.stage.start(self.name, container["name"], self._command(container), self._environment(container))
+        self.engine.start(self.name, container["name"], self._command(container), self._environment(container))
 
     def run(self, container, *command):
-        return self.stage.run(self.name, command or self._command(container), self._environment(container))
+        return self.engine.run(self.name, command or self._command(container), self._environment(container))
 
     async def answers(self, port_name, path):
         port = next(each["containerPort"] for each in self.main["ports"] if each["name"] == port_name)
         with suppress(httpx.TransportError):
             async with httpx.AsyncClient(trust_env=False, verify=False, follow_redirects=True) as client:
-                return (await client.get(f"http://{self.stage.address(self.name)}:{port}{path}")).is_success
+                return (await client.get(f"http://{self.engine.address(self.name)}:{port}{path}")).is_success
 
     async def listens(self):
         with suppress(OSError):
-            socket.create_connection((self.stage.address(self.name), self.main["ports"][0]["containerPort"])).close()
+            socket.create_connection((self.engine.address(self.name), self.main["ports"][0]["containerPort"])).close()
             return True
 
     async def until_ready(self):
@@ -193,11 +193,11 @@ def test_a_build_from_private_sources_can_be_read_by_the_images_user(image):
     assert [path for path in image.parent.rglob("*") if not path.stat().st_mode & 0o004] == []
 
 
-async def test_the_production_overlay(tool, stage, passwords, tmp_path, monkeypatch):
-    addresses = [stage.address(node) for node in NODES]
-    stage.routes |= {f"{node}.nats-peers": stage.address(node) for node in NODES}
-    stage.routes |= {"@nats:": f"@{addresses[0]}:", PUBLIC_NAME: addresses[1]}
-    stage.routes["bot-host:7460"] = f"{stage.address('bot-host-0')}:7460"
+async def test_the_production_overlay(tool, engine, passwords, tmp_path, monkeypatch):
+    addresses = [engine.address(node) for node in NODES]
+    engine.routes |= {f"{node}.nats-peers": engine.address(node) for node in NODES}
+    engine.routes |= {"@nats:": f"@{addresses[0]}:", PUBLIC_NAME: addresses[1]}
+    engine.routes["bot-host:7460"] = f"{engine.address('bot-host-0')}:7460"
     authority = certify(tmp_path / "first", f"IP:{addresses[1]}")
     monkeypatch.setenv("EMLIN_NATS_CA", str(authority))
 
@@ -212,20 +212,20 @@ async def test_the_production_overlay(tool, stage, passwords, tmp_path, monkeypa
     data |= {"passwords": passwords, "bots-tls": pair(authority.parent), "authority": {"ca.crt": authority.read_text()}}
 
     superuser = f"postgresql://postgres:{passwords['SUPERUSER_PASSWORD']}@postgres:5432"
-    postgres = Pod(stage, "postgres", named["StatefulSet", "postgres"], data)
+    postgres = Pod(engine, "postgres", named["StatefulSet", "postgres"], data)
     program, _host, *options = postgres.main["readinessProbe"]["exec"]["command"]
-    server = urlsplit(stage.moved("postgres", superuser))
+    server = urlsplit(engine.moved("postgres", superuser))
     probe = [program, f"--host={server.hostname}", f"--port={server.port}", *options]
     login = {"PGPASSWORD": passwords["SUPERUSER_PASSWORD"]}  # The image's server asks for none on loopback.
-    assert 'database "emlin" does not exist' in stage.run("postgres", probe, login).stderr
+    assert 'database "emlin" does not exist' in engine.run("postgres", probe, login).stderr
     succeed(postgres.run(postgres.main, "psql", superuser, "-f", str(K8S / "base/config/owner.sql")))
-    succeed(stage.run("postgres", probe, login))
+    succeed(engine.run("postgres", probe, login))
 
-    job = Pod(stage, "migrate", named["Job", "migrate"], data)
+    job = Pod(engine, "migrate", named["Job", "migrate"], data)
     succeed(job.run(job.main))
-    nodes = [Pod(stage, node, named["StatefulSet", "nats"], data) for node in NODES]
+    nodes = [Pod(engine, node, named["StatefulSet", "nats"], data) for node in NODES]
     services = {
-        f"{name}-{replica}": Pod(stage, f"{name}-{replica}", workload, data)
+        f"{name}-{replica}": Pod(engine, f"{name}-{replica}", workload, data)
         for (kind, name), workload in named.items()
         if kind == "Deployment"
         for replica in range(workload["spec"].get("replicas", 1))
@@ -245,23 +245,23 @@ async def test_the_production_overlay(tool, stage, passwords, tmp_path, monkeypa
     url = await play(emlin)
     await until(all_is_well)
     runner = services["tournament-runner-0"]
-    hold_tournament(partial(runner.run, runner.main, "emlin"), stage)
+    hold_tournament(partial(runner.run, runner.main, "emlin"), engine)
     assert (urlsplit(url).scheme, host_and_port(url)) == ("tls", f"{addresses[1]}:4222")
     print(f"cut off on every node in {await cut_off(emlin, url, addresses, authority):.2f} s")
     url = emlin("player", "rotate", "bo")
 
     # A node with another password cannot join.
     stranger = Pod(
-        stage, "nats-3", named["StatefulSet", "nats"], data | {"passwords": new_passwords(tmp_path / "env2")}
+        engine, "nats-3", named["StatefulSet", "nats"], data | {"passwords": new_passwords(tmp_path / "env2")}
     )
-    stage.path("nats-3", "/run/nats/accounts.conf").write_text("debug: false\n")
+    engine.path("nats-3", "/run/nats/accounts.conf").write_text("debug: false\n")
     stranger.start_container(stranger.main)
-    await eventually(lambda: "Authorization Violation" in stage.containers["nats-3", "nats"].log.read_text())
-    stage.containers["nats-3", "nats"].stop(patience=0)
+    await eventually(lambda: "Authorization Violation" in engine.containers["nats-3", "nats"].log.read_text())
+    engine.containers["nats-3", "nats"].stop(patience=0)
 
     # A renewed certificate is served when the hour is up.
     renewed = certify(tmp_path / "second", f"IP:{addresses[1]}")
-    stage.mount("nats-2", {f"/etc/tls/{name}": text for name, text in pair(renewed.parent).items()})
+    engine.mount("nats-2", {f"/etc/tls/{name}": text for name, text in pair(renewed.parent).items()})
     timer = nodes[2].spec["containers"][1]
     succeed(nodes[2].run(timer, "sh", "-c", "sleep() { sleep() { false; }; }; " + timer["command"][-1]))
 
@@ -273,21 +273,21 @@ async def test_the_production_overlay(tool, stage, passwords, tmp_path, monkeypa
 
     # A node leaves as it does in an upgrade, and play goes on.
     succeed(nodes[2].run(nodes[2].main, *nodes[2].main["lifecycle"]["preStop"]["exec"]["command"]))
-    await eventually(lambda: not stage.containers["nats-2", "nats"].is_running)
+    await eventually(lambda: not engine.containers["nats-2", "nats"].is_running)
     async with connect(url, patience=60) as bo:
         await enter(bo, ONE_OF_EACH_ER[1])
 
-    children = [stage.containers[name, "emlin"] for name in services]
+    children = [engine.containers[name, "emlin"] for name in services]
     for child in children:
         child.signal(signal.SIGTERM)
     await eventually(lambda: not any(child.is_running for child in children), seconds=30)
 
 
 @pytest.mark.parametrize("scheme", ["nats", "tls"])
-async def test_compose(tool, stage, tmp_path, monkeypatch, scheme):
-    address = stage.address("nats")
-    stage.routes |= {"@nats:": f"@{address}:", "//127.0.0.1:4222": f"//{address}:4222", PUBLIC_NAME: address}
-    stage.routes["bot-host:7460"] = f"{stage.address('bot-host')}:7460"
+async def test_compose(tool, engine, tmp_path, monkeypatch, scheme):
+    address = engine.address("nats")
+    engine.routes |= {"@nats:": f"@{address}:", "//127.0.0.1:4222": f"//{address}:4222", PUBLIC_NAME: address}
+    engine.routes["bot-host:7460"] = f"{engine.address('bot-host')}:7460"
     authority = certify(tmp_path / "tls", f"IP:{address}")
     monkeypatch.setenv("EMLIN_NATS_CA", str(authority))
     variables = {"HOME": str(tmp_path)}
@@ -301,7 +301,7 @@ async def test_compose(tool, stage, tmp_path, monkeypatch, scheme):
     services["tournament-runner"]["environment"]["EMLIN_BOT_SANDBOX"] = "false"
 
     def run(name, *command):
-        return stage.run(name, command, services[name]["environment"])
+        return engine.run(name, command, services[name]["environment"])
 
     async def is_healthy(name):
         return run(name, *services[name]["healthcheck"]["test"][1:]).returncode == 0
@@ -317,13 +317,13 @@ async def test_compose(tool, stage, tmp_path, monkeypatch, scheme):
                 mounts |= {f"{target}/{file.name}": file.read_text() for file in source.iterdir()}
             else:
                 mounts[target] = source.read_text()
-        stage.mount(name, mounts)
+        engine.mount(name, mounts)
     for _ in range(2):  # They run at every start.
         succeed(run("owner", *services["owner"]["entrypoint"], *services["owner"]["command"]))
         succeed(run("migrate", "emlin", *services["migrate"]["command"]))
     del services["owner"], services["migrate"]
     for name, service in services.items():
-        stage.start(name, name, [*(service["entrypoint"] or ["emlin"]), *service["command"]], service["environment"])
+        engine.start(name, name, [*(service["entrypoint"] or ["emlin"]), *service["command"]], service["environment"])
     for name in services:
         await until(partial(is_healthy, name))
 
@@ -336,12 +336,12 @@ async def test_compose(tool, stage, tmp_path, monkeypatch, scheme):
 
     url = await play(emlin)
     await until(all_is_well)
-    hold_tournament(partial(run, "tournament-runner", "emlin"), stage)
+    hold_tournament(partial(run, "tournament-runner", "emlin"), engine)
     assert (urlsplit(url).scheme, host_and_port(url)) == (scheme, f"{address}:4222")
     if scheme == "tls":
         await cut_off(emlin, url, [address], authority)
-        stage.containers["nats", "nats"].signal(signal.SIGTERM)
+        engine.containers["nats", "nats"].signal(signal.SIGTERM)
     else:  # If the server ends, the whole container must, or nothing would restart it.
         succeed(run("nats", "nats-server", "--signal", "quit=/run/nats/pid"))
-    await eventually(lambda: not stage.containers["nats", "nats"].is_running, seconds=10)
+    await eventually(lambda: not engine.containers["nats", "nats"].is_running, seconds=10)
     assert not await is_healthy("nats")

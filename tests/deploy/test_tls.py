@@ -27,7 +27,7 @@ def server(tmp_path_factory):
 
 
 async def echo(url):
-    async with connect(url, patience=1) as nats:
+    async with connect(url, attempts=1) as nats:
         subscription = await nats.subscribe("echo")
         await nats.publish("echo", b"heard")
         return (await subscription.next_msg(10)).data

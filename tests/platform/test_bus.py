@@ -16,6 +16,7 @@ from emlin.contracts.patterns.host import HostAlerted
 from emlin.contracts.patterns.venue import PostReceived, VenueRead
 from emlin.contracts.requests import Refused
 from emlin.errors import Unreachable
+from emlin.eventlog.store import EventLog
 from emlin.patterns.clock import AT_ONCE
 from emlin.platform import credentials, health
 from emlin.platform.bus import connection, relay
@@ -24,7 +25,6 @@ from emlin.platform.bus.following import follow
 from emlin.platform.bus.pull import REQUEST_SECONDS
 from emlin.platform.bus.wire import EVENTS_STREAM, decode
 from emlin.platform.decider import Decider
-from emlin.platform.process import RESTORE_CHECK_SECONDS
 from emlin.platform.runner import react
 from emlin.platform.service import run_with_restart
 from emlin_scorer.requests.arena import Arena
@@ -103,7 +103,7 @@ async def test_events_that_a_restore_has_taken_from_the_log_are_never_answered(c
     await context.log.database.execute("DELETE FROM events WHERE position > 2")
 
     async with running(react(context, "counter", SCOPE, COUNTER)):
-        await asyncio.sleep(0.5)  # It reads the old stream meanwhile.
+        await assert_answered_once_each(context.log, 2)  # The bus still holds the old stream.
         async with services(settings, "relay"):
             await post(context.log, [2, 3, 4])
 
@@ -120,7 +120,7 @@ async def test_an_event_that_breaks_a_reader_holds_up_only_its_own_arena(context
         assert await logged(context.log, OTHER, HostAlerted) == []
 
 
-async def test_no_event_is_copied_behind_a_stranger_that_has_taken_the_place_of_the_one_before(context):
+async def test_no_event_is_copied_behind_a_foreign_message_that_has_taken_the_place_of_the_one_before(context):
     await post(context.log, range(3))
     await prepare_stream(context.log, context.jetstream, 1)
     await context.jetstream.publish("events.patterns.main", b"junk")
@@ -147,7 +147,15 @@ async def test_a_reader_outlasts_its_requests_and_then_gets_each_event_once(cont
     assert [record.position for record in seen] == list(range(1, 251))
 
 
-async def test_after_a_restore_the_gateway_forgets_the_arenas_and_names_that_it_took(context, settings):
+async def test_after_a_restore_the_gateway_forgets_the_arenas_and_names_that_it_took(context, settings, monkeypatch):
+    checks, cursor_beyond = [], EventLog.cursor_beyond
+
+    async def note_check(log, cursor):
+        checks.append(await cursor_beyond(log, cursor))
+        return checks[-1]
+
+    monkeypatch.setattr(EventLog, "cursor_beyond", note_check)
+
     async def is_refused(bot):
         try:
             await bot.status()
@@ -159,7 +167,8 @@ async def test_after_a_restore_the_gateway_forgets_the_arenas_and_names_that_it_
         await log.append(DIRECTORY, PlayerAdded(player="bo", name="Before"))
         await log.append(DIRECTORY, ArenaCreated(arena="main"))
         await bo.post("hello")
-        await asyncio.sleep(4 * RESTORE_CHECK_SECONDS)
+        last = await log.at(await log.last_position())
+        await eventually(lambda: checks.count(last.cursor) > 4)  # Both services have seen how far the log had come.
 
         await log.database.execute("DELETE FROM events")
         await eventually(lambda: is_refused(bo))

@@ -46,13 +46,13 @@ def kill(installation, victim):
 
 async def play(folder, victims):
     """The final post, the posts that counted, and the children that had to be started again."""
-    victims, revived = list(victims), []
+    victims, restarted = list(victims), []
     with open_installation(Settings(data=folder, nats_port=free_port())) as installation:
         for name in service_names():
             installation.start_service(name)
         async with (
             open_context(installation.settings) as context,
-            running(supervise(installation, context, lambda child, _: revived.append(child.name))),
+            running(supervise(installation, context, lambda child, _: restarted.append(child.name))),
             AsyncExitStack() as stack,
         ):
             await hosting.create_arena(context.log, "main", AT_ONCE)
@@ -71,7 +71,7 @@ async def play(folder, victims):
                 if victims and number % POSTS_BETWEEN_KILLS == 0:
                     await asyncio.sleep(0.003)  # This post, and the ratings of those before it, are on their way.
                     child = kill(installation, victims.pop(0))
-                    await eventually(lambda: child.name in revived[-1:] and child.is_running)  # noqa: B023
+                    await eventually(lambda: child.name in restarted[-1:] and child.is_running)  # noqa: B023
                 await sending
             for player in PLAYERS[1:]:
                 await bots[player].resign(key="done")
@@ -79,11 +79,11 @@ async def play(folder, victims):
 
             scope = arena_scope("main")
             finals = [post.text for post in await logged(context.log, scope, Announced) if post.kind == "final"]
-            return finals, [move.post for move in await logged(context.log, scope, MovePlayed)], set(revived)
+            return finals, [move.post for move in await logged(context.log, scope, MovePlayed)], set(restarted)
 
 
 async def test_the_tally_is_that_of_an_undisturbed_run(tmp_path):
-    finals, moves, revived = await play(tmp_path / "calm", [])
-    assert (len(finals), len(moves), revived) == (1, len(list(script())) + 2, set())
+    finals, moves, restarted = await play(tmp_path / "calm", [])
+    assert (len(finals), len(moves), restarted) == (1, len(list(script())) + 2, set())
 
     assert await play(tmp_path / "stormy", VICTIMS) == (finals, moves, {*service_names(), "nats", "postgres"})

@@ -122,14 +122,15 @@ async def test_a_gateway_that_is_told_to_stop_answers_all_that_it_has_recorded(c
 
 # A replica that rates its first chunk, and then hangs on to whatever else it is given.
 FAILING_RATER = """
-import itertools, threading, emlin.cli, emlin_rater
-perform, calls = emlin_rater.perform, itertools.count()
+import itertools, threading, emlin.cli
+from emlin_rater import service
+perform, calls = service.perform, itertools.count()
 def hang(task, cancel):
     if next(calls):
         print("holding", flush=True)
         threading.Event().wait()
     return perform(task, cancel)
-emlin_rater.perform = hang
+service.perform = hang
 emlin.cli.main(["serve", "rater"])
 """
 

@@ -40,6 +40,16 @@ async def test_each_request_goes_to_one_replica_and_each_replica_gets_some(setti
     assert {name for name, _ in taken} == {"a", "b", "c"}
 
 
+async def until_two_gateways_hear_each_other(settings):
+    """Wait for several heartbeats from each that name the other, since the first may be stale."""
+    beats = Counter()
+    async with connect(settings.gateway_url) as edge, asyncio.timeout(60):
+        heartbeats = await edge.subscribe("replicas.gateway")
+        while sum(count >= 5 for count in beats.values()) < 2:
+            sender, *heard = (await heartbeats.next_msg(None)).data.split()
+            beats[sender] += bool(heard)
+
+
 async def test_a_frozen_gateway_soon_gets_no_requests_and_answers_none_twice_on_waking(settings, context, tmp_path):
     await context.log.append(DIRECTORY, ArenaCreated(arena="main"))
     command = [sys.executable, "-m", "emlin", "serve", "gateway"]
@@ -55,7 +65,7 @@ async def test_a_frozen_gateway_soon_gets_no_requests_and_answers_none_twice_on_
         try:
             await eventually(lambda: is_answered(bot, 1))
             async with services(settings, "gateway"), connect_bot(url) as bo:
-                await asyncio.sleep(2)
+                await until_two_gateways_hear_each_other(settings)
                 other.signal(signal.SIGSTOP)
 
                 await eventually(lambda: is_answered(bot, 25), 20)  # By luck, once in 30 million.
@@ -64,7 +74,7 @@ async def test_a_frozen_gateway_soon_gets_no_requests_and_answers_none_twice_on_
                 await bot.publish("bot.bo.status")
                 await replies.next_msg(10)
                 other.signal(signal.SIGCONT)
-                await asyncio.sleep(1)
+                await until_two_gateways_hear_each_other(settings)
                 await bo.status()
                 assert replies.pending_msgs == 0
         finally:

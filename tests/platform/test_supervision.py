@@ -1,6 +1,5 @@
-"""`emlin up` restarts what hangs, spares what is only slow, and names the true cause of trouble."""
+"""`emlin up` restarts what hangs, spares what is only slow, and names the true cause of a failure."""
 
-import asyncio
 import os
 import signal
 import subprocess
@@ -12,7 +11,7 @@ import psutil
 import pytest
 
 from emlin.cli import main
-from emlin.platform.local import watchdog
+from emlin.platform.local import supervisor
 from emlin.platform.local.child import Child
 from emlin.platform.local.installation import open_installation
 from emlin.platform.service import service_names
@@ -23,14 +22,14 @@ from tests.referees import eventually, running
 MEGABYTE = 2**20
 
 
-def is_well():
+def is_healthy():
     return subprocess.run([*EMLIN, "status"], capture_output=True).returncode == 0
 
 
 def test_servers_and_services_that_hang_are_started_again(data):  # noqa: F811
-    with up() as supervisor:
+    with up() as process:
         wait_until(lambda: all((data / "heartbeats" / name).exists() for name in service_names()))
-        children = psutil.Process(supervisor.pid).children()
+        children = psutil.Process(process.pid).children()
         hung = [each for each in children if each.name() in ("postgres", "nats-server") or "scorer" in each.cmdline()]
         assert len(hung) == 3
         frozen = [member for each in hung for member in (each, *each.children())]
@@ -40,22 +39,22 @@ def test_servers_and_services_that_hang_are_started_again(data):  # noqa: F811
                     each.suspend()
 
             wait_until(lambda: not any(each.is_running() for each in hung))
-            wait_until(is_well)
+            wait_until(is_healthy)
         finally:
             for each in frozen:
                 with suppress(psutil.NoSuchProcess):
                     each.resume()
 
         assert all(each.is_running() for each in children if each not in hung)
-        supervisor.terminate()
-        said = supervisor.stdout.read()
+        process.terminate()
+        said = process.stdout.read()
     assert [said.count(f"{name} had hung") for name in ("postgres", "nats", "scorer")] == [1, 1, 1]
 
 
 @asynccontextmanager
 async def watched(tmp_path, monkeypatch, program):
     """A child that never passes its probe, with counts of the watchdog's checks and of what it has reported."""
-    seen = SimpleNamespace(checks=0, failures=[])
+    seen = SimpleNamespace(checks=0, starts=0, failures=[])
 
     class Counting(Child):
         @property
@@ -63,15 +62,19 @@ async def watched(tmp_path, monkeypatch, program):
             seen.checks += 1
             return super().is_busy
 
+        def start(self):
+            seen.starts += 1
+            super().start()
+
     async def never():
         return False
 
     for name, seconds in {"CHECK": 0.01, "PROBE": 0.01, "RESTART_PAUSE": 0.01, "HUNG": 0.1}.items():
-        monkeypatch.setattr(watchdog, f"{name}_SECONDS", seconds)
+        monkeypatch.setattr(supervisor, f"{name}_SECONDS", seconds)
     seen.child = Counting("child", ["sh", "-c", program], tmp_path / "log", {"PATH": os.defpath})
     seen.child.start()
     try:
-        async with running(watchdog.Watchdog(seen.child, never, lambda _, why: seen.failures.append(why)).run()):
+        async with running(supervisor.Watchdog(seen.child, never, lambda _, why: seen.failures.append(why)).run()):
             yield seen
     finally:
         seen.child.kill()
@@ -91,8 +94,7 @@ async def test_a_process_that_cannot_be_started_for_a_while_is_started_later_and
     async with watched(tmp_path, monkeypatch, "exec sleep 600") as seen:
         log, seen.child.log = seen.child.log, tmp_path / "missing/log"
         seen.child.signal(signal.SIGKILL)
-        await eventually(lambda: seen.failures)
-        await asyncio.sleep(0.1)
+        await eventually(lambda: seen.failures and seen.starts > 3)
         assert not seen.child.is_running
 
         seen.child.log = log
@@ -103,7 +105,7 @@ async def test_a_process_that_cannot_be_started_for_a_while_is_started_later_and
 
 def test_output_for_which_there_is_no_room_ends_no_process():
     program = (
-        "import sys; from emlin.platform import disk; disk.drop_output_when_disk_is_full();"
+        "import sys; from emlin.platform.local import disk; disk.drop_output_when_disk_is_full();"
         "print('out'); print('error', file=sys.stderr)"
     )
     with open("/dev/full", "w") as full:  # noqa: PTH123

@@ -19,7 +19,7 @@ HostCommand = Callable[[argparse.Namespace, "EventLog", "Settings"], Awaitable[i
 
 
 def as_host(command: HostCommand, needs: Literal["running", "stored", "nothing"] = "running") -> Run:
-    """`needs` is the least that a local installation must be. Postgres is started, or even set up, for the rest."""
+    """Give a command the log and the settings. Unless it `needs` a running installation, Postgres is started for it."""
 
     @wraps(command)
     def run(options: argparse.Namespace) -> int:

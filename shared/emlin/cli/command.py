@@ -8,10 +8,10 @@ Run = Callable[[Namespace], int]
 
 
 class Command(ArgumentParser):
-    """It has either a function to run, or subcommands."""
+    """A command's parser, which has either a function to run or subcommands."""
 
     def __init__(self, name: str, description: str | None, examples: str, run: Run | None = None) -> None:
-        """`examples` has a command on each line."""
+        """Make a command. `examples` has one on each line."""
         self.examples = examples.splitlines()
         self.subcommands: dict[str, Command] = {}
         self._name, self._function = name, run
@@ -25,7 +25,7 @@ class Command(ArgumentParser):
         )
 
     def add(self, name: str, run: Run, examples: str) -> "Command":
-        """The function's docstring is the help, and its first line the summary."""
+        """Add a subcommand. The function's docstring is its help, and the first line its summary."""
         return self.include(name, Command(f"{self._name} {name}", run.__doc__, examples, run))
 
     def include(self, name: str, subcommand: "Command") -> "Command":
@@ -47,12 +47,12 @@ class Command(ArgumentParser):
         return self._function(self.parse(arguments))
 
     def parse(self, arguments: list[str]) -> Namespace:
-        """Options may stand between operands, though argparse would then lose a "--", and the defaults in its help."""
+        """Parse, letting options stand between operands, unless argparse would then lose a "--" or garble its help."""
         is_plain = {"--", "-h", "--help"}.intersection(arguments)
         return self.parse_args(arguments) if is_plain else self.parse_intermixed_args(arguments)
 
     def format_help(self) -> str:
-        """Paragraphs fit the terminal. Those with indented lines, and the examples, stay as they are."""
+        """Wrap the help's paragraphs to the terminal. Those with indented lines, and the examples, stay as they are."""
         import inspect
         import shutil
         import textwrap

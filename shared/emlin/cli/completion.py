@@ -21,7 +21,7 @@ def print_script(options: Namespace) -> int:
 
 
 def complete() -> None:
-    """Answers the shell, and ends the process. Only the command that has been typed is loaded."""
+    """Answer the shell, and end the process. Only the command that has been typed is loaded."""
     typed = os.environ.get("COMP_LINE", "").split()[1:2]
     everything = Command("", None, "")
     for name, _, summary, target in commands():

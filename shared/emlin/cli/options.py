@@ -14,7 +14,7 @@ def add_json(parser: argparse.ArgumentParser) -> None:
 
 
 def report(options: argparse.Namespace, text: str = "Done.", **fields: object) -> int:
-    """What a command says once it has changed something."""
+    """Print what a command says once it has changed something, as text or as JSON."""
     print(json.dumps({"ok": True, **fields}) if options.json else text)
     return 0
 

@@ -112,7 +112,7 @@ async def accounts(options: argparse.Namespace, log: EventLog, settings: Setting
 
 
 def _require_no_other_file(output: Path) -> None:
-    """Only the accounts that this command wrote before may be replaced, and not, say, the server's configuration."""
+    """Refuse to replace any file but accounts that this command wrote: not, say, the server's configuration."""
     require_plain_name(output)
     if output.is_file():
         with output.open("rb") as file:

@@ -37,6 +37,7 @@ progress_line = ProgressLine
 
 
 def with_bar(items: Iterable[Item], title: str, count: int | None = None) -> Iterable[Item]:
+    """Draw a progress bar while the items are taken."""
     if not sys.stderr.isatty():
         return items
     from rich.console import Console  # Slow to import.

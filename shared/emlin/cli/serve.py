@@ -8,7 +8,7 @@ from emlin.cli.command import Command
 from emlin.cli.options import add_data
 from emlin.platform.local.disk import drop_output_when_disk_is_full
 from emlin.platform.local.installation import with_addresses
-from emlin.platform.local.watchdog import send_heartbeats
+from emlin.platform.local.supervisor import send_heartbeats
 from emlin.platform.logs import configure_logging
 from emlin.platform.process import serve
 from emlin.platform.service import first_of, service_names, until_signalled

@@ -15,7 +15,7 @@ from emlin.eventlog.jobs import parked_jobs, queue_depths
 from emlin.eventlog.store import EventLog
 from emlin.platform.bus.connection import connect
 from emlin.platform.bus.relay import relay_lag
-from emlin.platform.local.disk import room_in
+from emlin.platform.local.disk import disk_space
 from emlin.platform.plugins import parts
 from emlin.platform.process import call_roll
 from emlin.platform.service import service_names
@@ -34,10 +34,10 @@ def status(options: argparse.Namespace) -> int:
     try:
         return _show_status(options)
     except Unreachable:
-        room = room_in(load_settings(data=options.data).data)
-        if not (room and room.is_full):
+        space = disk_space(load_settings(data=options.data).data)
+        if not (space and space.is_full):
             raise
-        print(json.dumps({"problems": [room.warning]}) if options.json else room.warning)  # That is why it is away.
+        print(json.dumps({"problems": [space.warning]}) if options.json else space.warning)  # That is why it is away.
         return 1
 
 
@@ -45,8 +45,8 @@ def status(options: argparse.Namespace) -> int:
 async def _show_status(options: argparse.Namespace, log: EventLog, settings: Settings) -> int:
     if not settings.nats_url:
         raise BadInput("nats_url is not set, and the services can be reached only there")
-    room = room_in(settings.data)
-    problems = [room.warning] if room and room.warning else []
+    space = disk_space(settings.data)
+    problems = [space.warning] if space and space.warning else []
     async with connect(settings.nats_url) as nats:
         reports, behind = await call_roll(nats), None
         try:

@@ -13,11 +13,10 @@ from emlin.eventlog.alerts import Alert, open_alerts
 from emlin.eventlog.store import EventLog
 from emlin.platform.addresses import without_password
 from emlin.platform.local.child import Child
-from emlin.platform.local.disk import drop_output_when_disk_is_full, room_in
-from emlin.platform.local.handover import taking_back
+from emlin.platform.local.disk import disk_space, drop_output_when_disk_is_full
+from emlin.platform.local.handover import reclaiming
 from emlin.platform.local.installation import Installation, open_installation
-from emlin.platform.local.supervisor import supervise
-from emlin.platform.local.watchdog import Failure
+from emlin.platform.local.supervisor import Failure, supervise
 from emlin.platform.logs import configure_logging
 from emlin.platform.plugins import parts
 from emlin.platform.service import Context, first_of, open_context, run_with_restart, service_names, until_signalled
@@ -47,7 +46,7 @@ def up(options: argparse.Namespace) -> int:
     settings = load_settings(data=options.data)
     drop_output_when_disk_is_full()
     configure_logging(settings.model_copy(update={"log_level": "error"}), "up")
-    with taking_back(settings.data), open_installation(settings) as installation:
+    with reclaiming(settings.data), open_installation(settings) as installation:
         asyncio.run(first_of(until_signalled(), _run(installation, options)))
     return 0
 
@@ -98,8 +97,8 @@ async def _show_disk_warnings(data: Path, terminal: Terminal) -> NoReturn:
     """Warn when the disk is filling up. These warnings are not alerts, since a full disk has no room to store one."""
     shown = None
     while True:
-        room = room_in(data)
-        if (warning := room.warning if room else None) != shown:
+        space = disk_space(data)
+        if (warning := space.warning if space else None) != shown:
             terminal.say(f"\nFor the host: {warning or 'the disk has room again'}\n", "bold red" if warning else "")
             shown = warning
         await asyncio.sleep(ALERT_CHECK_SECONDS)

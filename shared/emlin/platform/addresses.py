@@ -9,7 +9,7 @@ _NEXT_ADDRESS = re.compile(r",\s*(?=(?:nats|tls)://)", re.IGNORECASE)
 
 
 def without_password(url: str) -> str:
-    """Fit for a message or a log, however badly the address is written."""
+    """Make an address fit for a message or a log, however badly it is written."""
     if (addresses := _NEXT_ADDRESS.split(url))[1:]:
         return ",".join(map(without_password, addresses))
     scheme, separator, rest = url.partition("://")
@@ -17,7 +17,7 @@ def without_password(url: str) -> str:
 
 
 def host_and_port(url: str) -> str:
-    """With commas between, if there are several."""
+    """Return the address's HOST:PORT, or several with commas between."""
     return ",".join(urlsplit(address).netloc.rpartition("@")[2] for address in _NEXT_ADDRESS.split(url))
 
 
@@ -26,7 +26,7 @@ def with_user(url: str, user: str, password: str) -> str:
 
 
 def login_in(url: str) -> tuple[str | None, str | None]:
-    """The user and the password, decoded. Raises Unreachable if part of a password might be taken for a host."""
+    """Decode the user and the password. Raises Unreachable if part of a password might be taken for a host."""
     try:
         addresses = [urlsplit(address) for address in _NEXT_ADDRESS.split(url)]
     except ValueError:

@@ -15,7 +15,7 @@ def credential(settings: Settings, player: str, password: str) -> str:
 async def is_admitted(url: str) -> bool:
     """Wait a little for NATS to take a new credential."""
     try:
-        async with connect(url, patience=4 * ADMISSION_SECONDS):
+        async with connect(url, attempts=4 * ADMISSION_SECONDS):
             return True
     except Unreachable:
         return False

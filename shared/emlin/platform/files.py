@@ -14,7 +14,7 @@ _COMPRESSED = (".gz", ".tgz", ".bz2", ".xz", ".zst", ".zip")
 
 
 def read_bytes(name: str | Path, limit: int) -> bytes:
-    """A file, or for "-" standard input, of at most `limit` bytes."""
+    """Read a file, or for "-" standard input, of at most `limit` bytes."""
     try:
         with Path(name).open("rb") if name != "-" else sys.stdin.buffer as file:
             content = file.read(limit + 1)
@@ -26,7 +26,7 @@ def read_bytes(name: str | Path, limit: int) -> bytes:
 
 
 def read_text(name: str | Path, limit: int) -> str:
-    """The same, as UTF-8."""
+    """Read as `read_bytes` does, and decode it as UTF-8."""
     return as_text(read_bytes(name, limit), name)
 
 
@@ -50,7 +50,7 @@ def read_settings(path: Path) -> dict[str, object]:
 
 @contextmanager
 def replacing(path: Path, *, only_new: bool = False) -> Iterator[BinaryIO]:
-    """Writes a file whole or not at all, readable by its owner alone. With `only_new` it never overwrites one."""
+    """Write a file whole or not at all, readable by its owner alone. With `only_new`, never overwrite one."""
     import tempfile  # Slow to import.
 
     if path.exists() and not path.is_file():
@@ -77,13 +77,13 @@ def write_private(path: Path, text: str) -> None:
 
 
 def require_plain_name(path: Path) -> None:
-    """Refuses a name that would say that the file is compressed, when it is not."""
+    """Refuse a name that would say that the file is compressed, when it is not."""
     if path.suffix.lower() in _COMPRESSED:
         raise BadInput(f"{path} would not be compressed, as its name says it is; choose a name without {path.suffix}")
 
 
 def require_new(*paths: Path, can_gzip: bool = False) -> None:
-    """Lets a command refuse before its work, and not only when it comes to write."""
+    """Refuse paths that exist or have no folder, so that a command can fail before its work and not after."""
     for path in paths:
         if not (can_gzip and path.suffix.lower() == ".gz"):
             require_plain_name(path)
@@ -94,7 +94,7 @@ def require_new(*paths: Path, can_gzip: bool = False) -> None:
 
 
 def _claim(path: Path) -> None:
-    """Takes a name for a draft. This works where hard links do not, and a rename alone would overwrite."""
+    """Reserve a name for a draft. This works where hard links do not, and a rename alone would overwrite."""
     try:
         path.touch(exist_ok=False)
     except FileExistsError:
@@ -106,7 +106,7 @@ def _exists(path: Path) -> BadInput:
 
 
 def write_new(files: Mapping[Path, bytes]) -> None:
-    """Writes all of the files or none, each whole, with the usual permissions. It never overwrites one."""
+    """Write all of the files or none, each whole, with the usual permissions. Never overwrite one."""
     require_new(*files)
     with ExitStack() as drafts, ExitStack() as undo:
         for path, content in files.items():

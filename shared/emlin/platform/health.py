@@ -3,18 +3,18 @@
 from emlin.contracts.base import Scope
 from emlin.eventlog.store import EventLog
 
-_troubles: dict[str, str] = {}
+_problems: dict[str, str] = {}
 _stuck: dict[str, int] = {}
 _progress: dict[tuple[str, Scope], int] = {}
 
 
 def report(part: str, cause: str) -> None:
-    """The cause is shown to operators, so it must hold no secret."""
-    _troubles[part] = cause
+    """Record what is wrong with a part. The cause is shown to operators, so it must hold no secret."""
+    _problems[part] = cause
 
 
 def clear(part: str) -> None:
-    _troubles.pop(part, None)
+    _problems.pop(part, None)
     _stuck.pop(part, None)
 
 
@@ -27,7 +27,7 @@ def stuck() -> dict[str, int]:
 
 
 def troubles() -> dict[str, str]:
-    return dict(_troubles)
+    return dict(_problems)
 
 
 def note_progress(reader: str, scope: Scope, position: int) -> None:
@@ -35,6 +35,6 @@ def note_progress(reader: str, scope: Scope, position: int) -> None:
 
 
 async def lag(log: EventLog, service: str) -> dict[str, int]:
-    """Events yet to be handled, by arena. Stored checkpoints would overstate it: they move only now and then."""
+    """Count the unhandled events by arena. Stored checkpoints would overstate it: they move only now and then."""
     readings = [(scope, position) for (reader, scope), position in _progress.items() if reader == service]
     return {scope.arena: await log.count_after(scope, position) for scope, position in readings}

@@ -16,7 +16,7 @@ from emlin.eventlog.alerts import open_alerts
 from emlin.eventlog.jobs import parked_jobs, queue_depths
 from emlin.platform import health
 from emlin.platform.bus.relay import relay_lag
-from emlin.platform.local.disk import room_in
+from emlin.platform.local.disk import disk_space
 from emlin.platform.service import Context
 
 BLOCKED_SECONDS = 60
@@ -70,11 +70,12 @@ async def listen(host: str, port: int) -> NoReturn:
 
 
 async def measure(service: str, context: Context) -> NoReturn:
-    """Raises while a server is away, so that even an idle service is then not ready."""
+    """Keep the metrics up to date. It raises while a server is down, so that even an idle service is then not ready."""
     log = context.log
     while True:
-        if service == "relay" and (room := room_in(context.settings.data)):  # First, as a full disk stops the servers.
-            _DISK.labels(context.settings.data).set(room.free_bytes)
+        # First, as a full disk stops the servers.
+        if service == "relay" and (space := disk_space(context.settings.data)):
+            _DISK.labels(context.settings.data).set(space.free_bytes)
         await context.nats.flush(timeout=2)
         behind = await relay_lag(log, context.jetstream)
         lag = await health.lag(log, service)

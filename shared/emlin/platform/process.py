@@ -25,7 +25,7 @@ from emlin.platform.service import (
 )
 from emlin.platform.settings import Settings
 
-ROLL_CALL = "status.services"
+REPORTS_SUBJECT = "status.services"
 RESTORE_CHECK_SECONDS = 0.5
 
 logger = structlog.get_logger()
@@ -49,7 +49,7 @@ async def serve(name: str, settings: Settings) -> None:
             for part in health.troubles():  # An earlier attempt's tasks may never run again.
                 health.clear(part)
             logger.info("connected")
-            watches = [_until_restored(context.log), until_closed(context.nats), _answer_roll_call(name, context)]
+            watches = [_until_restored(context.log), until_closed(context.nats), _serve_reports(name, context)]
             works = [*watches, service(context)]
             if settings.probe_port:
                 works.append(run_with_restart("servers", lambda: probes.measure(name, context)))
@@ -65,10 +65,10 @@ async def serve(name: str, settings: Settings) -> None:
 
 
 async def call_roll(nats: Client, seconds: float = 1) -> list[ServiceReport]:
-    """Every running replica's report."""
+    """Ask every running replica for its report, and return those that come in time."""
     inbox = nats.new_inbox()
     subscription = await nats.subscribe(inbox)
-    await nats.publish(ROLL_CALL, reply=inbox)
+    await nats.publish(REPORTS_SUBJECT, reply=inbox)
     await asyncio.sleep(seconds)
     answers = [(await subscription.next_msg()).data for _ in range(subscription.pending_msgs)]
     await subscription.unsubscribe()
@@ -77,7 +77,7 @@ async def call_roll(nats: Client, seconds: float = 1) -> list[ServiceReport]:
 
 
 async def _until_restored(log: EventLog) -> NoReturn:
-    """Whatever a service remembers may be untrue after a restore, so the whole of it starts again."""
+    """Raise once the log has been restored. What the service remembers may then be untrue, so all of it restarts."""
     seen: str | None = START
     while seen:
         with suppress(*POSTGRES_ERRORS):
@@ -86,10 +86,10 @@ async def _until_restored(log: EventLog) -> NoReturn:
     raise BusDiverged("the log has been restored")
 
 
-async def _answer_roll_call(name: str, context: Context) -> NoReturn:
-    subscription = await context.nats.subscribe(ROLL_CALL)
+async def _serve_reports(name: str, context: Context) -> NoReturn:
+    subscription = await context.nats.subscribe(REPORTS_SUBJECT)
     while True:
-        call = await subscription.next_msg(timeout=None)
+        request = await subscription.next_msg(timeout=None)
         with suppress(*TRANSIENT_ERRORS):
             lag = await health.lag(context.log, name)
             report = ServiceReport(
@@ -100,4 +100,4 @@ async def _answer_roll_call(name: str, context: Context) -> NoReturn:
                 stuck=health.stuck(),
                 lag=lag,
             )
-            await context.nats.publish(call.reply, report.model_dump_json().encode())
+            await context.nats.publish(request.reply, report.model_dump_json().encode())

@@ -1,4 +1,4 @@
-"""The one runner for every service's rules: load, decide, append, and on any trouble start again."""
+"""The runner, by which a service answers events: load, decide, append, and after any error start again."""
 
 import asyncio
 import time
@@ -27,7 +27,7 @@ logger = structlog.get_logger()
 
 
 class _Step(NamedTuple):
-    """An event that has been heard, and the answers to it."""
+    """An event that has been read, and the answers to it."""
 
     record: Record
     answers: list[Event]
@@ -44,7 +44,7 @@ async def react(
     task, view = f"{reader} {scope}", View(context.log, scope, decider)
 
     async def commit(steps: list[_Step], stored: int) -> int:
-        """Append the steps' answers, and give the new checkpoint. Raises Stuck at a step that the log refuses."""
+        """Append the steps' answers, and return the new checkpoint. Raises Stuck at a step that the log refuses."""
         answers = [Caused(event, step.record) for step in steps for event in step.answers]
         try:
             await context.log.append_all(scope, answers, Progress(reader, stored, steps[-1].record))
@@ -56,7 +56,7 @@ async def react(
             for step in steps:
                 stored = await commit([step], stored)
         else:
-            _log(scope, answers)
+            _log_answers(scope, answers)
         return steps[-1].record.position
 
     async def attempt() -> None:
@@ -68,7 +68,7 @@ async def react(
         async with follow(context, scope, stored) as batches:
             async for batch in batches:
                 while batch:
-                    state, steps, failure = _answer(decider, state, batch)
+                    state, steps, failure = _decide_batch(decider, state, batch)
                     batch, answers = batch[len(steps) :], [event for step in steps for event in step.answers]
                     skipped += len(steps)
                     if steps and (answers or failure or skipped >= SKIPPED_MAX):
@@ -95,7 +95,7 @@ async def for_each_listed(
     """Run `work` once for every event in a listing, present and future."""
     running: dict[Event, asyncio.Task[object]] = {}
 
-    async def attend_all() -> None:
+    async def start_new() -> None:
         # From the log, since the bus may be half filled, or still hold arenas that a restore has taken away.
         for event in (await listed_in(context.log, listing)).values():
             if event not in running:
@@ -103,11 +103,11 @@ async def for_each_listed(
 
     async def discover() -> None:
         head = await context.log.last_position()
-        await attend_all()
+        await start_new()
         async with follow(context, DIRECTORY, head) as batches:
             async for batch in batches:
                 if any(record.is_a(listing.kind) for record in batch):
-                    await attend_all()
+                    await start_new()
 
     try:
         await first_of(run_with_restart(listing.stream, discover))
@@ -130,8 +130,10 @@ async def react_in_each(
     )
 
 
-def _answer(decider: Decider[State], state: State, batch: list[Record]) -> tuple[State, list[_Step], Exception | None]:
-    """Decide on the batch's events for one turn. Gives the state after them, and any error that ended it."""
+def _decide_batch(
+    decider: Decider[State], state: State, batch: list[Record]
+) -> tuple[State, list[_Step], Exception | None]:
+    """Decide on the batch's events for one time slice. Return the new state, the steps and any error."""
     steps: list[_Step] = []
     turn_ends = time.monotonic() + TURN_SECONDS
     for record in batch:
@@ -147,15 +149,15 @@ def _answer(decider: Decider[State], state: State, batch: list[Record]) -> tuple
 
 
 def _stuck(task: str, record: Record, how: str, error: Exception) -> Exception:
-    """Note that a task cannot get past an event, and give the error that says so."""
+    """Note that a task cannot get past an event, and return the error that says so."""
     health.note_stuck(task, record.position)
     if isinstance(error, NewerRelease):
         return error
     return Stuck(f"event {record.position} ({record.type}) {how} {cause_of(error)}")
 
 
-def _log(scope: Scope, answers: list[Caused]) -> None:
-    """Types only: an event's data may be secret."""
+def _log_answers(scope: Scope, answers: list[Caused]) -> None:
+    """Log the types of the answers. Their data may be secret."""
     by_origin: dict[int | None, list[str]] = {}
     for event, cause in answers:
         by_origin.setdefault(cause and cause.origin, []).append(type(event).__name__)

@@ -63,7 +63,7 @@ def load_service(name: str) -> Service:
 
 @asynccontextmanager
 async def open_context(settings: Settings, connections: int = 6) -> AsyncIterator[Context]:
-    """Raises Unreachable, naming the server."""
+    """Connect to Postgres and NATS. Raises Unreachable, naming the server."""
     if not (settings.postgres_url and settings.nats_url):
         raise BadInput("postgres_url and nats_url must both be set")
     async with open_log(settings.postgres_url, connections) as log, connect(settings.nats_url) as client:
@@ -82,12 +82,12 @@ async def run_with_restart(task: str, attempt: Callable[[], Awaitable[object]]) 
             pause = PAUSE_SECONDS_MAX  # Whoever loses the race stands by, so replicas share the arenas.
         except TRANSIENT_ERRORS as error:
             pause = min(2 * pause, PAUSE_SECONDS_MAX) if task in health.troubles() else PAUSE_SECONDS_MIN
-            if _is_news(task, error):
+            if _report_if_new(task, error):
                 logger.warning("starting again", task=task, trouble=health.troubles()[task])
         except Exception as error:
             # Skipping the event that failed would make later rulings wrong, so this task waits for a fix. Others go on.
             pause = FAULT_PAUSE_SECONDS
-            if _is_news(task, error):
+            if _report_if_new(task, error):
                 frames = {} if isinstance(error, BadInput | Stuck) else {"exception": frames_of(error)}
                 logger.error("stuck", task=task, trouble=health.troubles()[task], **frames)
         finally:
@@ -110,7 +110,7 @@ async def retry_during_outage(
 
 
 def cause_of(error: BaseException) -> str:
-    """For logs and probes. An unforeseen error's own text is left out, since it may quote a password or a deal."""
+    """Describe an error for logs and probes. An unforeseen one's text is left out, since it may quote a secret."""
     if isinstance(error, BadInput | Unreachable | Stuck):
         return str(error)
     if isinstance(error, (OSError, *TRANSIENT_ERRORS)) and not isinstance(error, ValueError):  # A query's bad argument.
@@ -121,19 +121,19 @@ def cause_of(error: BaseException) -> str:
 
 
 def frames_of(error: BaseException) -> str:
-    """A traceback with no values in it."""
+    """Format a traceback with no values in it."""
     return "".join(traceback.format_tb(error.__traceback__))
 
 
-def _is_news(task: str, error: Exception) -> bool:
-    cause = cause_of(error)
+def _report_if_new(task: str, error: Exception) -> bool:
+    """Record the task's error in `health`, and return whether it differs from the last."""
     known = health.troubles().get(task)
-    health.report(task, cause)
+    health.report(task, cause := cause_of(error))
     return cause != known
 
 
 async def first_of(*works: Coroutine[Any, Any, object]) -> None:
-    """Run them together until one ends or fails, and stop the others."""
+    """Run coroutines together until one ends or fails, and cancel the others."""
     tasks = [asyncio.create_task(work) for work in works]
     try:
         done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
@@ -155,7 +155,7 @@ async def until_signalled() -> None:
 
 
 async def until_closed(client: Client) -> NoReturn:
-    """The NATS client gives up for good on some errors from the server; only a new one will do then."""
+    """Raise once the NATS client has given up for good, as it does on some errors. Only a new one will do then."""
     while not client.is_closed:
         await asyncio.sleep(1)
     raise Unreachable(f"NATS has closed the connection ({client.last_error})")

@@ -13,7 +13,7 @@ def is_invisible(character: str) -> bool:
 
 
 def printable(text: str) -> str:
-    """On one line, and unable to steer a terminal or to break XML."""
+    """Put text on one line, and make it unable to steer a terminal or to break XML."""
     if text.isprintable():
         return text
     return "".join(" " if is_invisible(each) and each not in _JOINERS else each for each in text)
@@ -26,7 +26,7 @@ def as_seen(name: str) -> str:
 
 
 def inert(text: str) -> str:
-    """For a cell of CSV: on one line, and never a formula to a spreadsheet, even one that parts cells at semicolons."""
+    """Make text safe for a cell of CSV: on one line, and no formula even where cells are parted at semicolons."""
     return _FORMULA.sub(r"\1'", " ".join(printable(text).split()))
 
 
@@ -35,7 +35,7 @@ def counted(count: int, one: str, many: str | None = None) -> str:
 
 
 def columns(alignment: str, rows: Sequence[Sequence[object]]) -> list[str]:
-    """One line a row. `alignment` has < or > for each column."""
+    """Lay out a table, one line a row. `alignment` has < or > for each column."""
     widths = [max(len(str(cell)) for cell in column) for column in zip(*rows, strict=True)]
     return [
         "  ".join(f"{cell!s:{side}{width}}" for cell, side, width in zip(row, alignment, widths, strict=True)).rstrip()

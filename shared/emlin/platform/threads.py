@@ -9,11 +9,11 @@ from emlin._native import ffi
 
 
 class Cancelled(Exception):
-    """The rating was cancelled before it ended."""
+    """The work was cancelled before it ended."""
 
 
 class Cancel:
-    """A flag by which any thread can end the ratings that were given it."""
+    """A flag by which any thread can end the work that was given it, even work in C."""
 
     def __init__(self) -> None:
         self.flag: Any = ffi.new("int *")

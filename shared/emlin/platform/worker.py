@@ -56,7 +56,7 @@ logger = structlog.get_logger()
 
 
 async def work(context: Context, service: str, perform: Perform, threads: int) -> None:
-    """For work that computes: each lane has this many threads."""
+    """Run a service's jobs that compute. Each lane has this many threads."""
     # A job that kills its process takes its neighbours along. Trying one suspect at a time tells them apart.
     suspect = asyncio.Lock()
     with ExitStack() as stack:
@@ -70,7 +70,7 @@ async def work(context: Context, service: str, perform: Perform, threads: int) -
 async def work_async(
     context: Context, service: str, lane: Lane, perform: PerformAsync, slots: int, only: Scope | None = None
 ) -> None:
-    """For work that waits on others. It is cancelled if its job is, and a server's absence does not count against it.
+    """Run jobs that mostly wait. One is cancelled if its job is, and an outage does not count against it.
 
     With `only`, the jobs of other scopes are left for other workers.
     """
@@ -88,13 +88,13 @@ async def _in_thread(thread: ThreadPoolExecutor, perform: Perform, task: Task, _
 
 @dataclass
 class _Slot:
-    """Holds one job at a time."""
+    """Takes and runs one job at a time."""
 
     _context: Context
     _service: str
     _lane: Lane
     _perform: PerformAsync
-    _suspect: asyncio.Lock
+    _suspect_lock: asyncio.Lock
     _only: Scope | None = None
 
     async def run(self) -> NoReturn:
@@ -104,11 +104,11 @@ class _Slot:
         async with subscribe(self._context.jetstream, self._service, self._lane) as queue:
             while True:
                 (message,) = await queue.take()
-                is_settled = await self._handle(message)
-                await (message.ack() if is_settled else message.nak(delay=RETRY_SECONDS))
+                is_finished = await self._handle(message)
+                await (message.ack() if is_finished else message.nak(delay=RETRY_SECONDS))
 
     async def _handle(self, message: Msg) -> bool:
-        """False if the job should be offered again."""
+        """Run the job that a message names. Return False if it should be offered again."""
         if not (found := await open_request(self._context.log, int(message.data), self._service)):
             return True
         record, attempts = found
@@ -116,9 +116,9 @@ class _Slot:
             return False
         if attempts < ATTEMPTS_TRUSTED:
             return await self._attempt(message, record)
-        if self._suspect.locked():
+        if self._suspect_lock.locked():
             return False
-        async with self._suspect:
+        async with self._suspect_lock:
             return await self._attempt(message, record)
 
     async def _attempt(self, message: Msg, record: Record) -> bool:
@@ -137,17 +137,17 @@ class _Slot:
         return is_answered
 
     async def _answer(self, message: Msg, record: Record, attempts: int) -> bool:
-        """False if the job should be tried again."""
+        """Run or park a claimed job, and record the answer. Return False if it should be tried again."""
         request = record.event()
         assert isinstance(request, JobRequested)
         if attempts > ATTEMPTS_MAX:
             deaths = f"{ATTEMPTS_MAX} workers died on it"
             parked = JobParked(job=request.job, round=request.round, error=deaths, workers_died=True)
-            await self._record(message, parked, record)
+            await self._record_answer(message, parked, record)
             return True
         try:
             if finished := await self._run(message, record, request):
-                await self._record(message, finished.result(), record)
+                await self._record_answer(message, finished.result(), record)
         except Exception as error:
             if await self._is_outage(error):
                 raise
@@ -156,11 +156,11 @@ class _Slot:
             if attempts < ATTEMPTS_MAX:
                 return False
             parked = JobParked(job=request.job, round=request.round, error=repr(error)[:500])
-            await self._record(message, parked, record)
+            await self._record_answer(message, parked, record)
         return True
 
     async def _is_outage(self, error: Exception) -> bool:
-        """Whether a job failed only because a server is away."""
+        """Whether a job failed only because a server is down."""
         if isinstance(error, NatsError) or not isinstance(error, ConnectionError | TimeoutError):
             return isinstance(error, TRANSIENT_ERRORS)
         try:  # Postgres's client raises these two, but so may the job's own pipes and timers.
@@ -169,17 +169,19 @@ class _Slot:
             return True
         return False
 
-    async def _record(self, message: Msg, answer: JobAnswered, request: Record) -> None:
+    async def _record_answer(self, message: Msg, answer: JobAnswered, request: Record) -> None:
         """Append the answer. It waits for Postgres, since giving up would waste the work and count against the job."""
-        await retry_during_outage(lambda: _append_answer(self._context.log, answer, request), lambda: _keep(message))
+        await retry_during_outage(
+            lambda: _append_answer(self._context.log, answer, request), lambda: _extend_ack_wait(message)
+        )
         logger.info("recorded", origin=request.origin, events=type(answer).__name__)
 
     async def _run(self, message: Msg, record: Record, request: JobRequested) -> "asyncio.Future[JobAnswered] | None":
-        """The finished work, or None if the job was cancelled or answered elsewhere meanwhile."""
+        """Do the work, with heartbeats. Return None if the job was cancelled or answered elsewhere meanwhile."""
         running = asyncio.ensure_future(self._work_on(record, request))
         try:
             while not (await asyncio.wait([running], timeout=HEARTBEAT_SECONDS))[0]:
-                await _keep(message)
+                await _extend_ack_wait(message)
                 with suppress(*TRANSIENT_ERRORS):  # The work is still good if Postgres comes back.
                     if not await renew(self._context.log, record.position):
                         return None
@@ -206,6 +208,6 @@ async def _append_answer(log: EventLog, answer: JobAnswered, record: Record) -> 
     await log.append(Scope.parse(record.scope), answer, record)
 
 
-async def _keep(message: Msg) -> None:
+async def _extend_ack_wait(message: Msg) -> None:
     with suppress(*TRANSIENT_ERRORS):
         await message.in_progress()

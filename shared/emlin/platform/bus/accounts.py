@@ -1,4 +1,4 @@
-"""The NATS accounts. Bots live apart from the core, with no JetStream, and only the gateway has a foot in both.
+"""The NATS accounts. Bots have their own, with no JetStream, and only the gateway connects to both.
 
 Subject permissions alone would not do: NATS does not check a reply subject against its sender's permissions.
 """
@@ -14,7 +14,7 @@ GATEWAY_USER = "emlin.gateway"
 
 
 def accounts_block(services_password: str, gateway_password: str, players: Mapping[str, str]) -> str:
-    """The `accounts` part of a server's configuration. `players` gives each one's password hash."""
+    """Write the `accounts` part of a server's configuration. `players` gives each one's password hash."""
     bots = [
         {
             "user": player,

@@ -4,12 +4,13 @@ import asyncio
 import logging
 import ssl
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from typing import Any
 from urllib.parse import urlsplit
 
 import nats.errors
 from nats.aio.client import DEFAULT_INBOX_PREFIX, Client
+from nats.aio.subscription import Subscription
 
 from emlin.errors import BadInput, Unreachable
 from emlin.platform.addresses import host_and_port, login_in, without_password
@@ -22,9 +23,9 @@ logging.getLogger("asyncio").addFilter(lambda record: "returning true from eof_r
 
 @asynccontextmanager
 async def connect(
-    url: str, *, inbox_prefix: str | bytes = DEFAULT_INBOX_PREFIX, client: Client | None = None, patience: int = 2
+    url: str, *, inbox_prefix: str | bytes = DEFAULT_INBOX_PREFIX, client: Client | None = None, attempts: int = 2
 ) -> AsyncIterator[Client]:
-    """Raises Unreachable after `patience` failed attempts. Once connected, it reconnects for as long as it takes."""
+    """Connect, or raise Unreachable after `attempts` failures. Once connected, it reconnects without limit."""
     client = client or Client()
     user, password = login_in(url)  # nats-py would not decode them, nor split a list of servers.
     scheme = urlsplit(url).scheme
@@ -41,7 +42,7 @@ async def connect(
             password=password,
             inbox_prefix=inbox_prefix,
             error_cb=remember,
-            max_reconnect_attempts=patience,
+            max_reconnect_attempts=attempts,
             reconnect_time_wait=0.25,  # type: ignore[arg-type]
             ping_interval=5,
             **_tls_options(url),
@@ -67,12 +68,18 @@ async def connect(
         await asyncio.gather(asyncio.wait_for(client.close(), 2), return_exceptions=True)
 
 
+async def unsubscribe(subscription: Subscription) -> None:
+    """End a subscription, even if its connection has been lost."""
+    with suppress(*NATS_ERRORS):
+        await subscription.unsubscribe()
+
+
 def _is_refusal(error: Exception) -> bool:
     return "authorization" in str(error).lower()
 
 
 def _tls_options(url: str) -> dict[str, Any]:
-    """A tls:// address never falls back to plain text. Raises BadInput."""
+    """Return the client's TLS options. A tls:// address never falls back to plain text. Raises BadInput."""
     if "tls://" not in url.lower():
         return {}
     from emlin.platform.settings import load_settings  # Slow to import, and most bots never need it.

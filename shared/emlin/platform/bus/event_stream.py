@@ -17,7 +17,7 @@ from nats.js.errors import APIError, NotFoundError
 from emlin.eventlog.lost import save_lost_events
 from emlin.eventlog.record import Record
 from emlin.eventlog.store import BusDiverged, EventLog
-from emlin.platform.bus.streams import NO_ROOM, StoreFull, create_stream
+from emlin.platform.bus.streams import STORE_FULL_CODES, StoreFull, create_stream
 from emlin.platform.bus.wire import EVENTS_STREAM, decode
 
 STREAM_SIZES = [2**power for power in range(27, 19, -1)]  # From 128 MB down to 1 MB, which holds the largest event.
@@ -32,7 +32,7 @@ _SKIPPED = "The log after position "
 logger = structlog.get_logger()
 
 
-class Checked(NamedTuple):
+class CheckedStream(NamedTuple):
     """A stream that agrees with the log."""
 
     skipped: int
@@ -40,7 +40,7 @@ class Checked(NamedTuple):
     info: StreamInfo
 
 
-async def prepare_stream(log: EventLog, jetstream: JetStreamContext, replicas: int) -> Checked:
+async def prepare_stream(log: EventLog, jetstream: JetStreamContext, replicas: int) -> CheckedStream:
     """Make sure that there is a stream of limited size that agrees with the log."""
     try:
         checked = await _check(log, jetstream)
@@ -51,7 +51,7 @@ async def prepare_stream(log: EventLog, jetstream: JetStreamContext, replicas: i
     return checked
 
 
-async def _rebuild(log: EventLog, jetstream: JetStreamContext, replicas: int) -> Checked:
+async def _rebuild(log: EventLog, jetstream: JetStreamContext, replicas: int) -> CheckedStream:
     """Replace the stream, unless another relay has just done so. What only the stream holds is saved first."""
     while True:
         async with log.transaction() as within:
@@ -76,7 +76,7 @@ async def _rebuild(log: EventLog, jetstream: JetStreamContext, replicas: int) ->
 
 
 @asynccontextmanager
-async def making_room(log: EventLog, jetstream: JetStreamContext) -> AsyncIterator[None]:
+async def purging_when_full(log: EventLog, jetstream: JetStreamContext) -> AsyncIterator[None]:
     """If the block fails with StoreFull, drop half of the events and return, so that the caller can try again."""
     try:
         yield
@@ -95,15 +95,15 @@ async def last_position_on_bus(jetstream: JetStreamContext) -> int:
     return _skipped_by(info) + info.state.last_seq
 
 
-async def _check(log: EventLog, jetstream: JetStreamContext) -> Checked:
-    """Raises NotFoundError if there is no stream, and BusDiverged if it has gaps or either end is wrong."""
+async def _check(log: EventLog, jetstream: JetStreamContext) -> CheckedStream:
+    """Compare the stream with the log. Raises NotFoundError, or BusDiverged if it has gaps or a wrong end."""
     info = await jetstream.stream_info(EVENTS_STREAM)
     state, skipped = info.state, _skipped_by(info)
     if not state.last_seq:
         last = await log.at(skipped)
         if skipped and not last:
             raise BusDiverged("the stream begins after the log's end")
-        return Checked(skipped, last, info)
+        return CheckedStream(skipped, last, info)
     if state.messages != state.last_seq - state.first_seq + 1:
         raise BusDiverged("the stream has gaps")
     # Once old events are being discarded, the first may go at any moment.
@@ -111,7 +111,7 @@ async def _check(log: EventLog, jetstream: JetStreamContext) -> Checked:
         last = await _event_at(jetstream, sequence)
         if not last or last != await log.at(skipped + sequence):
             raise BusDiverged(f"event {skipped + sequence} on the bus is not the one in the log")
-    return Checked(skipped, last, info)
+    return CheckedStream(skipped, last, info)
 
 
 async def _limit_size(jetstream: JetStreamContext, config: StreamConfig) -> None:
@@ -123,7 +123,7 @@ async def _limit_size(jetstream: JetStreamContext, config: StreamConfig) -> None
         try:
             await jetstream.update_stream(config, max_bytes=2 * size)
         except APIError as error:
-            if error.err_code not in NO_ROOM:
+            if error.err_code not in STORE_FULL_CODES:
                 raise
         else:
             await jetstream.update_stream(config, max_bytes=size)
@@ -131,7 +131,7 @@ async def _limit_size(jetstream: JetStreamContext, config: StreamConfig) -> None
 
 
 async def _newest_first(jetstream: JetStreamContext) -> AsyncIterator[list[Record]]:
-    """Every event in the stream that can be read, a few at a time."""
+    """Yield every event in the stream that can be read, a few at a time."""
     state = (await jetstream.stream_info(EVENTS_STREAM)).state
     sequences = range(state.last_seq, max(0, state.first_seq - 1), -1)
     for start in range(0, len(sequences), _READS_AT_ONCE):
@@ -140,7 +140,7 @@ async def _newest_first(jetstream: JetStreamContext) -> AsyncIterator[list[Recor
 
 
 async def _event_at(jetstream: JetStreamContext, sequence: int) -> Record | None:
-    """None if the message is missing, or is not an event."""
+    """Read one event from the stream. Return None if the message is missing, or is not an event."""
     with suppress(NotFoundError, BusDiverged):
         return decode((await jetstream.get_msg(EVENTS_STREAM, sequence)).data or b"")[0]
     return None

@@ -27,7 +27,7 @@ CHECK_SECONDS = 2
 
 @asynccontextmanager
 async def follow(context: Context, scope: Scope, after: int) -> AsyncIterator[AsyncIterator[list[Record]]]:
-    """Give batches of the scope's events after a position, without end. It raises only if Postgres is away."""
+    """Yield batches of the scope's events after a position, without end. It raises only if Postgres is down."""
     if not (consumer := context.consumers.get(scope.domain)):
         consumer = context.consumers[scope.domain] = DomainConsumer(context, scope.domain)
     reader = _Reader(context.log, scope, after)
@@ -47,24 +47,24 @@ class _Reader:
         self._log, self._scope, self._position = log, scope, after
         self._waiting: deque[tuple[Record, int]] = deque(maxlen=WAITING_MAX)  # Each with the position before its own.
         self._is_behind = True
-        self._has_news = asyncio.Event()
+        self._wake = asyncio.Event()
 
     def receive(self, record: Record, previous: int) -> None:
         self._waiting.append((record, previous))
-        self._has_news.set()
+        self._wake.set()
 
     def catch_up_to(self, position: int) -> None:
         if position > self._position:
             self._is_behind = True
-            self._has_news.set()
+            self._wake.set()
 
     async def batches(self) -> AsyncGenerator[list[Record]]:
         while True:
-            self._has_news.clear()
+            self._wake.clear()
             if batch := await self._from_log() if self._is_behind else self._from_bus():
                 yield batch
             elif not (self._is_behind or self._waiting):
-                await self._has_news.wait()
+                await self._wake.wait()
 
     async def _from_log(self) -> list[Record]:
         self._is_behind = False  # Before the query, during which the consumer may find this reader behind again.
@@ -121,7 +121,7 @@ class DomainConsumer:
                     reader.receive(record, previous)
 
     async def _look_for_missed_events(self) -> NoReturn:
-        """A reader sees a gap only by the event after it, so this tells it if the last event of its scope is lost."""
+        """Tell readers of events that the bus has lost. By itself, a reader sees a gap only at the event after it."""
         log = self._context.log
         while True:
             head = await log.last_position()

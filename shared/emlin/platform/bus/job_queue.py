@@ -13,7 +13,7 @@ from nats.js.errors import APIError, NotFoundError
 from emlin.contracts.jobs import Lane
 from emlin.eventlog.jobs import JOBS_CHANNEL, OpenJob, due_jobs
 from emlin.eventlog.store import EventLog
-from emlin.platform.bus.event_stream import making_room
+from emlin.platform.bus.event_stream import purging_when_full
 from emlin.platform.bus.pull import Puller, pull
 from emlin.platform.bus.relay import appends
 from emlin.platform.bus.streams import create_stream, store
@@ -30,6 +30,7 @@ logger = structlog.get_logger()
 
 
 async def dispatch(log: EventLog, jetstream: JetStreamContext, replicas: int = 1) -> NoReturn:
+    """Queue each job that is due, and queue it again if NATS loses it."""
     try:
         await jetstream.stream_info(JOBS_STREAM)
     except NotFoundError:
@@ -43,7 +44,7 @@ async def dispatch(log: EventLog, jetstream: JetStreamContext, replicas: int = 1
             while time.monotonic() < refill_at:
                 for job in await due_jobs(log):
                     if job not in queued:
-                        async with making_room(log, jetstream):
+                        async with purging_when_full(log, jetstream):
                             await _enqueue(jetstream, job)
                             queued.add(job)
                 await wait_for_append()

@@ -6,7 +6,7 @@ The library's `fetch` opens a request for each call, and can leave an earlier on
 import asyncio
 import json
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 
 import nats.errors
 from nats.aio.client import Client
@@ -14,7 +14,7 @@ from nats.aio.msg import Msg
 from nats.js import JetStreamContext
 from nats.js.api import Header, StatusCode
 
-from emlin.platform.bus.connection import NATS_ERRORS
+from emlin.platform.bus.connection import unsubscribe
 
 REQUEST_SECONDS = 1  # The server then says that it had nothing more, which shows that the consumer is still there.
 SILENCE_SECONDS = 2
@@ -39,25 +39,25 @@ class Puller:
         self._subject = f"$JS.API.CONSUMER.MSG.NEXT.{stream}.{consumer}"
         size = {"max_bytes": BATCH_BYTES_MAX} if batch > 1 else {}
         self._request = json.dumps({"batch": batch, "expires": REQUEST_SECONDS * 10**9, **size}).encode()
-        self._owed, self._tries_left = 0, UNKNOWN_TRIES
+        self._outstanding, self._tries_left = 0, UNKNOWN_TRIES
         self._arrived: asyncio.Queue[Msg] = asyncio.Queue()
 
     async def receive(self, message: Msg) -> None:
         self._arrived.put_nowait(message)
 
     async def take(self) -> list[Msg]:
-        """Whatever has come, as soon as anything has. Raises Interrupted or TimeoutError."""
+        """Return the messages that have arrived, waiting for at least one. Raises Interrupted or TimeoutError."""
         taken: list[Msg] = []
         while not (taken and self._arrived.empty()):
-            if not self._owed:
-                self._owed = self._batch
+            if not self._outstanding:
+                self._outstanding = self._batch
                 await self._client.publish(self._subject, self._request, reply=self.inbox)
             message = self._arrived.get_nowait() if self._arrived.qsize() else await self._next()
             if message.reply:
                 taken.append(message)
-                self._owed, self._tries_left = self._owed - 1, 0
+                self._outstanding, self._tries_left = self._outstanding - 1, 0
             elif self._tries_left and (message.headers or {}).get(Header.STATUS) == StatusCode.SERVICE_UNAVAILABLE:
-                self._owed, self._tries_left = 0, self._tries_left - 1
+                self._outstanding, self._tries_left = 0, self._tries_left - 1
                 await asyncio.sleep(UNKNOWN_PAUSE_SECONDS)
             else:
                 self._end_request(message.headers or {})
@@ -71,11 +71,11 @@ class Puller:
         code, description = status.get(Header.STATUS), status.get(Header.DESCRIPTION, "")
         if description == _BATCH_COMPLETE:  # Its last message has ended that request already.
             return
-        if code != StatusCode.REQUEST_TIMEOUT and not (description == _BATCH_FULL and self._owed < self._batch):
+        if code != StatusCode.REQUEST_TIMEOUT and not (description == _BATCH_FULL and self._outstanding < self._batch):
             raise Interrupted(f"the consumer answers {code} {description}")
-        if status.get("Nats-Pending-Messages") != str(self._owed):
+        if status.get("Nats-Pending-Messages") != str(self._outstanding):
             raise Interrupted("the latest messages did not arrive")
-        self._owed = 0
+        self._outstanding = 0
 
 
 @asynccontextmanager
@@ -85,5 +85,4 @@ async def pull(jetstream: JetStreamContext, stream: str, consumer: str, batch: i
     try:
         yield puller
     finally:
-        with suppress(*NATS_ERRORS):
-            await subscription.unsubscribe()
+        await unsubscribe(subscription)

@@ -1,4 +1,4 @@
-"""Copies the log to JetStream. It keeps no cursor, and two may run at once."""
+"""The relay copies the log to JetStream. It keeps no cursor, and two may run at once."""
 
 import asyncio
 import time
@@ -13,58 +13,57 @@ from nats.js.errors import BadRequestError
 
 from emlin.eventlog.record import Record
 from emlin.eventlog.store import APPENDED_CHANNEL, BusDiverged, EventLog
-from emlin.platform.bus.event_stream import Checked, last_position_on_bus, making_room, prepare_stream
+from emlin.platform.bus.event_stream import CheckedStream, last_position_on_bus, prepare_stream, purging_when_full
 from emlin.platform.bus.pull import client_of
 from emlin.platform.bus.streams import store
 from emlin.platform.bus.wire import encode, events_subject
+from emlin.platform.watch import wait_for_flag
 
 BATCH = 500
 POLL_SECONDS = 0.5
 CHECK_SECONDS = 1
 
-_ID, _ID_BEFORE = Header.MSG_ID.value, Header.EXPECTED_LAST_MSG_ID.value
-_SEQUENCE_BEFORE = Header.EXPECTED_LAST_SEQUENCE.value
+_ID, _EXPECTED_ID = Header.MSG_ID.value, Header.EXPECTED_LAST_MSG_ID.value
+_EXPECTED_SEQUENCE = Header.EXPECTED_LAST_SEQUENCE.value
 
 
 @asynccontextmanager
 async def appends(log: EventLog, channel: str = APPENDED_CHANNEL) -> AsyncIterator[Callable[[], Awaitable[bool]]]:
-    """A function that waits until something is appended, or else returns False after a short while."""
+    """Listen for Postgres's notice of appends. Yield a function that waits for one, or soon returns False."""
     appended = asyncio.Event()
 
-    def ring(*_: object) -> None:
+    def on_notification(*_: object) -> None:
         appended.set()
 
     assert isinstance(log.database, asyncpg.Pool)
     async with log.database.acquire() as connection:
 
         async def wait() -> bool:
-            try:
-                async with asyncio.timeout(POLL_SECONDS):
-                    await appended.wait()
-            except TimeoutError:
+            if not await wait_for_flag(appended, POLL_SECONDS):
                 await connection.execute("SELECT")  # Raises if the connection, and so the listening, has ended.
                 return False
             appended.clear()
             return True
 
-        await connection.add_listener(channel, ring)
+        await connection.add_listener(channel, on_notification)
         try:
             yield wait
         finally:
             with suppress(asyncpg.InterfaceError):
-                await connection.remove_listener(channel, ring)
+                await connection.remove_listener(channel, on_notification)
 
 
 async def relay(log: EventLog, jetstream: JetStreamContext, replicas: int = 1) -> NoReturn:
+    """Copy events to the stream as they are appended, and rebuild the stream whenever it differs from the log."""
     async with appends(log) as wait_for_append:
         while True:
-            stream = await prepare_stream(log, jetstream, replicas)  # Again and again: NATS may be wiped or damaged.
-            async with making_room(log, jetstream):
-                await _copy_for_a_while(log, jetstream, stream, wait_for_append)
+            stream = await prepare_stream(log, jetstream, replicas)  # Each time, as NATS may be wiped or damaged.
+            async with purging_when_full(log, jetstream):
+                await _copy_until_next_check(log, jetstream, stream, wait_for_append)
 
 
-async def _copy_for_a_while(
-    log: EventLog, jetstream: JetStreamContext, stream: Checked, wait_for_append: Callable[[], Awaitable[bool]]
+async def _copy_until_next_check(
+    log: EventLog, jetstream: JetStreamContext, stream: CheckedStream, wait_for_append: Callable[[], Awaitable[bool]]
 ) -> None:
     """Copy events until the stream is due to be checked again.
 
@@ -86,6 +85,7 @@ async def _copy_for_a_while(
 
 
 async def _events_after(log: EventLog, last: Record | None) -> list[tuple[Record, int]]:
+    """Read the next batch, each event with the position of the one before it in its scope. Raises BusDiverged."""
     rows = await log.database.fetch(
         "SELECT e.*, coalesce((SELECT position FROM events WHERE (scope, position) < (e.scope, e.position)"
         "  AND scope >= e.scope ORDER BY scope DESC, position DESC LIMIT 1), 0)"
@@ -100,18 +100,18 @@ async def _events_after(log: EventLog, last: Record | None) -> list[tuple[Record
 
 
 async def _publish(jetstream: JetStreamContext, batch: list[tuple[Record, int]], skipped: int) -> None:
-    """Each event is taken only straight after the one before, so the last one's acknowledgement speaks for all."""
-    follows: dict[str, str] = {}
+    """Publish events in order. NATS takes each only straight after the one before, so only the last awaits its ack."""
+    expected_id: dict[str, str] = {}
     for record, previous in batch:
         subject, message, cursor = events_subject(record.scope), encode(record, previous), record.cursor
-        headers = {_SEQUENCE_BEFORE: str(record.position - skipped - 1), _ID: cursor, **follows}
+        headers = {_EXPECTED_SEQUENCE: str(record.position - skipped - 1), _ID: cursor, **expected_id}
         if record is batch[-1][0]:
             await store(jetstream, subject, message, headers)
         else:
             await client_of(jetstream).publish(subject, message, headers=headers)
-        follows = {_ID_BEFORE: cursor}  # By sequence alone, it could follow a stranger in that event's place.
+        expected_id = {_EXPECTED_ID: cursor}  # By sequence alone, it could follow a foreign message in that place.
 
 
 async def relay_lag(log: EventLog, jetstream: JetStreamContext) -> int:
-    """Events that are in the log and not yet on the bus."""
+    """Count the events that are in the log and not yet on the bus."""
     return max(0, await log.last_position() - await last_position_on_bus(jetstream))

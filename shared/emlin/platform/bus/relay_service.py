@@ -16,15 +16,15 @@ REPLICAS_CHECK_SECONDS = 5
 
 
 async def serve(context: Context) -> None:
-    ends = (context.log, context.jetstream, context.settings.stream_replicas)
+    arguments = (context.log, context.jetstream, context.settings.stream_replicas)
     await first_of(
-        run_with_restart("events", lambda: relay(*ends)),
-        run_with_restart("jobs", lambda: dispatch(*ends)),
-        run_with_restart("replicas", lambda: _keep_replicas(context)),
+        run_with_restart("events", lambda: relay(*arguments)),
+        run_with_restart("jobs", lambda: dispatch(*arguments)),
+        run_with_restart("replicas", lambda: _maintain_replicas(context)),
     )
 
 
-async def _keep_replicas(context: Context) -> NoReturn:
+async def _maintain_replicas(context: Context) -> NoReturn:
     """Give both streams the configured number of replicas. One that was made while a node was down has fewer."""
     while True:
         for stream in (EVENTS_STREAM, JOBS_STREAM):

@@ -17,7 +17,8 @@ from nats.aio.client import Client
 from nats.aio.msg import Msg
 from nats.aio.subscription import Subscription
 
-from emlin.platform.bus.connection import NATS_ERRORS
+from emlin.platform.bus.connection import NATS_ERRORS, unsubscribe
+from emlin.platform.watch import wait_for_flag
 
 HEARTBEAT_SECONDS = 0.1
 HEARTBEAT_SECONDS_ALONE = 1
@@ -27,16 +28,16 @@ WAITING_MAX = 1000
 
 @asynccontextmanager
 async def share_requests(client: Client, subject: str, group: str) -> AsyncIterator[AsyncIterator[Msg]]:
-    """Give this replica's share of the requests on a subject, without end."""
+    """Yield this replica's share of the requests on a subject, without end."""
     replica = _Replica(client, subject, group)
-    heartbeats = await client.subscribe(replica.heartbeat_subject, cb=replica.hear)
-    beating = asyncio.create_task(replica.keep_beating())
+    heartbeats = await client.subscribe(replica.heartbeat_subject, cb=replica.on_heartbeat)
+    sending = asyncio.create_task(replica.send_heartbeats())
     try:
         yield replica.requests()
     finally:
-        beating.cancel()
+        sending.cancel()
         for subscription in (heartbeats, *replica.subscriptions):
-            await _leave(subscription)
+            await unsubscribe(subscription)
 
 
 class _Replica:
@@ -47,19 +48,19 @@ class _Replica:
         self._id = uuid.uuid4().hex.encode()
         self._heard_at: dict[bytes, float] = {}
         self._known_by: set[bytes] = set()
-        self._was_left_behind = False
-        self._has_news = asyncio.Event()
+        self._was_dropped = False
+        self._changed = asyncio.Event()
         self._waiting: asyncio.Queue[Msg] = asyncio.Queue(WAITING_MAX)
 
     async def requests(self) -> AsyncIterator[Msg]:
         while True:
             message = await self._waiting.get()
             # The others have answered what piled up while this replica was frozen, or their senders have given up.
-            if not self._was_left_behind:
+            if not self._was_dropped:
                 yield message
 
-    async def hear(self, heartbeat: Msg) -> None:
-        """A heartbeat holds its sender's id, and then the ids of those that the sender hears."""
+    async def on_heartbeat(self, heartbeat: Msg) -> None:
+        """Note a peer's heartbeat, which holds its id and then the ids of the replicas that it hears."""
         sender, *heard = heartbeat.data.split() or [self._id]
         if sender == self._id:
             return
@@ -67,31 +68,29 @@ class _Replica:
             self._known_by.add(sender)
         elif sender in self._known_by:
             self._known_by.remove(sender)
-            self._was_left_behind = True
-        if self._was_left_behind or sender not in self._heard_at:
-            self._has_news.set()
+            self._was_dropped = True
+        if self._was_dropped or sender not in self._heard_at:
+            self._changed.set()
         self._heard_at[sender] = time.monotonic()
 
-    async def keep_beating(self) -> NoReturn:
+    async def send_heartbeats(self) -> NoReturn:
         while True:
-            self._has_news.clear()
+            self._changed.clear()
             with suppress(*NATS_ERRORS):
-                await self._beat()
-            with suppress(TimeoutError):
-                async with asyncio.timeout(HEARTBEAT_SECONDS if self._heard_at else HEARTBEAT_SECONDS_ALONE):
-                    await self._has_news.wait()
+                await self._send_heartbeat()
+            await wait_for_flag(self._changed, HEARTBEAT_SECONDS if self._heard_at else HEARTBEAT_SECONDS_ALONE)
 
-    async def _beat(self) -> None:
+    async def _send_heartbeat(self) -> None:
         if self._silent_peers():
             await self._client.flush(timeout=1)  # This replica may be the late one, with their heartbeats unread.
             for peer in self._silent_peers():
                 del self._heard_at[peer]
-        if self._was_left_behind:
+        if self._was_dropped:
             while self.subscriptions:
-                await _leave(self.subscriptions.pop())
+                await unsubscribe(self.subscriptions.pop())
             while not self._waiting.empty():
                 self._waiting.get_nowait()
-            self._was_left_behind = False
+            self._was_dropped = False
         members = b" ".join(sorted([self._id, *self._heard_at]))
         await self._join(f"{self._group}-{hashlib.sha256(members).hexdigest()[:16]}")
         if self._client.is_connected:
@@ -110,8 +109,3 @@ class _Replica:
                 await self.subscriptions.pop(0).drain()  # type: ignore[no-untyped-call]
             except NATS_ERRORS:
                 await self._client.close()  # nats-py would keep it for ever. The service starts again.
-
-
-async def _leave(subscription: Subscription) -> None:
-    with suppress(*NATS_ERRORS):
-        await subscription.unsubscribe()

@@ -1,4 +1,4 @@
-"""What the two streams have in common."""
+"""Creating and writing to a JetStream stream, whether of events or of jobs."""
 
 from dataclasses import replace
 
@@ -8,7 +8,7 @@ from nats.js.errors import APIError
 
 from emlin.errors import Unreachable
 
-NO_ROOM = (10002, 10023, 10047)  # For a message in the account, and in the server; and for a stream's limit.
+STORE_FULL_CODES = (10002, 10023, 10047)  # For a message in the account, and in the server; and for a stream's limit.
 _TOO_FEW_NODES = 10005
 _COPY_UNDER_WAY = 10158  # A cluster's word for a duplicate, while the nodes have yet to agree on the original.
 
@@ -28,7 +28,7 @@ async def create_stream(jetstream: JetStreamContext, config: StreamConfig, repli
 
 
 async def set_replicas(jetstream: JetStreamContext, stream: str, replicas: int) -> None:
-    """Raises NotFoundError if there is no such stream, and Unreachable if too few nodes are up."""
+    """Set a stream's replicas. Raises NotFoundError if it is missing, and Unreachable if too few nodes are up."""
     config = (await jetstream.stream_info(stream)).config
     if config.num_replicas != replicas:
         try:
@@ -42,11 +42,11 @@ async def set_replicas(jetstream: JetStreamContext, stream: str, replicas: int) 
 
 
 async def store(jetstream: JetStreamContext, subject: str, message: bytes, headers: dict[str, str]) -> None:
-    """Raises APIError if the stream refuses the message, and StoreFull if there is no room for it."""
+    """Publish and await the ack. Raises APIError if the stream refuses the message, and StoreFull if it is full."""
     try:
         await jetstream.publish(subject, message, timeout=5, headers=headers)
     except APIError as error:
-        if error.err_code in NO_ROOM:
+        if error.err_code in STORE_FULL_CODES:
             raise StoreFull("NATS has no room for one event; raise max_file_store, or the account's limit") from None
         if error.err_code != _COPY_UNDER_WAY:
             raise

@@ -15,7 +15,7 @@ def events_subject(scope: str) -> str:
 
 
 def encode(record: Record, previous: int) -> bytes:
-    """`previous` is the position of the event before it in its scope, by which a reader sees a gap."""
+    """Encode an event. `previous` is the position of the one before it in its scope, by which a reader sees a gap."""
     envelope = to_json((previous, record.at, record.hash.hex(), record[:7], record[8:11]))
     return b"%s\n%s" % (envelope, record.data.encode())
 

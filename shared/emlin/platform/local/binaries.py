@@ -22,7 +22,7 @@ _NOT_NEEDED = re.compile(r"llvm|z3|perl")  # For just-in-time compilation and De
 
 
 def find_postgres(settings: Settings, major: int | None = None) -> Path | None:
-    """The folder that holds `postgres` and `initdb`: the newest, or one that can open data of the given version."""
+    """Find the folder of `postgres` and `initdb`: the newest, or one that can open data of the given version."""
     if settings.postgres_bin:
         folders = [settings.postgres_bin]
     else:
@@ -52,14 +52,14 @@ def find_nats(settings: Settings) -> Path | None:
 
 
 def server_environment(settings: Settings) -> dict[str, str]:
-    """Nothing of ours leaks in, and the libraries that came with an unpacked Postgres can be found."""
+    """Build a server's environment, which has none of our variables and finds an unpacked Postgres's libraries."""
     libraries = os.pathsep.join(map(str, settings.servers.glob("debian/usr/lib/*-linux-*")))
     # With no locale named, Postgres does not start on macOS.
     return {"PATH": os.defpath, "TZ": "UTC", "LC_ALL": "C"} | ({"LD_LIBRARY_PATH": libraries} if libraries else {})
 
 
 def install_missing(settings: Settings) -> None:
-    """Try apt, and then conda-forge. Raises BadInput, with each failure and what to do, if neither works."""
+    """Install the servers from apt, or else conda-forge. Raises BadInput, with what to do, if neither works."""
     failures = []
     for program, install, folder in (("apt-get", unpack_debian, "debian"), ("micromamba", _install_conda, "conda")):
         if (missing := _missing(settings)) and shutil.which(program):
@@ -72,7 +72,7 @@ def install_missing(settings: Settings) -> None:
 
 
 def _advice(missing: list[str]) -> str:
-    """What is left to try. apt-get is never advised, since root would get the same packages from it as we did."""
+    """Say what is left to try. apt-get is never advised, since root would get the same packages as we did."""
     packages, ways = " ".join(missing), []
     if shutil.which("dnf"):
         ways.append(f"run `sudo dnf install {packages.replace('postgresql', 'postgresql-server')}`")

@@ -11,7 +11,7 @@ from typing import Any
 import psutil
 
 # The child's standard input is a pipe from us, which closes however we end. A watcher then signals the child.
-_TETHER = """exec 3<&0 </dev/null; sh -c 'read -r _; kill -INT "$0"' $$ <&3 >/dev/null 2>&1 & exec "$@" 3<&-"""
+_WRAPPER = """exec 3<&0 </dev/null; sh -c 'read -r _; kill -INT "$0"' $$ <&3 >/dev/null 2>&1 & exec "$@" 3<&-"""
 
 
 class Child:
@@ -34,7 +34,7 @@ class Child:
     @property
     def is_busy(self) -> bool:
         """Whether a thread of it or of a descendant is on a core, or waits for one or for the disk. Linux only."""
-        for process in self._family():
+        for process in self._process_tree():
             with suppress(OSError):
                 for thread in Path(f"/proc/{process.pid}/task").iterdir():
                     if (thread / "stat").read_bytes().rpartition(b")")[2].split()[0] in (b"R", b"D"):
@@ -45,7 +45,7 @@ class Child:
         self.stop()
         with self.log.open("ab") as log:
             self._process = subprocess.Popen(
-                ["sh", "-c", _TETHER, "sh", *self._command],
+                ["sh", "-c", _WRAPPER, "sh", *self._command],
                 stdin=subprocess.PIPE,
                 stdout=log,
                 stderr=log,
@@ -60,7 +60,7 @@ class Child:
 
     def kill(self) -> None:
         """Kill it and its descendants. Postgres does not start again while one of its old processes is left."""
-        for process in self._family():
+        for process in self._process_tree():
             with suppress(psutil.Error):
                 process.kill()
 
@@ -75,12 +75,12 @@ class Child:
         process.communicate()
         self._process = None
 
-    def last_words(self) -> str:
+    def log_tail(self) -> str:
         with self.log.open("rb") as log:
             log.seek(max(0, self.log.stat().st_size - 2000))
             return "\n".join(log.read().decode(errors="replace").splitlines()[-5:])
 
-    def _family(self) -> list[psutil.Process]:
+    def _process_tree(self) -> list[psutil.Process]:
         if self.is_running:
             with suppress(psutil.Error):
                 process = psutil.Process(self.pid)

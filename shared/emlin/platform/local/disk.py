@@ -1,4 +1,4 @@
-"""How much room a local installation has left, and output that survives having none."""
+"""The free disk space of a local installation, and output that survives a full disk."""
 
 import errno
 import io
@@ -14,7 +14,7 @@ FULL_BYTES = 16 * MEGABYTE  # Postgres makes its write-ahead log in files of thi
 LOW_BYTES_MIN, LOW_BYTES_MAX = 48 * MEGABYTE, 1024 * MEGABYTE
 
 
-class Room(NamedTuple):
+class DiskSpace(NamedTuple):
     folder: Path
     free_bytes: int
     total_bytes: int
@@ -25,7 +25,7 @@ class Room(NamedTuple):
 
     @property
     def warning(self) -> str | None:
-        """What to tell the host, if anything. Room is low at a tenth of the disk, kept within fixed bounds."""
+        """The warning for the host, if any. Space is low at a tenth of the disk, kept within fixed bounds."""
         low_bytes = min(max(self.total_bytes // 10, LOW_BYTES_MIN), LOW_BYTES_MAX)
         if self.is_full:
             return f"the disk that holds {self.folder} is full; free some space, and play goes on by itself"
@@ -37,18 +37,18 @@ class Room(NamedTuple):
         return None
 
 
-def room_in(data: Path) -> Room | None:
-    """The room on the fullest disk of the installation that is running in a data folder, if one is."""
+def disk_space(data: Path) -> DiskSpace | None:
+    """Measure the fullest disk of the installation that is running in a data folder, if one is."""
     if not is_running(data):
         return None
     folders = [data, *filter(Path.exists, (data / "postgres", data / "nats"))]
-    return min(map(_room_at, folders), key=lambda room: room.free_bytes)
+    return min(map(_space_at, folders), key=lambda space: space.free_bytes)
 
 
-def _room_at(folder: Path) -> Room:
+def _space_at(folder: Path) -> DiskSpace:
     disk = os.statvfs(folder)
     is_out_of_inodes = disk.f_files and not disk.f_favail
-    return Room(folder, 0 if is_out_of_inodes else disk.f_bavail * disk.f_frsize, disk.f_blocks * disk.f_frsize)
+    return DiskSpace(folder, 0 if is_out_of_inodes else disk.f_bavail * disk.f_frsize, disk.f_blocks * disk.f_frsize)
 
 
 def drop_output_when_disk_is_full() -> None:

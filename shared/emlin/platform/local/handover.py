@@ -7,7 +7,7 @@ import fcntl
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
 
 HANDOVER_SECONDS = 90  # More than the servers are given to stop.
@@ -16,8 +16,8 @@ _WANTED, _BORROWED = "wanted.lock", "borrowed.lock"
 
 
 @contextmanager
-def taking_back(data: Path) -> Iterator[None]:
-    """For `emlin up`: waits until a command that has borrowed the data folder has left it, and keeps others out."""
+def reclaiming(data: Path) -> Iterator[None]:
+    """Wait until a command that has borrowed the data folder has left it, and keep others out. For `emlin up`."""
     with _locked(data / _WANTED, fcntl.LOCK_SH):
         give_up = time.monotonic() + HANDOVER_SECONDS
         if _is_locked(data / _BORROWED):
@@ -27,11 +27,9 @@ def taking_back(data: Path) -> Iterator[None]:
         yield
 
 
-@contextmanager
-def borrowing(data: Path) -> Iterator[None]:
-    """For a command that starts the servers itself. It must stop them, or not start them, if `is_wanted`."""
-    with _locked(data / _BORROWED, fcntl.LOCK_SH):
-        yield
+def borrowing(data: Path) -> AbstractContextManager[object]:
+    """Mark the folder as used by a command that starts the servers itself. It must give them up if `is_wanted`."""
+    return _locked(data / _BORROWED, fcntl.LOCK_SH)
 
 
 def is_wanted(data: Path) -> bool:
@@ -46,7 +44,7 @@ def _is_locked(path: Path) -> bool:
 
 @contextmanager
 def _locked(path: Path, how: int) -> Iterator[bool]:
-    """Holds a lock on a file. Gives True if another process has it instead."""
+    """Hold a lock on a file. Yield True if another process has it instead."""
     with ExitStack() as stack:
         is_taken = False
         try:

@@ -21,11 +21,11 @@ from emlin.platform.settings import WEB_PORT, Settings
 
 NATS_PORT = 4222
 
-_LOCAL_FILE = "local.json"
+_STATE_FILE = "local.json"
 
 
-class Local(Model):
-    """What must stay the same from run to run, and what other commands need to find the running servers."""
+class LocalState(Model):
+    """local.json: what must stay the same from run to run, and how other commands find the running servers."""
 
     postgres_password: str = Field(default_factory=new_password)
     services_password: str = Field(default_factory=new_password)
@@ -35,7 +35,7 @@ class Local(Model):
 
 
 def with_addresses(settings: Settings) -> Settings:
-    """The configured servers, or else those of the installation that is running in the data folder."""
+    """Fill in the servers' addresses, unless they are configured, from the running local installation."""
     if settings.postgres_url and (settings.nats_url or not is_running(settings.data)):
         return settings
     if not is_running(settings.data):
@@ -43,15 +43,15 @@ def with_addresses(settings: Settings) -> Settings:
             f"no referee is running in {settings.data}; start one with `emlin up`, name its folder with --data,"
             " or set postgres_url and nats_url"
         )
-    return settings.model_copy(update=_read_local(settings.data).addresses)
+    return settings.model_copy(update=_read_state(settings.data).addresses)
 
 
 @contextmanager
 def with_postgres(settings: Settings, *, create: bool = False) -> Iterator[Settings]:
-    """As `with_addresses`, but a stopped installation's Postgres is started for the while."""
+    """Yield settings as `with_addresses` does, but start a stopped installation's Postgres meanwhile."""
     if settings.postgres_url or is_running(settings.data):
         yield with_addresses(settings)
-    elif create or (settings.data / _LOCAL_FILE).exists():
+    elif create or (settings.data / _STATE_FILE).exists():
         with open_installation(settings, with_nats=False) as installation:
             yield installation.settings
     else:
@@ -59,14 +59,14 @@ def with_postgres(settings: Settings, *, create: bool = False) -> Iterator[Setti
 
 
 class Installation:
-    """Make one with `open_installation`."""
+    """The running servers and services of a data folder. Make one with `open_installation`."""
 
     def __init__(self, settings: Settings, stack: ExitStack, *, with_nats: bool) -> None:
         self._stack = stack
         self._logs, self._heartbeats = settings.data / "logs", settings.data / "heartbeats"
         for folder in (self._logs, self._heartbeats):
             folder.mkdir(mode=0o700, exist_ok=True)
-        self._local = _read_local(settings.data)
+        self._state = _read_state(settings.data)
         self._save(settings.data)  # Before any server is given a password.
         self.postgres = None if settings.postgres_url else self._start_postgres(settings)
         self.nats = None if settings.nats_url or not with_nats else self._start_nats(settings)
@@ -75,9 +75,9 @@ class Installation:
         addresses = {"postgres_url": self.postgres.url} if self.postgres else {}
         if self.nats:
             where = f"{HOST}:{self.nats.port}"
-            addresses["nats_url"] = f"nats://{SERVICES_USER}:{self._local.services_password}@{where}"
-            addresses["gateway_url"] = f"nats://{GATEWAY_USER}:{self._local.gateway_password}@{where}"
-        self.former_nats_port = self._local.nats_port
+            addresses["nats_url"] = f"nats://{SERVICES_USER}:{self._state.services_password}@{where}"
+            addresses["gateway_url"] = f"nats://{GATEWAY_USER}:{self._state.gateway_password}@{where}"
+        self.former_nats_port = self._state.nats_port
         self._save(settings.data, addresses=addresses, nats_port=self.nats.port if self.nats else self.former_nats_port)
         web_port = settings.web_port or free_port(WEB_PORT)
         self.settings = settings.model_copy(update={**addresses, "web_port": web_port})
@@ -99,21 +99,21 @@ class Installation:
             self.nats.set_accounts(self._accounts(players))
 
     def _accounts(self, players: Mapping[str, str]) -> str:
-        return accounts_block(self._local.services_password, self._local.gateway_password, players)
+        return accounts_block(self._state.services_password, self._state.gateway_password, players)
 
     def _save(self, data: Path, **changes: object) -> None:
-        self._local = self._local.model_copy(update=changes)
-        write_private(data / _LOCAL_FILE, self._local.model_dump_json(indent=2))
+        self._state = self._state.model_copy(update=changes)
+        write_private(data / _STATE_FILE, self._state.model_dump_json(indent=2))
 
     def _start_postgres(self, settings: Settings) -> Postgres:
-        log, password = self._logs / "postgres.log", self._local.postgres_password
+        log, password = self._logs / "postgres.log", self._state.postgres_password
         postgres = Postgres(settings, settings.data / "postgres", log, free_port(), password)
         self._stack.callback(postgres.close)
         postgres.start()
         return postgres
 
     def _start_nats(self, settings: Settings) -> Nats:
-        port = free_port(settings.nats_port or self._local.nats_port or NATS_PORT)
+        port = free_port(settings.nats_port or self._state.nats_port or NATS_PORT)
         if settings.nats_port and port != settings.nats_port:
             raise BadInput(f"port {settings.nats_port} is in use; set nats_port to another")
         nats = Nats(settings, settings.data / "nats", self._logs / "nats.log", port, self._accounts({}))
@@ -159,15 +159,15 @@ def is_running(data: Path) -> bool:
     return False
 
 
-def _read_local(data: Path) -> Local:
-    path = data / _LOCAL_FILE
+def _read_state(data: Path) -> LocalState:
+    path = data / _STATE_FILE
     try:
-        return Local.model_validate_json(path.read_bytes())
+        return LocalState.model_validate_json(path.read_bytes())
     except FileNotFoundError:
         if (data / "postgres/cluster").exists():
             raise BadInput(
                 f"{path}, which holds the password of {data / 'postgres'}, is missing; put it back"
             ) from None
-        return Local()
+        return LocalState()
     except ValidationError:
         raise BadInput(f"{path} is damaged; put back a copy") from None

@@ -36,7 +36,7 @@ _SPARE_PORTS = range(10_000, 32_768)
 
 
 def free_port(*preferred: int | None) -> int:
-    """The first of the preferred ports that is free, or else any other."""
+    """Return the first of the preferred ports that is free, or else any other."""
     others = (secrets.choice(_SPARE_PORTS) for _ in _SPARE_PORTS)
     for port in chain(filter(None, preferred), others):
         with socket.socket() as probe:
@@ -53,7 +53,7 @@ def _wait_until(ready: Callable[[], bool], child: Child) -> None:
     give_up = time.monotonic() + START_SECONDS_MAX
     while not ready():
         if not child.is_running or time.monotonic() > give_up:
-            raise BadInput(f"{child.name} did not start; {child.log} ends:\n{child.last_words()}")
+            raise BadInput(f"{child.name} did not start; {child.log} ends:\n{child.log_tail()}")
         time.sleep(0.01)
 
 
@@ -70,12 +70,12 @@ class Postgres:
 
         folder.mkdir(mode=0o700, exist_ok=True)
         opened = os.open(folder, os.O_RDONLY)
-        self._descriptor = fcntl.fcntl(opened, fcntl.F_DUPFD_CLOEXEC, 10)  # The child's tether takes descriptor 3.
+        self._descriptor = fcntl.fcntl(opened, fcntl.F_DUPFD_CLOEXEC, 10)  # The child's wrapper takes descriptor 3.
         os.close(opened)
-        self._seen_as, self._identity = self._hand_over()
+        self._child_path, self._identity = self._drop_root()
         options = {"listen_addresses": HOST, "port": port, "unix_socket_directories": "", "max_connections": 200}
         flags = [f"--{name}={value}" for name, value in options.items()]
-        command = [f"{programs}/postgres", "-D", f"{self._seen_as}/cluster", *flags]
+        command = [f"{programs}/postgres", "-D", f"{self._child_path}/cluster", *flags]
         self.child = Child("postgres", command, log, self._environment, **self._identity)
 
     def start(self) -> None:
@@ -88,14 +88,14 @@ class Postgres:
         self.child.stop(patience=60)
         os.close(self._descriptor)
 
-    async def is_well(self) -> bool:
-        """True once it answers a new connection. A refusal will do, since it may be recovering or full of clients."""
+    async def is_healthy(self) -> bool:
+        """Whether it answers a new connection. A refusal will do, since it may be recovering or full of clients."""
         with suppress(asyncpg.PostgresError):
             connection = await asyncpg.connect(self.url, timeout=ANSWER_SECONDS)
             await connection.close(timeout=ANSWER_SECONDS)
         return True
 
-    def _hand_over(self) -> tuple[Path, dict[str, Any]]:
+    def _drop_root(self) -> tuple[Path, dict[str, Any]]:
         """As root, give the folder to an ordinary user, who reaches it by descriptor even under a private home."""
         if os.geteuid() != 0:
             return self._folder, {}
@@ -108,22 +108,14 @@ class Postgres:
         return Path(f"/proc/self/fd/{self._descriptor}"), identity
 
     def _initialise(self) -> None:
-        """Under another name first, so that an interrupted run leaves nothing that looks like data."""
+        """Run initdb, under another name first, so that an interrupted run leaves nothing that looks like data."""
         shutil.rmtree(self._folder / "new", ignore_errors=True)
         password_file = self._folder / "password"
         write_private(password_file, self._password)
         os.chown(password_file, self._folder.stat().st_uid, -1)
-        options = [
-            "-U",
-            "emlin",
-            "-A",
-            "scram-sha-256",
-            "-E",
-            "UTF8",
-            "--locale=C",
-            f"--pwfile={self._seen_as}/password",
-        ]
-        command = [f"{self._programs}/initdb", "-D", f"{self._seen_as}/new", *options]
+        options = ["--username=emlin", "--auth=scram-sha-256", "--encoding=UTF8", "--locale=C"]
+        options.append(f"--pwfile={self._child_path}/password")
+        command = [f"{self._programs}/initdb", "-D", f"{self._child_path}/new", *options]
         done = subprocess.run(command, capture_output=True, text=True, env=self._environment, **self._identity)
         password_file.unlink()
         if done.returncode:
@@ -164,18 +156,18 @@ class Nats:
     def close(self) -> None:
         self.child.stop()
 
-    async def is_well(self, services_url: str) -> bool:
+    async def is_healthy(self, services_url: str) -> bool:
         """Whether JetStream answers, and can write.
 
         After a failed write NATS 2.9 stops answering. Later releases answer, but that stream takes nothing more until
         the server restarts, and only the health check says so.
         """
-        async with connect(services_url, patience=1) as client:
+        async with connect(services_url, attempts=1) as client:
             await client.jetstream(timeout=ANSWER_SECONDS).account_info()
         return await asyncio.to_thread(self._passes_health_check)
 
     def set_accounts(self, accounts: str) -> None:
-        """Adds and removes users; those who stay are not disconnected."""
+        """Add and remove users. Those who stay are not disconnected."""
         if accounts != self._accounts.read_text():
             write_private(self._accounts, accounts)
             self.child.signal(signal.SIGHUP)

@@ -1,4 +1,4 @@
-"""Which errors count as trouble with a server, to be waited out, and which are faults of their own."""
+"""Which errors count as an outage of a server, to be waited out, and which are faults of their own."""
 
 import argparse
 import asyncio
@@ -23,7 +23,7 @@ from tests.web.visits import visiting
 
 
 @pytest.mark.parametrize("number", [errno.EACCES, errno.ENOENT, errno.EISDIR, errno.ENOSPC, errno.EIO])
-def test_trouble_with_a_file_is_no_outage(number):
+def test_an_error_with_a_file_is_no_outage(number):
     assert not isinstance(OSError(number, "some file"), TRANSIENT_ERRORS)
 
 

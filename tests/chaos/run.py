@@ -30,7 +30,7 @@ ARENAS = {arena: [f"{arena}-{number}" for number in range(3)] for arena in ("nor
 PROBE = "probe"  # A player, and an arena with no game.
 CLOCK_PLAYERS = ("early", "late")
 PLAYERS = [PROBE, *CLOCK_PLAYERS, *(player for arena in ARENAS.values() for player in arena)]
-PATIENCE_SECONDS = 120
+TIMEOUT_SECONDS = 120
 OVERLAPPING = 0.4  # The share of faults that the next one follows at once, before play has recovered.
 
 
@@ -50,7 +50,7 @@ def require_none(*violations):
         raise Broken("\n".join([*found[:10], f"{len(found)} in all"]))
 
 
-class Storm:
+class ChaosRun:
     def __init__(self, rig, context, seed):
         self.rig, self.context, self.facts = rig, context, invariants.Facts()
         self._seed, self._probing = seed, Random(f"{seed} probe")
@@ -76,7 +76,7 @@ class Storm:
         self.facts.outages.append((since, self.now()))
 
     async def prove_alive(self):
-        """A post is answered and a new puzzle rated, which takes the gateway, relay, validator, scorer and rater."""
+        """Have a post answered and a new puzzle rated, which takes the gateway, relay, validator, scorer and rater."""
         claim = self._probing.choice(POOL[:10])
         grid = claim.grid.translate(str.maketrans("123456789", "".join(self._probing.sample("123456789", 9))))
 
@@ -84,16 +84,16 @@ class Storm:
             await self._probe.outcome(await self._prober.send("submit", grid, claim.rating))
 
         try:
-            async with asyncio.timeout(PATIENCE_SECONDS):
+            async with asyncio.timeout(TIMEOUT_SECONDS):
                 await asyncio.gather(is_ruled(), self._probe.check(grid))
         except TimeoutError:
-            raise Broken(f"play has stood still for {PATIENCE_SECONDS} seconds") from None
+            raise Broken(f"play has stood still for {TIMEOUT_SECONDS} seconds") from None
 
     async def time_recovery(self):
-        """A fault that calls this while its harm lasts returns the result, so that it is not timed again."""
+        """Time how long play takes to go on. A fault that calls this returns the result, and is not timed again."""
         began = time.monotonic()
         await self.prove_alive()
-        self._recoveries[self._striking].append(seconds := time.monotonic() - began)
+        self._recoveries[self._current_fault].append(seconds := time.monotonic() - began)
         return seconds
 
     async def until_all_connected(self):
@@ -123,27 +123,27 @@ class Storm:
             async def play():
                 await asyncio.gather(*(player.play(lambda: self._is_over) for player in players))
 
-            async def strike():
-                await self._inflict(faults, report)
-                await self._see_games_out()
+            async def inject_faults():
+                await self._inject(faults, report)
+                await self._finish_games()
                 self._is_over = True
                 await asyncio.Event().wait()  # The players finish what they are sending.
 
-            await first_of(play(), strike())
-        return await self._judge()
+            await first_of(play(), inject_faults())
+        return await self._check_invariants()
 
-    async def _inflict(self, faults, report):
+    async def _inject(self, faults, report):
         await self.prove_alive()
         for number, (name, fault) in enumerate(faults, 1):
             report(f"{number}/{len(faults)} {name}")
             random = Random(f"{self._seed} fault {number}")  # Its own, so that no choice depends on timing.
             await asyncio.sleep(random.uniform(0, 0.3))
             overlaps = random.random() < OVERLAPPING
-            self._striking = name
+            self._current_fault = name
             if not (await fault(self, random) or (overlaps and number < len(faults))):
                 await self.time_recovery()
 
-    async def _see_games_out(self):
+    async def _finish_games(self):
         records = await self._records()
         started = invariants.games_started(records)
         last_games = {arena: started.get(arena, 1) for arena in ARENAS}
@@ -154,7 +154,7 @@ class Storm:
 
         await self._until_none(unfinished)
 
-    async def _judge(self):
+    async def _check_invariants(self):
         records = await self._records()
         require_none(invariants.lost(records, self.facts))
 
@@ -183,7 +183,7 @@ class Storm:
         return json.loads(printed)
 
     async def _records(self, known=None):
-        """The whole log. Those that are known already are brought up to date in place."""
+        """Read the whole log. Records that are known already are brought up to date in place."""
         records = known or []
         for _ in range(10):  # Some of our own connections may have died with Postgres.
             with suppress(*POSTGRES_ERRORS):
@@ -192,7 +192,7 @@ class Storm:
         raise Broken("the log cannot be read")
 
     async def _until_none(self, look):
-        give_up, violations = time.monotonic() + PATIENCE_SECONDS, ["the servers do not answer"]
+        give_up, violations = time.monotonic() + TIMEOUT_SECONDS, ["the servers do not answer"]
         while violations and time.monotonic() < give_up:
             with suppress(*TRANSIENT_ERRORS):
                 violations = await look()
@@ -208,8 +208,8 @@ def shuffled(faults, count, seed):
     return chosen[:count]
 
 
-async def weather(folder, faults, *, seed, nodes=1, report=print):
-    """Raises Broken. `faults` are pairs of a name and a fault."""
+async def run_chaos(folder, faults, *, seed, nodes=1, report=print):
+    """Play games through the faults, each a name and a function. Raises Broken if an invariant does not hold."""
     with open_rig(folder, nodes, PLAYERS) as rig:
         async with open_context(rig.settings) as context:
-            return await Storm(rig, context, seed).run(faults, report)
+            return await ChaosRun(rig, context, seed).run(faults, report)

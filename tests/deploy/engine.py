@@ -15,7 +15,7 @@ from tests.deploy.files import image_environment
 _MOUNTED = re.compile(r"(?<![\w.])/(?:etc|run|var/lib)/(?:nats|tls|emlin)\b")
 
 
-class Stage:
+class FakeEngine:
     def __init__(self, folder, image):
         self.folder, self.image = folder, image
         self.routes = {}  # What to put in place of each name of a server.
