@@ -6,7 +6,7 @@ from pydantic import ConfigDict, JsonValue
 
 from emlin.contracts.base import Model
 from emlin.contracts.quadrature.events import CallName
-from emlin.contracts.requests import Call, Request, inbox_prefix
+from emlin.contracts.requests import Call, Channel, Request, inbox_prefix
 from emlin.contracts.values import Slug
 
 ANSWER, READY = "quadrature.answer", "quadrature.ready"
@@ -72,3 +72,5 @@ CALLS = {
     ANSWER: Call("Answer a call in a Quadrature game.", Answer, Heard),
     READY: Call("Have any unanswered Quadrature call sent again.", Ready, Heard),
 }
+_SUMMARY = "A call in a Quadrature game. Publish quadrature.answer with its id."
+CHANNELS = {"quadrature-calls": Channel(_SUMMARY, calls_subject("{player}"), {"call": QuadratureCall})}
