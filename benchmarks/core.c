@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <time.h>
 
-#include "sudoku/check.h"
+#include "sudoku/minimal.h"
 #include "sudoku/pattern.h"
 #include "sudoku/solver.h"
 

@@ -1,6 +1,6 @@
 /* A heap of variables, with the one most involved in recent conflicts on top. */
 #pragma once
-#include "groups/cover.h"
+#include "groups/cover_state.h"
 
 #define ACTIVITY_DECAY 0.98
 #define ACTIVITY_CEILING 1e100

@@ -1,26 +1,14 @@
+#include "groups/cover.h"
+
 #include <stdlib.h>
 
 #include "groups/activity.h"
+#include "groups/learn.h"
 #include "groups/limit.h"
 
 #define FIRST_PURGE (20 * RESTART_UNIT)
 #define PURGE_GROWTH RESTART_UNIT
 #define GLUE_KEPT_FOR_GOOD 2
-#define MAX_LIST_CAPACITY (1 << 28)
-
-static void *checked(struct cover *cover, void *memory)
-{
-    if (!memory)
-        longjmp(cover->out_of_memory, 1);
-    return memory;
-}
-
-void cover_grow(struct cover *cover, struct int_list *list)
-{
-    int capacity = list->capacity ? 2 * list->capacity : 6;
-    list->items = checked(cover, capacity > MAX_LIST_CAPACITY ? NULL : realloc(list->items, capacity * sizeof(int)));
-    list->capacity = capacity;
-}
 
 void cover_start(struct cover *cover, int variable_count)
 {

@@ -1,4 +1,5 @@
-/* What a conflict teaches: the clause at its first unique implication point, less the literals that the rest imply. */
+#include "groups/learn.h"
+
 #include "groups/activity.h"
 
 #define MAX_SHORTENING_DEPTH 100

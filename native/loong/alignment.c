@@ -1,5 +1,4 @@
-/* Which owners take the first draws: dynamic programming over (owner, draws taken before it). */
-#include "loong/search.h"
+#include "loong/alignment.h"
 
 static double joined(double one, double other, bool best_only)
 {
@@ -98,7 +97,6 @@ static double through(const struct owner *owner, const struct candidate *candida
     return weight * candidate->evidence;
 }
 
-/* Gives every candidate its share, which is 0 only if no path goes through it. False if there is no path at all. */
 bool loong_align(struct search *search)
 {
     weigh_forward(search, false);
@@ -131,7 +129,6 @@ static struct loong_gaps best_gaps(const struct search *search, const struct own
     return gaps;
 }
 
-/* The likeliest table. It spoils the forward weights, so align again before using those. */
 bool loong_pick(struct search *search, struct loong_gaps *table)
 {
     weigh_forward(search, true);

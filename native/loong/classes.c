@@ -1,5 +1,6 @@
-/* Most maps use few different pairs. A pair that other timers have is therefore far likelier, but never required. */
-#include "loong/search.h"
+#include "loong/classes.h"
+
+#include "loong/alignment.h"
 
 #define HINTED_MEMBERS 0.1  /* What a pair of the hinted table counts for, even if no timer is known to have it. */
 #define KEPT_AS_HINTED 0.05 /* The prior that a timer has just the pair that the hint gives it. */
@@ -16,7 +17,6 @@ static uint32_t *slot_of(struct search *search, int lo, int width)
     }
 }
 
-/* Ids count from 1. */
 uint32_t loong_pair_id(struct search *search, int lo, int width)
 {
     if (2 * search->pair_count >= search->slot_count) {
@@ -81,7 +81,6 @@ static double novel_prior(struct search *search, const struct owner *owner, cons
     return (count / pair->lo / pair->width * 2 + UNLEARNT_SIZES * pair->base) / (total + UNLEARNT_SIZES);
 }
 
-/* `pair->own` is left out, or a timer would be its own witness. */
 double loong_prior_of(struct search *search, const struct owner *owner, const struct pair *pair)
 {
     double others = (pair->members > pair->own ? pair->members - pair->own : 0) + pair->is_hinted * HINTED_MEMBERS;

@@ -1,6 +1,10 @@
-/* Looks for a table: picks the likeliest, and while some game contradicts it, lets that game shift the weights. */
+#include "loong/find.h"
+
 #include <string.h>
 
+#include "loong/alignment.h"
+#include "loong/classes.h"
+#include "loong/unseen.h"
 #include "loong/walk.h"
 
 /* What a candidate keeps when a walk drops it, since a narrow walk can be wrong; and when a commitment does. */

@@ -1,7 +1,8 @@
-/* Which pairs an owner can have if it takes a given draw, by the first attempts alone. */
+#include "loong/first_draws.h"
+
 #include <string.h>
 
-#include "loong/search.h"
+#include "loong/alignment.h"
 
 #define NODES_MAX 8000000
 #define CANDIDATES_MAX 3000000
@@ -110,8 +111,6 @@ static double scan(struct search *search, const struct owner *owner, const struc
     return weight;
 }
 
-/* A tile that seldom spawns may be slower than the bounds allow, and then a divisor of its width often fits as well.
- * So before its one survivor is believed, this looks for a rival beyond the bounds. Its `hi` is 0 if there is none. */
 struct loong_gaps loong_rival_beyond(struct search *search, const struct owner *owner)
 {
     int max_gap = search->question->max_gap, spawns = 0, rounds = 0;
@@ -151,7 +150,6 @@ static void narrow(struct owner *owner, double cutoff)
         owner->last_draw--;
 }
 
-/* Finds the nodes that some path reaches. Few owners fit a wrong draw, so the rows stay short. */
 enum listing loong_lay_out(struct search *search, double cutoff)
 {
     int64_t nodes = 0, work_max = search->work + budget(search, LAYOUT_WORK_MAX);

@@ -31,15 +31,6 @@ static inline void refuse(struct message *message, const char *fault)
         message->fault = fault;
 }
 
-void loong_unpack(struct message *message, const uint8_t *packed, size_t size);
-struct record loong_record_at(struct message *message, struct record parent, uint32_t slot);
-struct list loong_list_at(struct message *message, struct record parent, uint32_t slot, enum element element);
-
-static inline struct record root_of(struct message *message)
-{
-    return loong_record_at(message, (struct record){.start = message->starts[0], .pointer_count = 1}, 0);
-}
-
 static inline struct record element_of(struct list list, uint32_t index)
 {
     list.first.start += index * (list.first.data_words + list.first.pointer_count);

@@ -1,5 +1,4 @@
-/* Follows Cap'n Proto's pointers. Nothing is read until it is known to lie within its segment. */
-#include "loong/message.h"
+#include "loong/pointers.h"
 
 enum kind { TO_RECORD, TO_LIST, FAR };
 

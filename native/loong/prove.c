@@ -1,6 +1,6 @@
-/* Rules out each candidate, and each number of timers, that some game contradicts in every branch.
- * No weight plays a part, and a walk that gets too wide just stops early. So the truth is never ruled out.
- * The audit proves stored findings again, so a change here must still determine whatever was determined before. */
+#include "loong/prove.h"
+
+#include "loong/alignment.h"
 #include "loong/walk.h"
 
 #define PROOF_WIDTH 512

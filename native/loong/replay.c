@@ -2,7 +2,9 @@
 #include <stdlib.h>
 
 #include "loong/field.h"
+#include "loong/pointers.h"
 #include "loong/rounds.h"
+#include "loong/unpack.h"
 
 enum tag { ROUND, TURN, COUNTDOWN, TILE, ACTION, ENGINE_LOG, BOT_LOG, INDICATOR, DRAWING, STEP, SPLIT, DEATH, SONAR };
 enum action { TIMED_OUT = -1, MOVE, SPLIT_OFF, SUICIDE };

@@ -67,20 +67,13 @@ void loong_extend_stream(struct search *search, struct stream *stream, size_t in
         stream->draws[stream->count++] = next_draw(&stream->twister);
 }
 
-static enum loong_outcome run_guarded(struct search *search)
+void loong_begin_search(struct search *search, const struct loong_question *question, struct loong_answer *answer)
 {
-    switch (setjmp(search->escape)) {
-    case 0: return loong_run_stages(search);
-    case LOONG_NO_MEMORY: return LOONG_NO_MEMORY;
-    default: return LOONG_OUT_OF_TIME;
-    }
+    *search = (struct search){.question = question, .answer = answer, .deadline = now() + question->seconds};
 }
 
-enum loong_outcome loong_fit(const struct loong_question *question, struct loong_answer *answer)
+void loong_end_search(struct search *search)
 {
-    struct search search = {.question = question, .answer = answer, .deadline = now() + question->seconds};
-    enum loong_outcome outcome = run_guarded(&search);
-    while (search.blocks)
-        loong_release(&search, search.blocks + 1);
-    return outcome;
+    while (search->blocks)
+        loong_release(search, search->blocks + 1);
 }

@@ -3,13 +3,18 @@
  * Before round 0 the k-th enabled owner takes draw k, in every game. So a candidate for an owner is a pair of gaps
  * with a k, and a table is a path through (owner, k) that takes a draw at each owner that was seen, and at any others.
  *
- *   first_draws.c  lists every candidate that the first attempts allow
- *   alignment.c    weighs the paths, and finds the best
- *   walk.c         follows one game's later draws, branching where candidates disagree about a hidden attempt
- *   prove.c        rules candidates out by logic alone: only this decides what is called determined
- *   classes.c      learns which pairs the map favours
- *   unseen.c       offers pairs to the owners that never spawned
- *   find.c         uses those weights to pick a table
+ * The files form layers, and each uses only those listed below it:
+ *
+ *   fit          runs the stages in turn, and reports the findings
+ *   find         picks a table by the weights
+ *   prove        rules candidates out by logic alone: only this decides what is called determined
+ *   unseen       offers pairs to the owners that never spawned
+ *   walk         follows one game's later draws, branching where candidates disagree about a hidden attempt
+ *   sets         keeps a walk's branches and their sets of candidates
+ *   classes      learns which pairs the map favours
+ *   first_draws  lists every candidate that the first attempts allow
+ *   alignment    weighs the paths, and finds the best
+ *   search       holds the shared state, the memory, the time limit and the draws
  */
 #pragma once
 #include <setjmp.h>
@@ -90,7 +95,13 @@ struct search {
     jmp_buf escape;
 };
 
-/* search.c. Memory is zeroed, and freed when the search ends. If it or the time runs out, these do not return. */
+/* Makes an empty search, whose time limit runs from now. */
+void loong_begin_search(struct search *search, const struct loong_question *question, struct loong_answer *answer);
+
+/* Frees all the memory that the search still holds. */
+void loong_end_search(struct search *search);
+
+/* These manage zeroed memory, the time limit and the games' draws. If memory or time runs out, they do not return. */
 void *loong_allocate(struct search *search, size_t count, size_t size);
 void *loong_reserve(struct search *search, void *items, size_t *room, size_t count, size_t size);
 void loong_release(struct search *search, void *items);
@@ -138,34 +149,3 @@ static inline struct owner *end_of(const struct search *search)
 {
     return &search->owners[search->owner_count];
 }
-
-/* first_draws.c */
-enum listing { LISTED, NONE_POSSIBLE, TOO_MANY };
-enum listing loong_lay_out(struct search *search, double cutoff);
-enum listing loong_list_candidates(struct search *search, double cutoff);
-struct loong_gaps loong_rival_beyond(struct search *search, const struct owner *owner);
-bool loong_starts_well(struct search *search, const struct owner *owner, int draw, int lo, int width);
-
-/* alignment.c. The last row's `take` weighs each number of timers. */
-void loong_weigh_backward(struct search *search);
-void loong_step_forward(const struct owner *owner, bool best_only);
-bool loong_align(struct search *search);
-bool loong_may_take_a_draw(const struct owner *owner);
-bool loong_pick(struct search *search, struct loong_gaps *table);
-
-/* classes.c */
-uint32_t loong_pair_id(struct search *search, int lo, int width);
-void loong_learn_classes(struct search *search, int passes);
-double loong_prior_of(struct search *search, const struct owner *owner, const struct pair *pair);
-
-/* unseen.c */
-void loong_list_unseen(struct search *search, int fast_gap_max, bool with_slow_pairs);
-
-/* prove.c; false if no table within the bounds can explain the games. */
-bool loong_prove(struct search *search);
-
-/* find.c */
-bool loong_find(struct search *search);
-
-/* stages.c */
-enum loong_outcome loong_run_stages(struct search *search);

@@ -1,7 +1,8 @@
-/* A walk's sets: making them from the candidates, and turning those that survive into support. */
+#include "loong/sets.h"
+
 #include <string.h>
 
-#include "loong/sets.h"
+#include "loong/alignment.h"
 
 #define SHORT_RUN 24
 

@@ -1,6 +1,14 @@
-/* The state that walk.c and sets.c share. */
+/* The branches of a walk and their sets of candidates: made from the candidates' shares before the walk, and turned
+ * into their support after it. walk.h explains both. */
 #pragma once
-#include "loong/walk.h"
+#include "loong/search.h"
+
+struct walk_rules {
+    int width;       /* Branches that may be alive at once. */
+    double cutoff;   /* A branch lighter than this share of the best is dropped. */
+    double floor;    /* A candidate lighter than this share of its owner's best is left out. */
+    bool is_a_proof; /* Nothing is dropped: the walk stops if it is full. Unseen owners may attempt whenever hidden. */
+};
 
 struct entry {
     uint32_t candidate; /* Within its owner. */
@@ -58,3 +66,15 @@ static inline void drop_branch(struct walk *walk, struct branch *branch)
     branch->next_spare = walk->spares;
     walk->spares = branch;
 }
+
+/* Sets out a game's first attempts, from the candidates' shares. Any number of walks may follow. */
+void loong_begin_walks(struct search *search, int game, struct walk_rules rules);
+
+/* Adds a branch in which there are this many timers. */
+void loong_add_start(struct search *search, int timers, double weight);
+
+/* Ends a walk, and credits what its branches hold, or only its best one. `starts` is by the last row's draws. */
+void loong_credit(struct search *search, bool best_only, double *starts);
+
+/* Turns the credit into each candidate's support. */
+void loong_end_walks(struct search *search);

@@ -1,8 +1,7 @@
-/* Undoes Cap'n Proto's packing: a tag for each word says which of its bytes are not zero. */
+#include "loong/unpack.h"
+
 #include <stdlib.h>
 #include <string.h>
-
-#include "loong/message.h"
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "words are read as they are stored");
 

@@ -1,8 +1,9 @@
-/* Candidates for owners that never spawned. Any of millions of pairs could be theirs, so they are offered only those
- * that may be needed to explain a draw that no seen timer took. */
+#include "loong/unseen.h"
+
 #include <string.h>
 
-#include "loong/search.h"
+#include "loong/classes.h"
+#include "loong/first_draws.h"
 
 #define CLASSES_MAX 24
 #define CLASS_MEMBERS_MIN 0.6f
@@ -70,8 +71,6 @@ static void offer_hidden_firsts(struct search *search, struct offers *offers, co
     }
 }
 
-/* Each is offered the map's classes and, if it is covered for most of the time, every pair up to `fast_gap_max`: such
- * a timer can take many draws and never show. */
 void loong_list_unseen(struct search *search, int fast_gap_max, bool with_slow_pairs)
 {
     uint32_t classes[CLASSES_MAX + 1];

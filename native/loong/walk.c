@@ -1,6 +1,6 @@
-#include <stdlib.h>
+#include "loong/walk.h"
 
-#include "loong/sets.h"
+#include <stdlib.h>
 
 #define ENTRIES_MAX 8000000
 

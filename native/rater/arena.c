@@ -1,7 +1,7 @@
+#include "arena.h"
+
 #include <stdatomic.h>
 #include <stdlib.h>
-
-#include "context.h"
 
 enum { BLOCK_BYTES = 256 << 10, CAP_BYTES = 224 << 20 };
 

@@ -2,9 +2,6 @@
 #pragma once
 #include "lineage.h"
 
-/* This recurses into an inner search. Returns false if it has nothing to add. */
-static bool relieve_stall(struct worker *worker, struct run *run);
-
 static struct run *finish_run(struct worker *worker, struct search *search, statement root)
 {
     check_cancel(worker);
@@ -14,7 +11,7 @@ static struct run *finish_run(struct worker *worker, struct search *search, stat
         begin_run(run, search, root);
         drain_queues(worker->web, run);
     }
-    while (!run->clashed && search->family >= RATER_LEVEL_1 && relieve_stall(worker, run))
+    while (!run->clashed && search->family >= RATER_LEVEL_1 && worker->nesting.relieve_stall(worker, run))
         drain_queues(worker->web, run);
     run->family = search->family;
     return run;

@@ -2,9 +2,6 @@
 #pragma once
 #include "run.h"
 
-/* This recurses into an inner search. */
-static void work_out_inner_hint(struct worker *worker, const struct run *run, struct reason *reason);
-
 /* Some statements of a run. A candidate is on or off in it, never both, so the set need not say which. */
 struct lineage {
     candidate_set statements;
@@ -53,7 +50,7 @@ static void work_out_reason(struct worker *worker, const struct run *run, struct
     if (reason->premise_count != NONE)
         return;
     if (reason->stall) {
-        work_out_inner_hint(worker, run, reason);
+        worker->nesting.work_out_inner_hint(worker, run, reason);
         return;
     }
     uint16_t premises[MAX_CANDIDATES + 1];

@@ -314,10 +314,13 @@ static __attribute__((noinline)) void follow_path_to_any_end(struct path *path)
 }
 
 struct rater_result ENGINE(struct rater *rater, const char *puzzle, const struct rater_options *options,
-                           const struct rater_step **steps)
-{
+                           const struct rater_step **steps) {
     struct path path = {
-        .worker = {.options = options, .board = &path.board, .memory = &rater->threads[0], .status = &path.status},
+        .worker = {.nesting = {relieve_stall, work_out_inner_hint},
+                   .options = options,
+                   .board = &path.board,
+                   .memory = &rater->threads[0],
+                   .status = &path.status},
         .status = STILL_RATING,
         .puzzle = puzzle,
         .tail = steps,

@@ -8,7 +8,19 @@
 
 enum { STILL_RATING = -1 };
 
+struct worker;
+struct run;
+struct reason;
+
+/* Nested chains are recursive: a search makes runs, and a stalled run makes a search. So the files below nesting.h
+ * reach its two functions through these pointers. */
+struct nesting {
+    bool (*relieve_stall)(struct worker *worker, struct run *run);
+    void (*work_out_inner_hint)(struct worker *worker, const struct run *run, struct reason *reason);
+};
+
 struct worker {
+    struct nesting nesting;
     const struct rater_options *options;
     const struct board *board;
     const struct web *web;

@@ -1,6 +1,7 @@
-#include "sudoku/check.h"
-
+/* Gathers the facts about a puzzle: its solutions, its minimality and its symmetry. */
+#include "sudoku/minimal.h"
 #include "sudoku/pattern.h"
+#include "sudoku/singles.h"
 #include "sudoku/solver.h"
 #include "sudoku/symmetry.h"
 

@@ -5,8 +5,9 @@
 #include <limits.h>
 
 #include "sudoku/candidates.h"
-#include "sudoku/check.h"
+#include "sudoku/minimal.h"
 #include "sudoku/random.h"
+#include "sudoku/singles.h"
 #include "sudoku/solver.h"
 
 #define EFFORT 12000

@@ -1,6 +1,6 @@
-/* A clue is needed if the puzzle has a solution with another digit in its cell. */
+#include "sudoku/minimal.h"
+
 #include "sudoku/candidates.h"
-#include "sudoku/check.h"
 #include "sudoku/solver.h"
 
 /* Whether two digits, which fill `pair`, can trade places in `cell` and all that this entails, sparing other clues. */

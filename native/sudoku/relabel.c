@@ -1,8 +1,9 @@
 /* The neighbours of a puzzle on its own pattern. The chosen clues are opened, and then given digits one by one, so
  * that what follows from the other clues is worked out once, and a dead end cuts off all that lie behind it. */
 #include "sudoku/candidates.h"
-#include "sudoku/check.h"
 #include "sudoku/memory.h"
+#include "sudoku/minimal.h"
+#include "sudoku/resistance.h"
 #include "sudoku/solver.h"
 
 struct neighbours {

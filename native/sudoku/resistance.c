@@ -1,6 +1,6 @@
-/* Trial and error: assume a candidate, and strike it out if singles, pointing and claiming then fail. */
+#include "sudoku/resistance.h"
+
 #include "sudoku/candidates.h"
-#include "sudoku/check.h"
 #include "sudoku/solver.h"
 
 #define PASSES 4

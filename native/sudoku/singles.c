@@ -1,6 +1,6 @@
-/* Singles alone. The solver cannot tell whether they suffice, because it mixes them with pointing and claiming. */
+#include "sudoku/singles.h"
+
 #include "sudoku/candidates.h"
-#include "sudoku/check.h"
 
 static bands next_band(bands cells)
 {

@@ -2,16 +2,10 @@
 
 #include "sudoku/kernel.h"
 
-bands sudoku_houses[96];
-
 static const struct kernel *kernel = &sudoku_baseline_kernel;
 
-__attribute__((constructor)) static void prepare_solver(void)
+__attribute__((constructor)) static void choose_kernel(void)
 {
-    for (int cell = 0; cell < CELL_COUNT; cell++)
-        for (int other = 0; other < CELL_COUNT; other++)
-            if (share_a_house(cell, other))
-                sudoku_houses[spot_of(cell)] |= only_cell(other);
 #ifdef __x86_64__
     __builtin_cpu_init();
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2"))

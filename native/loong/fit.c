@@ -1,5 +1,9 @@
 /* A search from beginning to end: the owners and what was seen of them, the stages, and the findings. */
-#include "loong/search.h"
+#include "loong/alignment.h"
+#include "loong/classes.h"
+#include "loong/find.h"
+#include "loong/first_draws.h"
+#include "loong/prove.h"
 
 /* Paths lighter than this share of the best are left out. Only the first leaves out nothing, and so allows a proof. */
 static const double CUTOFFS[] = {0, 1e-12, 1e-5, 1e-2};
@@ -99,7 +103,8 @@ static void report(struct search *search, bool is_complete)
     search->answer->is_complete = is_complete;
 }
 
-enum loong_outcome loong_run_stages(struct search *search)
+/* Not inlined, since the compiler must be timid with the variables of a function that calls setjmp. */
+static __attribute__((noinline)) enum loong_outcome run_stages(struct search *search)
 {
     enum loong_goal goal = search->question->goal;
     list_owners(search);
@@ -119,4 +124,22 @@ enum loong_outcome loong_run_stages(struct search *search)
     loong_learn_classes(search, 3);
     report(search, !cutoff);
     return goal == LOONG_FIND && loong_find(search) ? LOONG_FOUND : LOONG_UNDECIDED;
+}
+
+static enum loong_outcome run_within_limits(struct search *search)
+{
+    switch (setjmp(search->escape)) {
+    case 0: return run_stages(search);
+    case LOONG_NO_MEMORY: return LOONG_NO_MEMORY;
+    default: return LOONG_OUT_OF_TIME;
+    }
+}
+
+enum loong_outcome loong_fit(const struct loong_question *question, struct loong_answer *answer)
+{
+    struct search search;
+    loong_begin_search(&search, question, answer);
+    enum loong_outcome outcome = run_within_limits(&search);
+    loong_end_search(&search);
+    return outcome;
 }
