@@ -23,7 +23,7 @@ struct worker {
     struct rater_options options;
     bool is_busy;
     double started;
-    int stop; /* Ends the rating in hand. */
+    int stop; /* Ends the current rating. */
 };
 
 struct batch {
@@ -33,7 +33,7 @@ struct batch {
     int thread_limit, thread_count;
 
     pthread_mutex_t lock;
-    pthread_cond_t work_came, results_came;
+    pthread_cond_t has_work, has_results;
     bool cancelled;
     int busy_count;
     uint64_t taken, finished, claimed, put;
@@ -55,7 +55,8 @@ static char *result_of(const struct batch *batch, uint64_t index)
     return batch->results + index % BATCH_CAPACITY * batch->result_size;
 }
 
-/* Slow puzzles are claimed singly. Quick ones come in growing lots, or the threads would queue for the lock. */
+/* How many puzzles to claim next. Slow ones are claimed singly, and quick ones in growing lots, or the threads would
+ * queue for the lock. */
 static uint64_t next_claim_size(const struct worker *worker, uint64_t last_size)
 {
     const struct batch *batch = worker->batch;
@@ -70,7 +71,7 @@ static void record_done(struct batch *batch, uint64_t first, uint64_t end)
     while (batch->finished < batch->claimed && batch->done[batch->finished % BATCH_CAPACITY]) {
         batch->done[batch->finished++ % BATCH_CAPACITY] = false;
         if (batch->finished == batch->awaited)
-            pthread_cond_signal(&batch->results_came);
+            pthread_cond_signal(&batch->has_results);
     }
 }
 
@@ -86,8 +87,8 @@ static int threads_each(const struct batch *batch)
     return batch->thread_limit / (int)smaller(unfinished, batch->thread_limit);
 }
 
-/* A rating keeps the threads that it started with, so one that could now have more starts again, if that should pay.
- * It is taken to need as long again as it has run, and no less than a hard rating does. */
+/* Restarts each rating that could now have more threads, if that should pay, since a rating keeps those that it started
+ * with. It is taken to need as long again as it has run, and no less than a hard rating does. */
 static void share_spare_cores(struct batch *batch)
 {
     if (batch->task != BATCH_RATE || !batch->busy_count)
@@ -100,7 +101,8 @@ static void share_spare_cores(struct batch *batch)
     }
 }
 
-/* Called with the lock held, which it lets go of while it works. Returns the first puzzle that is not done. */
+/* Works through the claimed puzzles until it is stopped, and returns the first that is not done. Called with the lock
+ * held, which it releases while it works. */
 static uint64_t attempt(struct worker *worker, uint64_t index, uint64_t end)
 {
     struct batch *batch = worker->batch;
@@ -124,7 +126,7 @@ static void *work(void *argument)
     for (uint64_t claim_size = 1; !batch->cancelled;) {
         if (batch->claimed == batch->put) {
             share_spare_cores(batch);
-            pthread_cond_wait(&batch->work_came, &batch->lock);
+            pthread_cond_wait(&batch->has_work, &batch->lock);
             continue;
         }
         claim_size = next_claim_size(worker, claim_size);
@@ -142,7 +144,7 @@ static void *work(void *argument)
     return NULL;
 }
 
-/* Signals are left to the caller's threads, where Python handles them. */
+/* Starts a thread with every signal blocked, so that signals reach the caller's threads, where Python handles them. */
 static bool start_worker(struct batch *batch)
 {
     struct worker *worker = &batch->workers[batch->thread_count];
@@ -178,8 +180,8 @@ struct batch *batch_new(enum batch_task task, const struct rater_options *option
     if (options)
         batch->options = *options;
     pthread_mutex_init(&batch->lock, NULL);
-    pthread_cond_init(&batch->work_came, NULL);
-    pthread_cond_init(&batch->results_came, NULL);
+    pthread_cond_init(&batch->has_work, NULL);
+    pthread_cond_init(&batch->has_results, NULL);
     return batch;
 }
 
@@ -189,12 +191,12 @@ void batch_free(struct batch *batch)
     batch->cancelled = true;
     for (int worker = 0; worker < batch->thread_count; worker++)
         set_stop(&batch->workers[worker], 1);
-    pthread_cond_broadcast(&batch->work_came);
+    pthread_cond_broadcast(&batch->has_work);
     pthread_mutex_unlock(&batch->lock);
     for (int worker = 0; worker < batch->thread_count; worker++)
         pthread_join(batch->workers[worker].thread, NULL);
-    pthread_cond_destroy(&batch->results_came);
-    pthread_cond_destroy(&batch->work_came);
+    pthread_cond_destroy(&batch->has_results);
+    pthread_cond_destroy(&batch->has_work);
     pthread_mutex_destroy(&batch->lock);
     free(batch->results);
     free(batch);
@@ -210,7 +212,7 @@ int batch_put(struct batch *batch, const char *puzzles, int count)
     batch->put += count;
     while ((uint64_t)batch->thread_count < smaller(batch->thread_limit, batch->put) && start_worker(batch))
         continue;
-    pthread_cond_broadcast(&batch->work_came);
+    pthread_cond_broadcast(&batch->has_work);
     pthread_mutex_unlock(&batch->lock);
     return count && !batch->thread_count ? -1 : count;
 }
@@ -229,7 +231,7 @@ int batch_take(struct batch *batch, char *results, int count, int patience_ms)
     pthread_mutex_lock(&batch->lock);
     batch->awaited = smaller(batch->taken + count, batch->put);
     while (patience_ms && batch->finished < batch->awaited)
-        if (pthread_cond_timedwait(&batch->results_came, &batch->lock, &deadline))
+        if (pthread_cond_timedwait(&batch->has_results, &batch->lock, &deadline))
             break;
     count = (int)smaller(count, batch->finished - batch->taken);
     pthread_mutex_unlock(&batch->lock);

@@ -53,7 +53,7 @@ static inline void bump_activity(struct cover *cover, int variable)
         sift_up(cover, bumped->heap_index, variable);
 }
 
-/* Later bumps are made larger, which is cheaper than making every activity smaller. */
+/* Ages all activities by making later bumps larger, which is cheaper than making each smaller. */
 static inline void decay_activities(struct cover *cover)
 {
     if ((cover->bump /= ACTIVITY_DECAY) < ACTIVITY_CEILING)

@@ -31,10 +31,11 @@ bool groups_open_board(struct group_board *board, const struct groups_puzzle *pu
         .candidates = calloc(cells, sizeof(small_set)),
         .values = calloc(cells, 1),
         .open_count = puzzle->cell_count,
-        .barren = calloc(groups + 1, 1),
+        .exhausted = calloc(groups + 1, 1),
         .trace = trace,
     };
-    if (!(board->first_link && board->links && board->peers && board->candidates && board->values && board->barren)) {
+    if (!(board->first_link && board->links && board->peers && board->candidates && board->values &&
+          board->exhausted)) {
         groups_close_board(board);
         return false;
     }
@@ -55,7 +56,7 @@ void groups_close_board(struct group_board *board)
     free(board->peers);
     free(board->candidates);
     free(board->values);
-    free(board->barren);
+    free(board->exhausted);
 }
 
 small_set groups_places(const struct group_board *board, int group, small_set symbols)
@@ -83,14 +84,14 @@ bool groups_seeing_all(const struct group_board *board, int group, small_set pla
     return found;
 }
 
-/* The step that was recorded last is the cause. */
+/* Removes candidates from a cell. The trace names the step that was recorded last as the cause. */
 static void rule_out(struct group_board *board, int cell, small_set symbols)
 {
     if (!(symbols &= board->candidates[cell]))
         return;
     board->candidates[cell] ^= symbols;
     for (int link = board->first_link[cell]; link < board->first_link[cell + 1]; link++)
-        board->barren[board->links[link]] = 0;
+        board->exhausted[board->links[link]] = 0;
     if (board->trace)
         FOR_EACH_IN(symbol, symbols)
             board->trace->removed_by[cell * board->puzzle.symbols + symbol] = board->trace->step_count - 1;

@@ -13,7 +13,7 @@ struct group_board {
     small_set *candidates;   /* A filled cell keeps its symbol as its one candidate. */
     uint8_t *values;
     int open_count;
-    uint8_t *barren;         /* For each group, a bit for each kind of step that it has been searched for in vain. */
+    uint8_t *exhausted;         /* For each group, a bit for each kind of step that it has been searched for in vain. */
     struct groups_trace *trace;
 };
 

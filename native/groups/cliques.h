@@ -1,3 +1,4 @@
+/* Finds sets of cells that all see each other, and so need different symbols. */
 #pragma once
 #include "groups/board.h"
 

@@ -6,9 +6,9 @@
 #include "groups/learn.h"
 #include "groups/limit.h"
 
-#define FIRST_PURGE (20 * RESTART_UNIT)
-#define PURGE_GROWTH RESTART_UNIT
-#define GLUE_KEPT_FOR_GOOD 2
+#define FIRST_REDUCTION (20 * RESTART_UNIT)
+#define REDUCTION_GROWTH RESTART_UNIT
+#define GLUE_ALWAYS_KEPT 2
 
 void cover_start(struct cover *cover, int variable_count)
 {
@@ -20,7 +20,7 @@ void cover_start(struct cover *cover, int variable_count)
     cover->level_stamps = checked(cover, calloc(count + 1, sizeof *cover->level_stamps));
     cover->variable_count = variable_count;
     cover->bump = 1;
-    cover->next_purge = FIRST_PURGE;
+    cover->next_reduction = FIRST_REDUCTION;
     for (int variable = 0; variable < variable_count; variable++) {
         cover->variables[variable].heap_index = -1;
         cover->variables[variable].was_true = true;
@@ -208,7 +208,7 @@ static bool propagate(struct cover *cover)
 }
 
 /* Drops the learnt clauses that have gone unused. The rest move down in place, so the list never has to grow. */
-static void purge(struct cover *cover)
+static void reduce_clauses(struct cover *cover)
 {
     int end = cover->clauses.count;
     cover->clauses.count = 0;
@@ -217,14 +217,15 @@ static void purge(struct cover *cover)
     for (int offset = 0; offset < end;) {
         const struct clause *clause = clause_at(cover, offset);
         offset += CLAUSE_HEADER + clause->size;
-        if (clause->glue <= GLUE_KEPT_FOR_GOOD || clause->lives)
+        if (clause->glue <= GLUE_ALWAYS_KEPT || clause->lives)
             add_simplified(cover, clause->literals, clause->size, clause->glue, clause->lives - (clause->lives > 0));
     }
-    cover->next_purge = cover->conflicts + FIRST_PURGE + PURGE_GROWTH * ++cover->purges;
+    cover->next_reduction = cover->conflicts + FIRST_REDUCTION + REDUCTION_GROWTH * ++cover->reductions;
     cover->longest_trail = 0;
 }
 
-/* Decisions steer back toward the fullest board so far. A second solution is thus looked for near the first. */
+/* Saves the phases of the longest trail so far, which later decisions follow. A second solution is thus looked for near
+ * the first. */
 static void remember_if_longest(struct cover *cover, int length)
 {
     if (length <= cover->longest_trail)
@@ -274,8 +275,8 @@ enum cover_outcome cover_solve(struct cover *cover, struct groups_limit limit, i
             return COVER_FOUND;
         } else if (cover->conflicts >= next_restart) {
             backtrack(cover, 0);
-            if (cover->conflicts >= cover->next_purge)
-                purge(cover);
+            if (cover->conflicts >= cover->next_reduction)
+                reduce_clauses(cover);
             next_restart = cover->conflicts + RESTART_UNIT * luby(++cover->restarts);
         } else {
             decide(cover);

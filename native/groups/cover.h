@@ -11,7 +11,7 @@
 
 enum cover_outcome { COVER_NONE, COVER_FOUND, COVER_UNDECIDED };
 
-/* `cover` must be zeroed, but for its jump buffer. */
+/* Allocates the solver's arrays. `cover` must be zeroed, but for its jump buffer. */
 void cover_start(struct cover *cover, int variable_count);
 void cover_free(struct cover *cover);
 

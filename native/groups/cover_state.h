@@ -17,7 +17,7 @@ struct int_list {
 struct clause {
     int size;
     int glue;  /* How many decision levels it spanned when it was learnt; 0 if it must be kept. */
-    int lives; /* How many more purges it survives unused. */
+    int lives; /* How many more reductions it survives unused. */
     int literals[];
 };
 
@@ -31,7 +31,7 @@ static inline int by_rival(int variable) { return ~variable; }
 struct variable {
     int level, reason;
     int heap_index; /* -1 if it is not in the heap. */
-    bool was_true;  /* In the longest assignment without a conflict since the last purge. */
+    bool was_true;  /* In the longest assignment without a conflict since the last reduction. */
     uint8_t mark;   /* For the analysis of a conflict. */
     double activity;
 };
@@ -53,7 +53,7 @@ struct cover {
     struct int_list conflict, learnt, marked;
     int64_t *level_stamps;
     double bump;
-    int64_t conflicts, next_purge, purges, restarts;
+    int64_t conflicts, next_reduction, reductions, restarts;
 };
 
 /* Returns memory that was just allocated, or jumps to `out_of_memory` if it is NULL. */

@@ -1,4 +1,3 @@
-/* Solving without guessing: one technique to a function, and always the simplest that applies. */
 #include "groups/deduce.h"
 
 #include "groups/limit.h"
@@ -17,14 +16,14 @@ static bool find_empty_cell(const struct group_board *board, struct groups_step 
     return false;
 }
 
-static bool find_homeless_symbol(const struct group_board *board, int group, struct groups_step *step)
+static bool find_symbol_without_place(const struct group_board *board, int group, struct groups_step *step)
 {
-    small_set homeless = all_below(board->puzzle.symbols);
+    small_set missing = all_below(board->puzzle.symbols);
     for (int place = 0; place < board->puzzle.symbols; place++)
-        homeless &= ~board->candidates[cells_of(board, group)[place]];
-    if (homeless)
-        *step = (struct groups_step){GROUPS_TOO_FEW_PLACES, -1, group, only(first_of(homeless)), 0};
-    return homeless;
+        missing &= ~board->candidates[cells_of(board, group)[place]];
+    if (missing)
+        *step = (struct groups_step){GROUPS_TOO_FEW_PLACES, -1, group, only(first_of(missing)), 0};
+    return missing;
 }
 
 static bool find_naked_single(const struct group_board *board, int first_cell, struct groups_step *step)
@@ -39,7 +38,7 @@ static bool find_naked_single(const struct group_board *board, int first_cell, s
 }
 
 /* The symbols that a group still lacks and has one place for. */
-static small_set lone_symbols(const struct group_board *board, int group)
+static small_set hidden_singles_of(const struct group_board *board, int group)
 {
     small_set once = 0, twice = 0;
     for (int place = 0; place < board->puzzle.symbols; place++) {
@@ -60,7 +59,7 @@ static struct groups_step hidden_single(const struct group_board *board, int gro
 
 static bool find_hidden_single(const struct group_board *board, int group, struct groups_step *step)
 {
-    small_set lone = lone_symbols(board, group);
+    small_set lone = hidden_singles_of(board, group);
     if (lone)
         *step = hidden_single(board, group, first_of(lone));
     return lone;
@@ -78,9 +77,9 @@ static bool find_hidden_subset(const struct group_board *board, int group, struc
             matching.options[symbol] |= only(place);
     for (int symbol = 0; symbol < size; symbol++) {
         small_set tried = 0;
-        if (!seat(&matching, symbol, &tried)) {
-            small_set crowd = holders_of(&matching, tried) | only(symbol);
-            *step = (struct groups_step){GROUPS_TOO_FEW_PLACES, -1, group, crowd, tried};
+        if (!augment(&matching, symbol, &tried)) {
+            small_set too_many = holders_of(&matching, tried) | only(symbol);
+            *step = (struct groups_step){GROUPS_TOO_FEW_PLACES, -1, group, too_many, tried};
             return true;
         }
     }
@@ -123,10 +122,10 @@ static bool find_in_groups(struct group_board *board, enum groups_step_kind kind
     int fewest = GROUPS_MAX_SYMBOLS + 1, least_possible = kind == GROUPS_HIDDEN_SUBSET ? 2 : 1;
     for (int group = 0; group < board->puzzle.group_count && fewest > least_possible; group++) {
         struct groups_step found;
-        if (board->barren[group] & only(kind))
+        if (board->exhausted[group] & only(kind))
             continue;
         if (!find(board, group, &found)) {
-            board->barren[group] |= only(kind);
+            board->exhausted[group] |= only(kind);
         } else if (size_of(found.symbols) < fewest) {
             fewest = size_of(found.symbols);
             *step = found;
@@ -142,7 +141,7 @@ static bool find_step(struct group_board *board, enum groups_step_kind hardest, 
         [GROUPS_HIDDEN_SUBSET] = find_hidden_subset,
         [GROUPS_LOCKED_CANDIDATES] = find_locked_candidates,
     };
-    if (find_empty_cell(board, step) || find_in_groups(board, GROUPS_TOO_FEW_PLACES, find_homeless_symbol, step) ||
+    if (find_empty_cell(board, step) || find_in_groups(board, GROUPS_TOO_FEW_PLACES, find_symbol_without_place, step) ||
         find_naked_single(board, 0, step))
         return true;
     for (enum groups_step_kind kind = GROUPS_HIDDEN_SINGLE; kind <= hardest && board->open_count; kind++)
@@ -156,7 +155,7 @@ static void record_singles(struct group_board *board, enum groups_step_kind hard
     for (struct groups_step step = {.cell = -1}; find_naked_single(board, step.cell + 1, &step);)
         groups_record(board, step);
     for (int group = 0; hardest >= GROUPS_HIDDEN_SINGLE && group < board->puzzle.group_count; group++)
-        FOR_EACH_IN(symbol, lone_symbols(board, group))
+        FOR_EACH_IN(symbol, hidden_singles_of(board, group))
             groups_record(board, hidden_single(board, group, symbol));
 }
 

@@ -1,3 +1,4 @@
+/* Solving without guessing: one technique to a function, and always the simplest that applies. */
 #pragma once
 #include "groups/board.h"
 

@@ -11,7 +11,8 @@ struct causes {
     int count;
 };
 
-/* `rival` is room for the one cause of a variable that a rival has ruled out. */
+/* The literals that forced an assignment. `rival` is room for the one cause of a variable that a rival has ruled
+ * out. */
 static struct causes causes_of(const struct cover *cover, int reason, int *rival)
 {
     if (reason < 0) {

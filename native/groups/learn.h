@@ -1,4 +1,5 @@
-/* What a conflict teaches: the clause at its first unique implication point, less the literals that the rest imply. */
+/* Analyses a conflict: learns the clause at its first unique implication point, less the literals that the rest
+ * imply. */
 #pragma once
 #include "groups/cover_state.h"
 

@@ -1,3 +1,4 @@
+/* Tells whether a call is out of time, or cancelled. */
 #pragma once
 #include "groups/api.h"
 

@@ -1,4 +1,5 @@
-/* Gives each of some seekers a different one of its options: symbols their places, or cells their symbols. */
+/* Bipartite matching: gives each item a different one of its options, such as symbols their places, or cells their
+ * symbols. */
 #pragma once
 #include "groups/sets.h"
 
@@ -8,17 +9,17 @@ struct matching {
     uint8_t holder[GROUPS_MAX_SYMBOLS]; /* Of each option that is taken. */
 };
 
-/* Finds the seeker an option, moving others on if need be. If that fails, `tried` holds every option of the seeker and
- * of the holders of those options: one option too few for them all. */
-static inline bool seat(struct matching *matching, int seeker, small_set *tried)
+/* Finds the item an option by an augmenting path. If that fails, `tried` holds every option of the item and of the
+ * holders of those options: one option too few for them all. */
+static inline bool augment(struct matching *matching, int item, small_set *tried)
 {
-    small_set vacant = matching->options[seeker] & ~matching->taken, untried;
-    while ((untried = vacant ? vacant : matching->options[seeker] & ~*tried)) {
+    small_set vacant = matching->options[item] & ~matching->taken, untried;
+    while ((untried = vacant ? vacant : matching->options[item] & ~*tried)) {
         int option = first_of(untried);
         *tried |= only(option);
-        if (vacant || seat(matching, matching->holder[option], tried)) {
+        if (vacant || augment(matching, matching->holder[option], tried)) {
             matching->taken |= only(option);
-            matching->holder[option] = seeker;
+            matching->holder[option] = item;
             return true;
         }
     }

@@ -59,8 +59,8 @@ static void encode(struct search *search)
     }
 }
 
-/* Symbols that are never given can trade places in any solution, so the first group may as well have them in order.
- * Deduction treats them alike, so they all have the same places. */
+/* Requires the first group to have the symbols that are never given in order, since they can swap places in any
+ * solution. Deduction treats them alike, so they all have the same places. */
 static void order_unused_symbols(struct search *search)
 {
     int earlier[GROUPS_MAX_SYMBOLS], later[GROUPS_MAX_SYMBOLS], clause[GROUPS_MAX_SYMBOLS];
@@ -77,7 +77,8 @@ static void order_unused_symbols(struct search *search)
     }
 }
 
-/* The cells of a clique need different symbols. If they have just enough between them, each of those is used. */
+/* Adds what a clique implies. Its cells need different symbols, and if they have just enough between them, each of
+ * those is used. */
 static void count_clique(void *context, const uint16_t *cells, int count)
 {
     struct search *search = context;
@@ -85,7 +86,7 @@ static void count_clique(void *context, const uint16_t *cells, int count)
     small_set symbols = 0;
     for (int index = 0; index < count; index++) {
         symbols |= matching.options[index] = search->board.candidates[cells[index]];
-        if (!seat(&matching, index, &(small_set){0})) {
+        if (!augment(&matching, index, &(small_set){0})) {
             search->cover.is_refuted = true;
             return;
         }
@@ -120,15 +121,15 @@ static void write_solution(const struct search *search, uint8_t *solution)
     }
 }
 
-static void write_traded(const struct search *search, const uint8_t *solution, uint8_t *traded)
+static void write_swapped(const struct search *search, const uint8_t *solution, uint8_t *swapped)
 {
     small_set unused = search->unused_symbols;
     int one = first_of(unused) + 1, other = first_of(unused & (unused - 1)) + 1;
     for (int cell = 0; cell < search->board.puzzle.cell_count; cell++)
-        traded[cell] = solution[cell] == one ? other : solution[cell] == other ? one : solution[cell];
+        swapped[cell] = solution[cell] == one ? other : solution[cell] == other ? one : solution[cell];
 }
 
-/* With no room for `solutions`, it stops at the first. */
+/* Deduces, and then searches for two solutions; for one only, if `solutions` is NULL. */
 static enum groups_outcome explore(struct search *search, uint8_t *solutions)
 {
     enum groups_outcome deduced = groups_advance(&search->board, search->limit, GROUPS_LOCKED_CANDIDATES, false);
@@ -137,9 +138,9 @@ static enum groups_outcome explore(struct search *search, uint8_t *solutions)
     if (deduced != GROUPS_STALLED)
         return deduced;
 
-    bool can_trade = has_several(search->unused_symbols) && search->board.puzzle.group_count;
+    bool can_swap = has_several(search->unused_symbols) && search->board.puzzle.group_count;
     encode(search);
-    if (can_trade)
+    if (can_swap)
         order_unused_symbols(search);
     enum cover_outcome first = find_solution(search);
     if (first != COVER_FOUND)
@@ -149,8 +150,8 @@ static enum groups_outcome explore(struct search *search, uint8_t *solutions)
 
     uint8_t *other_solution = solutions + search->board.puzzle.cell_count;
     write_solution(search, solutions);
-    if (can_trade) {
-        write_traded(search, solutions, other_solution);
+    if (can_swap) {
+        write_swapped(search, solutions, other_solution);
         return GROUPS_AMBIGUOUS;
     }
     cover_exclude_solution(&search->cover);
@@ -161,7 +162,7 @@ static enum groups_outcome explore(struct search *search, uint8_t *solutions)
     return GROUPS_AMBIGUOUS;
 }
 
-static enum groups_outcome explore_while_memory_lasts(struct search *search, uint8_t *solutions)
+static enum groups_outcome explore_or_run_out_of_memory(struct search *search, uint8_t *solutions)
 {
     if (setjmp(search->cover.out_of_memory))
         return GROUPS_NO_MEMORY;
@@ -182,7 +183,7 @@ static enum groups_outcome run_search(const struct groups_puzzle *puzzle, struct
         if (changed_cell >= 0)
             search->board.candidates[changed_cell] ^= only(puzzle->givens[changed_cell] - 1);
         groups_place_givens(&search->board, changed_cell);
-        outcome = explore_while_memory_lasts(search, solutions);
+        outcome = explore_or_run_out_of_memory(search, solutions);
         cover_free(&search->cover);
         groups_close_board(&search->board);
     }

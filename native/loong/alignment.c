@@ -63,8 +63,8 @@ static double weight_of(const struct candidate *candidate)
     return (double)candidate->prior * candidate->evidence;
 }
 
-/* An unseen owner's idle candidate, if it has any, is its first. */
-static double idleness(const struct owner *owner)
+/* The evidence that the owner never attempts. An unseen owner's idle candidate, if it has any, is its first. */
+static double idle_evidence(const struct owner *owner)
 {
     return owner->seen_in ? 0 : owner->candidate_count ? owner->candidates->evidence : 1;
 }
@@ -73,16 +73,16 @@ static void weigh_forward(struct search *search, bool best_only)
 {
     search->owners->nodes->forward = 1;
     for (struct owner *owner = search->owners; owner < end_of(search); owner++) {
-        owner->skip = floored(idleness(owner) * owner->off);
+        owner->skip = floored(idle_evidence(owner) * owner->off);
         for (int draw = owner->first_draw; draw <= owner->last_draw; draw++)
-            node_at(owner, draw)->take = floored(idleness(owner) * owner->dormant);
+            node_at(owner, draw)->take = floored(idle_evidence(owner) * owner->dormant);
         for (int index = !owner->seen_in; index < owner->candidate_count; index++) {
             const struct candidate *candidate = &owner->candidates[index];
             struct node *node = node_at(owner, candidate->draw);
             node->take = floored(joined(node->take, weight_of(candidate), best_only));
         }
         loong_step_forward(owner, best_only);
-        spend(search, 4 * (owner->candidate_count + owner->last_draw - owner->first_draw + 1));
+        count_work(search, 4 * (owner->candidate_count + owner->last_draw - owner->first_draw + 1));
     }
 }
 
@@ -118,7 +118,7 @@ static struct loong_gaps best_gaps(const struct search *search, const struct own
 {
     uint32_t slowest = search->question->max_gap > LOONG_ROUNDS ? search->question->max_gap : LOONG_ROUNDS + 1;
     struct loong_gaps gaps = {slowest, slowest};
-    double best = idleness(owner) * owner->dormant;
+    double best = idle_evidence(owner) * owner->dormant;
     for (int index = !owner->seen_in; index < owner->candidate_count; index++) {
         const struct candidate *candidate = &owner->candidates[index];
         if (candidate->draw == draw && weight_of(candidate) > best) {

@@ -1,7 +1,7 @@
 /* The spawn rules, run forward from a table and a seed, and held against a game. */
 #include <stdlib.h>
 
-#include "loong/sighting.h"
+#include "loong/observation.h"
 #include "loong/twister.h"
 
 struct timer {
@@ -28,18 +28,19 @@ static void contradict(struct run *run, enum loong_rule rule, int round, int cel
 /* The share of this timer's countdowns that the game would have allowed. */
 static void add_surprise(struct run *run, struct timer *timer, int round)
 {
-    struct sighting sighting = sighting_of(run->game, timer->cell, timer->mirror);
+    struct observation observation = observation_of(run->game, timer->cell, timer->mirror);
     int64_t first = round + (int64_t)timer->gaps.lo, end = round + (int64_t)timer->gaps.hi + 1;
-    int64_t rounds = run->game->rounds, spawn = next_round(&sighting.spawned, round + 1);
-    int64_t allowed = first < rounds ? count_rounds(&sighting.possible, first, end <= spawn ? end : spawn + 1) : 0;
+    int64_t rounds = run->game->rounds, spawn = next_round(&observation.spawned, round + 1);
+    int64_t allowed = first < rounds ? count_rounds(&observation.possible, first, end <= spawn ? end : spawn + 1) : 0;
     if (spawn == NEVER && end > rounds)
         allowed += end - (first > rounds ? first : rounds);
     for (timer->chance *= (double)allowed / (end - first); allowed && timer->chance <= 0.5; timer->chance *= 2)
         run->surprises[timer->cell].bits++;
-    run->surprises[timer->cell].spawns += round >= 0 && has_round(&sighting.spawned, round);
+    run->surprises[timer->cell].spawns += round >= 0 && has_round(&observation.spawned, round);
 }
 
-/* An attempt in round -1 stands for the first draw. It also notes any spawn that the new countdown would skip. */
+/* Draws a timer's next countdown, and notes what the game contradicts: this attempt, or a spawn that the countdown
+ * would skip. An attempt in round -1 stands for the first draw. */
 static void attempt(struct run *run, struct timer *timer, int round)
 {
     uint64_t draw = next_draw(&run->twister), width = (uint64_t)timer->gaps.hi - timer->gaps.lo + 1;

@@ -35,9 +35,9 @@ uint32_t loong_pair_id(struct search *search, int lo, int width)
     return *slot;
 }
 
-static void name_pairs(struct search *search)
+static void index_pairs(struct search *search)
 {
-    search->novelty = 0.5;
+    search->unique_share = 0.5;
     loong_pair_id(search, 1, 1); /* So that there are pairs even if nothing was seen. */
     for (struct owner *owner = search->owners; owner < end_of(search); owner++) {
         if (owner->hint.hi && owner->hint.hi <= (uint32_t)search->question->max_gap) {
@@ -47,7 +47,7 @@ static void name_pairs(struct search *search)
         for (int index = 0; index < owner->candidate_count; index++)
             owner->candidates[index].pair =
                 loong_pair_id(search, owner->candidates[index].lo, owner->candidates[index].width);
-        spend(search, 8 * owner->candidate_count);
+        count_work(search, 8 * owner->candidate_count);
     }
 }
 
@@ -69,8 +69,8 @@ static double *shift_count(struct sizes *sizes, const struct owner *owner, const
     return &sizes->shifts[shift(pair->lo, owner->hint.lo)][shift(pair->width, owner->hint.hi - owner->hint.lo + 1)];
 }
 
-/* Even where every timer has a pair of its own, the pairs are of a few sizes, and often near their hints. */
-static double novel_prior(struct search *search, const struct owner *owner, const struct pair *pair)
+/* The prior of a pair that no other timer has. Even such pairs are of a few sizes, and often near their hints. */
+static double unique_prior(struct search *search, const struct owner *owner, const struct pair *pair)
 {
     struct sizes *sizes = &search->sizes;
     double count = sizes->octaves[octave(pair->lo)][octave(pair->width)], total = sizes->octave_total;
@@ -85,11 +85,12 @@ double loong_prior_of(struct search *search, const struct owner *owner, const st
 {
     double others = (pair->members > pair->own ? pair->members - pair->own : 0) + pair->is_hinted * HINTED_MEMBERS;
     bool is_kept = pair->lo == owner->hint.lo && pair->lo + pair->width - 1u == owner->hint.hi;
-    double prior = (1 - search->novelty) * others / (search->members + 1) + is_kept * KEPT_AS_HINTED;
-    return (prior + search->novelty * novel_prior(search, owner, pair)) * (owner->seen_in ? 1 : 1 - owner->off);
+    double prior = (1 - search->unique_share) * others / (search->members + 1) + is_kept * KEPT_AS_HINTED;
+    return (prior + search->unique_share * unique_prior(search, owner, pair)) * (owner->seen_in ? 1 : 1 - owner->off);
 }
 
-/* An unseen owner counts too: a pair that would have kept it silent is the likelier for that. */
+/* Counts how many timers are expected to have each pair. An unseen owner counts too: a pair that would have kept it
+ * silent is the likelier for that. */
 static void count_members(struct search *search)
 {
     search->members = 0;
@@ -114,9 +115,10 @@ static void learn_of(struct search *search, struct owner *owner, struct sizes *s
         candidate->prior = loong_prior_of(search, owner, pair);
         if (!owner->seen_in || candidate->share < NEGLIGIBLE_SHARE)
             continue;
-        double as_novel = candidate->share * search->novelty * novel_prior(search, owner, pair) / candidate->prior;
-        sizes->octaves[octave(pair->lo)][octave(pair->width)] += as_novel;
-        sizes->octave_total += as_novel;
+        double as_unique =
+            candidate->share * search->unique_share * unique_prior(search, owner, pair) / candidate->prior;
+        sizes->octaves[octave(pair->lo)][octave(pair->width)] += as_unique;
+        sizes->octave_total += as_unique;
         if (owner->hint.hi) {
             *shift_count(sizes, owner, pair) += candidate->share;
             sizes->shift_total += candidate->share;
@@ -124,7 +126,7 @@ static void learn_of(struct search *search, struct owner *owner, struct sizes *s
     }
     for (int index = !owner->seen_in; index < owner->candidate_count; index++)
         search->pairs[owner->candidates[index].pair].own = 0;
-    spend(search, 16 * owner->candidate_count);
+    count_work(search, 16 * owner->candidate_count);
 }
 
 static void learn_once(struct search *search)
@@ -137,13 +139,13 @@ static void learn_once(struct search *search)
         seen += owner->seen_in > 0;
     }
     search->sizes = sizes;
-    search->novelty = (sizes.octave_total + 1) / (seen + 2);
+    search->unique_share = (sizes.octave_total + 1) / (seen + 2);
 }
 
 void loong_learn_classes(struct search *search, int passes)
 {
     if (!search->pairs)
-        name_pairs(search);
+        index_pairs(search);
     loong_align(search);
     for (int pass = 0; pass < passes; pass++) {
         learn_once(search);

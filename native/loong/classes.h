@@ -1,4 +1,5 @@
-/* Most maps use few different pairs. A pair that other timers have is therefore far likelier, but never required. */
+/* Learns which pairs the map favours. Most maps use few different pairs, so one that other timers have is far likelier,
+ * but never required. */
 #pragma once
 #include "loong/search.h"
 

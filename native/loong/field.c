@@ -57,7 +57,7 @@ struct dragon *loong_dragon(struct field *field, int32_t id, bool must_be_alive)
     return field->message->fault ? NULL : &field->dragons[id];
 }
 
-struct dragon *loong_hatch(struct field *field, int32_t id)
+struct dragon *loong_add_dragon(struct field *field, int32_t id)
 {
     if (id < 0 || id >= LOONG_DRAGONS_MAX)
         refuse(field->message, "a new dragon's number is not from 0 to 262143");

@@ -32,9 +32,9 @@ bool loong_make_room(struct message *message, void *items, size_t *room, size_t 
 void loong_set_pearl(struct field *field, int cell, bool has_pearl);
 void loong_spawn(struct field *field, int cell);
 
-/* These give NULL, and a fault, if there is no such dragon. A hatched one has no body yet. */
+/* These give NULL, and a fault, if there is no such dragon. A new one has no body yet. */
 struct dragon *loong_dragon(struct field *field, int32_t id, bool must_be_alive);
-struct dragon *loong_hatch(struct field *field, int32_t id);
+struct dragon *loong_add_dragon(struct field *field, int32_t id);
 
 void loong_add_head(struct field *field, struct dragon *dragon, int cell);
 

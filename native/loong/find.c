@@ -8,8 +8,8 @@
 #include "loong/walk.h"
 
 /* What a candidate keeps when a walk drops it, since a narrow walk can be wrong; and when a commitment does. */
-#define DOUBT 1e-3
-#define COMMITTED_DOUBT 1e-8
+#define DROPPED_SUPPORT 1e-3
+#define COMMITTED_SUPPORT 1e-8
 #define REPAIRS 3
 
 struct effort {
@@ -44,7 +44,7 @@ static bool pick_and_check(struct finder *finder)
     for (int game = 0; game < question->game_count; game++) {
         struct loong_verdict verdict = loong_check(question->board, finder->table, &question->games[game], NULL);
         explained += finder->is_explained[game] = verdict.rule == LOONG_CONSISTENT;
-        spend(search, 16 * cells);
+        count_work(search, 16 * cells);
     }
     if (explained > search->answer->explained) {
         search->answer->explained = explained;
@@ -64,27 +64,28 @@ static enum walk_end walk_from_every_start(struct finder *finder, int horizon, i
     return loong_walk(finder->search, horizon, reached);
 }
 
-static void absorb_support(struct finder *finder, double doubt)
+static void add_support_to_evidence(struct finder *finder, double least_support)
 {
     struct search *search = finder->search;
     for (struct owner *owner = search->owners; owner < end_of(search); owner++) {
         double best = 0;
         for (int index = 0; index < owner->candidate_count; index++) {
-            double evidence = owner->candidates[index].evidence * (owner->candidates[index].support + doubt);
+            double evidence = owner->candidates[index].evidence * (owner->candidates[index].support + least_support);
             best = evidence > best ? evidence : best;
         }
         for (int index = 0; index < owner->candidate_count; index++) {
             struct candidate *candidate = &owner->candidates[index];
-            candidate->evidence = floored(candidate->evidence * (candidate->support + doubt) / best);
+            candidate->evidence = floored(candidate->evidence * (candidate->support + least_support) / best);
         }
     }
     struct node *counts = end_of(search)->nodes;
     for (int index = 0; index < finder->start_count; index++)
         if (!finder->starts[index])
-            counts[index].take = floored(counts[index].take * DOUBT * DOUBT);
+            counts[index].take = floored(counts[index].take * DROPPED_SUPPORT * DROPPED_SUPPORT);
 }
 
-/* If every branch dies, the rounds well before that still teach something. */
+/* Walks one game, and shifts the candidates' evidence by it. If every branch dies, the rounds well before that are
+ * used. */
 static void learn_from(struct finder *finder, int game, struct walk_rules rules, bool best_only)
 {
     struct search *search = finder->search;
@@ -97,10 +98,10 @@ static void learn_from(struct finder *finder, int game, struct walk_rules rules,
     memset(finder->starts, 0, finder->start_count * sizeof *finder->starts);
     loong_credit(search, best_only, finder->starts);
     loong_end_walks(search);
-    absorb_support(finder, best_only ? COMMITTED_DOUBT : DOUBT);
+    add_support_to_evidence(finder, best_only ? COMMITTED_SUPPORT : DROPPED_SUPPORT);
 }
 
-static void forget_walks(struct finder *finder)
+static void reset_evidence(struct finder *finder)
 {
     struct search *search = finder->search;
     for (struct owner *owner = search->owners; owner < end_of(search); owner++)
@@ -111,7 +112,7 @@ static void forget_walks(struct finder *finder)
     loong_align(search);
 }
 
-/* Every branch counts, so each game only shifts the weights. This settles most maps. */
+/* Lets each game shift the weights, with every branch counted. True if a table is found, as it is on most maps. */
 static bool weigh_games(struct finder *finder, const struct effort *effort)
 {
     for (int pass = 0; pass < effort->passes; pass++) {
@@ -142,8 +143,8 @@ static void move_to_front(int *order, int place)
     *order = game;
 }
 
-/* Where many timers could have taken a hidden draw, one must be chosen. Each game in turn commits to its best branch,
- * and a game that is then left unexplained chooses earlier the next time. */
+/* Commits each game in turn to its best branch, since one must be chosen where many timers could have taken a hidden
+ * draw. A game that is then left unexplained chooses earlier the next time. */
 static bool commit_games(struct finder *finder, const struct effort *effort)
 {
     int games = finder->search->question->game_count;
@@ -169,7 +170,7 @@ static bool commit_games(struct finder *finder, const struct effort *effort)
 
 static bool try_effort(struct finder *finder, const struct effort *effort)
 {
-    forget_walks(finder);
+    reset_evidence(finder);
     loong_list_unseen(finder->search, effort->fast_gap_max, effort->with_slow_pairs);
     loong_learn_classes(finder->search, 2);
     return pick_and_check(finder) || weigh_games(finder, effort) || commit_games(finder, effort);

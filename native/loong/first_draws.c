@@ -6,28 +6,28 @@
 
 #define NODES_MAX 8000000
 #define CANDIDATES_MAX 3000000
-#define LAYOUT_WORK_MAX 600000000
+#define NODE_WORK_MAX 600000000
 #define SPAWNS_BY_LUCK 4
-#define THRIFT_WITH_ONE_GAME 8 /* A lone game has most often just a wrong seed, and that should not take long. */
+#define ONE_GAME_BUDGET_DIVISOR 8 /* A lone game has most often just a wrong seed, and that should not take long. */
 
-/* The first countdowns that one game allows an owner. Each of them and a width fix lo, for the others to judge. */
+/* The first countdowns that one game allows an owner. Each of them and a width fix lo, which the other games check. */
 struct pivot {
     int game, count;
-    int judge; /* The game that allows the next fewest. It is asked first, and rejects nearly all. */
+    int second; /* The game that allows the next fewest. It is checked first, and rejects nearly all. */
     int countdowns[LOONG_ROUNDS];
 };
 
-struct found {
+struct candidate_list {
     struct candidate *candidates;
     size_t count, room;
 };
 
 static int64_t budget(const struct search *search, int64_t usual)
 {
-    return search->question->game_count > 1 ? usual : usual / THRIFT_WITH_ONE_GAME;
+    return search->question->game_count > 1 ? usual : usual / ONE_GAME_BUDGET_DIVISOR;
 }
 
-/* A division would be most of the search's time. */
+/* `draw % width`, by a multiplication: a division would be most of the search's time. */
 static inline int residue(const struct search *search, uint64_t draw, int width)
 {
     uint64_t rest = draw - (uint64_t)((unsigned __int128)draw * search->reciprocals[width] >> 64) * width;
@@ -39,15 +39,15 @@ static bool fits_first_attempts(struct search *search, const struct owner *owner
     if (lo + width - 1 < owner->hi_min)
         return false;
     for (int game = 0; game < search->question->game_count; game++) {
-        const struct sighting *sighting = sighting_at(search, owner, game);
+        const struct observation *observation = observation_at(search, owner, game);
         int due = lo + residue(search, draw_at(search, game, draw), width) - 1;
-        if (!allows(sighting, search->question->games[game].rounds, sighting->first_spawn, due))
+        if (!allows(observation, search->question->games[game].rounds, observation->first_spawn, due))
             return false;
     }
     return true;
 }
 
-bool loong_starts_well(struct search *search, const struct owner *owner, int draw, int lo, int width)
+bool loong_allows_pair(struct search *search, const struct owner *owner, int draw, int lo, int width)
 {
     return lo + width - 1 <= search->question->max_gap && fits_first_attempts(search, owner, draw, lo, width);
 }
@@ -56,32 +56,32 @@ bool loong_starts_well(struct search *search, const struct owner *owner, int dra
 static void choose_pivot(const struct search *search, const struct owner *owner, struct pivot *pivot)
 {
     int least = INT32_MAX, next_least = INT32_MAX;
-    pivot->game = pivot->judge = 0;
+    pivot->game = pivot->second = 0;
     for (int game = 0; game < search->question->game_count; game++) {
-        const struct sighting *sighting = sighting_at(search, owner, game);
-        int spawn = sighting->first_spawn;
-        int cost = count_rounds(&sighting->possible, 0, spawn + 1) * NEVER + spawn;
+        const struct observation *observation = observation_at(search, owner, game);
+        int spawn = observation->first_spawn;
+        int cost = count_rounds(&observation->possible, 0, spawn + 1) * NEVER + spawn;
         if (spawn != NEVER && cost < least) {
-            next_least = least, pivot->judge = pivot->game;
+            next_least = least, pivot->second = pivot->game;
             least = cost, pivot->game = game;
         } else if (spawn != NEVER && cost < next_least) {
-            next_least = cost, pivot->judge = game;
+            next_least = cost, pivot->second = game;
         }
     }
-    const struct sighting *sighting = sighting_at(search, owner, pivot->game);
+    const struct observation *observation = observation_at(search, owner, pivot->game);
     pivot->count = 0;
-    for (int round = sighting->first_spawn; round >= 0; round--)
-        if (has_round(&sighting->possible, round))
+    for (int round = observation->first_spawn; round >= 0; round--)
+        if (has_round(&observation->possible, round))
             pivot->countdowns[pivot->count++] = round + 1;
 }
 
 /* The prior weight of the pairs that survive. They are added to `found` if there is one. */
 static double scan(struct search *search, const struct owner *owner, const struct pivot *pivot, int draw,
-                   bool one_will_do, struct found *found)
+                   bool one_will_do, struct candidate_list *found)
 {
-    uint64_t drawn = draw_at(search, pivot->game, draw), judge_drawn = draw_at(search, pivot->judge, draw);
-    const struct sighting *judge = sighting_at(search, owner, pivot->judge);
-    int judge_rounds = search->question->games[pivot->judge].rounds;
+    uint64_t drawn = draw_at(search, pivot->game, draw), second_drawn = draw_at(search, pivot->second, draw);
+    const struct observation *second = observation_at(search, owner, pivot->second);
+    int second_rounds = search->question->games[pivot->second].rounds;
     int latest = pivot->count ? pivot->countdowns[0] : 0, max_gap = search->question->max_gap, tried = 0;
     int width = owner->hi_min > owner->lo_max ? owner->hi_min - owner->lo_max + 1 : 1;
     double weight = 0;
@@ -89,12 +89,12 @@ static double scan(struct search *search, const struct owner *owner, const struc
         int offset = residue(search, drawn, width);
         if (offset >= latest)
             continue;
-        int judge_offset = residue(search, judge_drawn, width);
+        int second_offset = residue(search, second_drawn, width);
         for (int index = 0; index < pivot->count && pivot->countdowns[index] > offset; index++) {
             int lo = pivot->countdowns[index] - offset;
             tried++;
-            if (lo > owner->lo_max || !allows(judge, judge_rounds, judge->first_spawn, lo + judge_offset - 1) ||
-                !loong_starts_well(search, owner, draw, lo, width))
+            if (lo > owner->lo_max || !allows(second, second_rounds, second->first_spawn, lo + second_offset - 1) ||
+                !loong_allows_pair(search, owner, draw, lo, width))
                 continue;
             weight += base_prior(lo, width);
             if (found) {
@@ -107,7 +107,7 @@ static double scan(struct search *search, const struct owner *owner, const struc
         if (weight && one_will_do)
             break;
     }
-    spend(search, width + 8 * tried);
+    count_work(search, width + 8 * tried);
     return weight;
 }
 
@@ -115,7 +115,7 @@ struct loong_gaps loong_rival_beyond(struct search *search, const struct owner *
 {
     int max_gap = search->question->max_gap, spawns = 0, rounds = 0;
     for (int game = 0; game < search->question->game_count; game++) {
-        spawns += count_rounds(&sighting_at(search, owner, game)->spawned, 0, NEVER);
+        spawns += count_rounds(&observation_at(search, owner, game)->spawned, 0, NEVER);
         rounds += search->question->games[game].rounds;
     }
     if (spawns > SPAWNS_BY_LUCK + 4 * rounds / max_gap)
@@ -124,7 +124,7 @@ struct loong_gaps loong_rival_beyond(struct search *search, const struct owner *
     choose_pivot(search, owner, &pivot);
     for (int draw = owner->first_draw; draw <= owner->last_draw; draw++) {
         uint64_t drawn = draw_at(search, pivot.game, draw);
-        spend(search, RIVAL_GAP_MAX);
+        count_work(search, RIVAL_GAP_MAX);
         for (int width = max_gap > NEVER ? max_gap - NEVER : 1; width <= RIVAL_GAP_MAX; width++) {
             int offset = residue(search, drawn, width);
             for (int index = 0; index < pivot.count && pivot.countdowns[index] > offset; index++) {
@@ -150,9 +150,9 @@ static void narrow(struct owner *owner, double cutoff)
         owner->last_draw--;
 }
 
-enum listing loong_lay_out(struct search *search, double cutoff)
+enum listing loong_find_nodes(struct search *search, double cutoff)
 {
-    int64_t nodes = 0, work_max = search->work + budget(search, LAYOUT_WORK_MAX);
+    int64_t nodes = 0, work_max = search->work + budget(search, NODE_WORK_MAX);
     struct pivot pivot;
     search->owners->first_draw = search->owners->last_draw = 0;
     search->owners->nodes = loong_allocate(search, 1, sizeof(struct node));
@@ -174,7 +174,7 @@ enum listing loong_lay_out(struct search *search, double cutoff)
         int count = next->last_draw - next->first_draw + 1;
         if ((nodes += count) > NODES_MAX)
             return TOO_MANY;
-        spend(search, count);
+        count_work(search, count);
         next->nodes = loong_allocate(search, count, sizeof(struct node));
         loong_step_forward(owner, false);
         narrow(next, cutoff);
@@ -190,7 +190,7 @@ enum listing loong_list_candidates(struct search *search, double cutoff)
     for (int draw = end->first_draw; draw <= end->last_draw; draw++)
         node_at(end, draw)->take = 1;
     loong_weigh_backward(search);
-    struct found found = {0};
+    struct candidate_list found = {0};
     struct pivot pivot;
     size_t total = 0, most = budget(search, CANDIDATES_MAX);
     for (struct owner *owner = search->owners; owner <= end; owner++) {

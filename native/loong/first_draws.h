@@ -5,7 +5,7 @@
 enum listing { LISTED, NONE_POSSIBLE, TOO_MANY };
 
 /* Finds the nodes that some path reaches. Few owners fit a wrong draw, so the rows stay short. */
-enum listing loong_lay_out(struct search *search, double cutoff);
+enum listing loong_find_nodes(struct search *search, double cutoff);
 
 /* Gives each seen owner its candidates, at the nodes that lie on a whole path. */
 enum listing loong_list_candidates(struct search *search, double cutoff);
@@ -15,4 +15,4 @@ enum listing loong_list_candidates(struct search *search, double cutoff);
 struct loong_gaps loong_rival_beyond(struct search *search, const struct owner *owner);
 
 /* Whether the pair is within the bounds, and every game allows its first attempt with this draw. */
-bool loong_starts_well(struct search *search, const struct owner *owner, int draw, int lo, int width);
+bool loong_allows_pair(struct search *search, const struct owner *owner, int draw, int lo, int width);

@@ -1,4 +1,4 @@
-/* A search from beginning to end: the owners and what was seen of them, the stages, and the findings. */
+/* Runs a search from beginning to end: lists the owners and what was seen of them, runs the stages, and reports. */
 #include "loong/alignment.h"
 #include "loong/classes.h"
 #include "loong/find.h"
@@ -8,15 +8,15 @@
 /* Paths lighter than this share of the best are left out. Only the first leaves out nothing, and so allows a proof. */
 static const double CUTOFFS[] = {0, 1e-12, 1e-5, 1e-2};
 
-static void note_game(struct owner *owner, const struct sighting *sighting, int rounds)
+static void note_game(struct owner *owner, const struct observation *observation, int rounds)
 {
-    int spawn = sighting->first_spawn;
+    int spawn = observation->first_spawn;
     owner->seen_in += spawn != NEVER;
-    for (int last = -1; spawn != NEVER; last = spawn, spawn = next_round(&sighting->spawned, spawn + 1))
+    for (int last = -1; spawn != NEVER; last = spawn, spawn = next_round(&observation->spawned, spawn + 1))
         if (spawn - last < owner->lo_max)
             owner->lo_max = spawn - last;
     for (int last = -1; last < rounds;) {
-        int next = next_round(&sighting->possible, last + 1);
+        int next = next_round(&observation->possible, last + 1);
         next = next < rounds ? next : rounds;
         if (next - last > owner->hi_min)
             owner->hi_min = next - last;
@@ -38,13 +38,13 @@ static void list_owners(struct search *search)
         if (cell <= owner.mirror)
             search->owners[search->owner_count++] = owner;
     }
-    search->sightings = loong_allocate(search, (size_t)search->owner_count * games, sizeof(struct sighting));
+    search->observations = loong_allocate(search, (size_t)search->owner_count * games, sizeof(struct observation));
     for (int index = 0; index < search->owner_count; index++) {
         struct owner *owner = &search->owners[index];
         for (int game = 0; game < games; game++) {
-            struct sighting *sighting = &search->sightings[(size_t)index * games + game];
-            *sighting = sighting_of(&question->games[game], owner->cell, owner->mirror);
-            note_game(owner, sighting, question->games[game].rounds);
+            struct observation *observation = &search->observations[(size_t)index * games + game];
+            *observation = observation_of(&question->games[game], owner->cell, owner->mirror);
+            note_game(owner, observation, question->games[game].rounds);
         }
         search->answer->findings[owner->cell].seen_in = owner->seen_in;
         if (owner->seen_in)
@@ -103,7 +103,7 @@ static void report(struct search *search, bool is_complete)
     search->answer->is_complete = is_complete;
 }
 
-/* Not inlined, since the compiler must be timid with the variables of a function that calls setjmp. */
+/* Not inlined, since the compiler optimizes a function that calls setjmp less. */
 static __attribute__((noinline)) enum loong_outcome run_stages(struct search *search)
 {
     enum loong_goal goal = search->question->goal;
@@ -111,7 +111,7 @@ static __attribute__((noinline)) enum loong_outcome run_stages(struct search *se
     enum listing listing = TOO_MANY;
     double cutoff = 0;
     for (size_t index = 0; listing == TOO_MANY && index < sizeof CUTOFFS / sizeof *CUTOFFS; index++) {
-        listing = loong_lay_out(search, cutoff = CUTOFFS[index]);
+        listing = loong_find_nodes(search, cutoff = CUTOFFS[index]);
         if (goal == LOONG_COMPARE)
             return listing == NONE_POSSIBLE ? LOONG_IMPOSSIBLE : LOONG_UNDECIDED;
         if (listing == LISTED)
@@ -128,7 +128,7 @@ static __attribute__((noinline)) enum loong_outcome run_stages(struct search *se
 
 static enum loong_outcome run_within_limits(struct search *search)
 {
-    switch (setjmp(search->escape)) {
+    switch (setjmp(search->abort_point)) {
     case 0: return run_stages(search);
     case LOONG_NO_MEMORY: return LOONG_NO_MEMORY;
     default: return LOONG_OUT_OF_TIME;

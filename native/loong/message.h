@@ -1,4 +1,4 @@
-/* A packed Cap'n Proto message from a stranger. After a fault, every read gives an empty value. */
+/* An untrusted Cap'n Proto message. After a fault, every read gives an empty value. */
 #pragma once
 #include "loong/api.h"
 
@@ -9,7 +9,7 @@ struct message {
     uint64_t *words;
     uint32_t segment_count;
     uint32_t starts[SEGMENTS_MAX + 1]; /* Each segment's first word, and the end of the last. */
-    int64_t allowance;                 /* Words that may still be visited: pointers can share their targets. */
+    int64_t visits_left;                 /* Words that may still be visited: pointers can share their targets. */
 };
 
 struct record {

@@ -15,7 +15,7 @@ static bool may_visit(struct message *message, uint32_t segment, int64_t start, 
 {
     if (start < message->starts[segment] || start + words > message->starts[segment + 1])
         refuse(message, "it is malformed: a pointer leads outside its segment");
-    else if ((message->allowance -= words) < 0)
+    else if ((message->visits_left -= words) < 0)
         refuse(message, "it is malformed: its pointers lead to the same data again and again");
     return !message->fault;
 }

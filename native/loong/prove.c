@@ -14,7 +14,7 @@ static bool is_possible_count(const struct node *node)
 }
 
 /* Whether anything is left to rule out. */
-static bool is_open(const struct search *search)
+static bool is_undecided(const struct search *search)
 {
     const struct owner *end = end_of(search);
     int counts = 0;
@@ -28,7 +28,8 @@ static bool is_open(const struct search *search)
 
 enum progress { NONE, SLIGHT, REAL };
 
-/* Thinning out a large set is slight: it is not worth more passes, unless they cost little. */
+/* Removes the candidates that no branch supports. Thinning out a large set is slight progress: it is not worth more
+ * passes, unless they cost little. */
 static enum progress remove_unsupported(struct search *search)
 {
     enum progress progress = NONE;
@@ -44,7 +45,8 @@ static enum progress remove_unsupported(struct search *search)
     return progress;
 }
 
-/* Each number of timers has a walk of its own, so that the wrong ones do not crowd out the right one. */
+/* Rules out what one game contradicts. Each number of timers has a walk of its own, so that the wrong ones do not crowd
+ * out the right one. */
 static enum progress prove_by(struct search *search, int game, int64_t work_max, double *starts, bool *was_full)
 {
     const struct owner *end = end_of(search);
@@ -79,7 +81,7 @@ bool loong_prove(struct search *search)
         return false;
     for (int walks = 0; idle < games && search->work < work_max; walks++) {
         /* Every game is walked once if work allows, since it may show that the games share no table. */
-        if (walks >= games && (!is_open(search) || (slow >= SLOW_WALKS && search->work > cheap_until)))
+        if (walks >= games && (!is_undecided(search) || (slow >= SLOW_WALKS && search->work > cheap_until)))
             break;
         bool is_full = false;
         enum progress progress = prove_by(search, walks % games, work_max, starts, &is_full);
@@ -89,6 +91,6 @@ bool loong_prove(struct search *search)
         slow = progress == REAL ? 0 : slow + 1;
         was_full = is_full || (was_full && !progress);
     }
-    search->answer->is_thorough = !is_open(search) || (idle == games && !was_full);
+    search->answer->is_thorough = !is_undecided(search) || (idle == games && !was_full);
     return true;
 }

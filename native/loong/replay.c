@@ -135,7 +135,7 @@ static void read_split(struct reader *reader)
         refuse(reader->message, "an event names an unknown team");
     direction(reader, data_at(reader->message, reader->event, 10));
     read_body(reader, loong_dragon(&reader->field, parent, true), 0);
-    read_body(reader, loong_hatch(&reader->field, child), 1);
+    read_body(reader, loong_add_dragon(&reader->field, child), 1);
 }
 
 static void read_death(struct reader *reader)
@@ -208,7 +208,7 @@ void loong_read_events(struct loong_replay *replay, struct loong_board board, co
     size_t place_room = 0;
     loong_make_room(message, &field->places, &place_room, board.width * board.height, sizeof(struct place));
     for (int id = 0; id < dragon_count; id++, bodies += 1 + bodies[0]) {
-        struct dragon *dragon = loong_hatch(field, id);
+        struct dragon *dragon = loong_add_dragon(field, id);
         for (int index = bodies[0]; dragon && index; index--)
             loong_add_head(field, dragon, bodies[index]);
     }

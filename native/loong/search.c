@@ -5,7 +5,7 @@
 
 #include "loong/search.h"
 
-#define WORK_BETWEEN_LOOKS 200000
+#define WORK_BETWEEN_CHECKS 200000
 
 struct block {
     struct block *before, *after;
@@ -15,7 +15,7 @@ void *loong_allocate(struct search *search, size_t count, size_t size)
 {
     struct block *block = calloc(1, sizeof *block + count * size);
     if (!block)
-        longjmp(search->escape, LOONG_NO_MEMORY);
+        longjmp(search->abort_point, LOONG_NO_MEMORY);
     if ((block->after = search->blocks))
         block->after->before = block;
     search->blocks = block;
@@ -52,11 +52,11 @@ static double now(void)
     return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
 }
 
-void loong_look_at_clock(struct search *search)
+void loong_check_deadline(struct search *search)
 {
-    search->next_look = search->work + WORK_BETWEEN_LOOKS;
+    search->next_check = search->work + WORK_BETWEEN_CHECKS;
     if (is_cancelled(search->question->cancel) || now() >= search->deadline)
-        longjmp(search->escape, LOONG_OUT_OF_TIME);
+        longjmp(search->abort_point, LOONG_OUT_OF_TIME);
 }
 
 void loong_extend_stream(struct search *search, struct stream *stream, size_t index)

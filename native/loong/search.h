@@ -1,7 +1,9 @@
 /* The search for one table that explains several games.
  *
- * Before round 0 the k-th enabled owner takes draw k, in every game. So a candidate for an owner is a pair of gaps
- * with a k, and a table is a path through (owner, k) that takes a draw at each owner that was seen, and at any others.
+ * A tile shares a timer with its mirror, and the first of the two is the timer's owner. An owner was seen if either
+ * tile spawned. Before round 0 the k-th enabled owner takes draw k, in every game. So a candidate for an owner is a
+ * pair of gaps with a k, and a table is a path through (owner, k) that takes a draw at each owner that was seen, and at
+ * any others.
  *
  * The files form layers, and each uses only those listed below it:
  *
@@ -19,7 +21,7 @@
 #pragma once
 #include <setjmp.h>
 
-#include "loong/sighting.h"
+#include "loong/observation.h"
 #include "loong/twister.h"
 
 struct candidate {
@@ -76,23 +78,23 @@ struct search {
     struct loong_answer *answer;
     int owner_count, last_seen;
     struct owner *owners; /* One more than the count: in the last row, a draw is the number of timers. */
-    struct sighting *sightings;
+    struct observation *observations;
     struct stream *streams;
     uint64_t *reciprocals;
 
     struct pair *pairs;
     size_t pair_count, pair_room, slot_count;
     uint32_t *pair_slots;
-    double novelty, members; /* The share of timers with a pair of their own, and how many timers there are. */
+    double unique_share, members; /* The share of timers with a pair of their own, and how many timers there are. */
     struct sizes sizes;
 
     struct walk *walk;
     double *scratch;
     size_t scratch_room;
     struct block *blocks;
-    int64_t work, next_look;
+    int64_t work, next_check;
     double deadline;
-    jmp_buf escape;
+    jmp_buf abort_point;
 };
 
 /* Makes an empty search, whose time limit runs from now. */
@@ -105,13 +107,14 @@ void loong_end_search(struct search *search);
 void *loong_allocate(struct search *search, size_t count, size_t size);
 void *loong_reserve(struct search *search, void *items, size_t *room, size_t count, size_t size);
 void loong_release(struct search *search, void *items);
-void loong_look_at_clock(struct search *search);
+void loong_check_deadline(struct search *search);
 void loong_extend_stream(struct search *search, struct stream *stream, size_t index);
 
-static inline void spend(struct search *search, int64_t work)
+/* Adds to the work done, and now and then checks the deadline. */
+static inline void count_work(struct search *search, int64_t work)
 {
-    if ((search->work += work) >= search->next_look)
-        loong_look_at_clock(search);
+    if ((search->work += work) >= search->next_check)
+        loong_check_deadline(search);
 }
 
 static inline uint64_t draw_at(struct search *search, int game, size_t index)
@@ -122,12 +125,12 @@ static inline uint64_t draw_at(struct search *search, int game, size_t index)
     return stream->draws[index];
 }
 
-static inline const struct sighting *sighting_at(const struct search *search, const struct owner *owner, int game)
+static inline const struct observation *observation_at(const struct search *search, const struct owner *owner, int game)
 {
-    return &search->sightings[(size_t)(owner - search->owners) * search->question->game_count + game];
+    return &search->observations[(size_t)(owner - search->owners) * search->question->game_count + game];
 }
 
-/* NULL outside the row. */
+/* The owner's node for a draw, or NULL outside its row. */
 static inline struct node *node_at(const struct owner *owner, int draw)
 {
     return draw < owner->first_draw || draw > owner->last_draw ? NULL : &owner->nodes[draw - owner->first_draw];

@@ -6,24 +6,24 @@
 
 #define SHORT_RUN 24
 
-static void sort_by_due(const struct entry *drafts, size_t count, struct entry *run)
+static void sort_by_due(const struct entry *pending, size_t count, struct entry *run)
 {
     if (count <= SHORT_RUN) {
         for (size_t index = 0; index < count; index++) {
             size_t place = index;
-            for (; place && run[place - 1].due > drafts[index].due; place--)
+            for (; place && run[place - 1].due > pending[index].due; place--)
                 run[place] = run[place - 1];
-            run[place] = drafts[index];
+            run[place] = pending[index];
         }
         return;
     }
     uint32_t starts[NEVER + 2] = {0};
     for (size_t index = 0; index < count; index++)
-        starts[drafts[index].due + 1]++;
+        starts[pending[index].due + 1]++;
     for (int due = 0; due < NEVER; due++)
         starts[due + 1] += starts[due];
     for (size_t index = 0; index < count; index++)
-        run[starts[drafts[index].due]++] = drafts[index];
+        run[starts[pending[index].due]++] = pending[index];
 }
 
 struct set loong_add_run(struct search *search, const struct owner *owner, size_t count)
@@ -33,7 +33,7 @@ struct set loong_add_run(struct search *search, const struct owner *owner, size_
     walk->entries = loong_reserve(search, walk->entries, &walk->entry_room, first + count, sizeof(struct entry));
     walk->entry_count += count;
     struct entry *run = &walk->entries[first];
-    sort_by_due(walk->drafts, count, run);
+    sort_by_due(walk->pending, count, run);
     double mass = 0;
     for (size_t index = count; index--;) {
         run[index].mass = mass += owner->candidates[run[index].candidate].share;
@@ -53,7 +53,7 @@ struct branch *loong_copy_branch(struct search *search, const struct branch *bra
         copy = loong_allocate(search, 1, walk->branch_bytes);
     memcpy(copy, branch, sizeof *branch + walk->set_count * sizeof(struct set));
     walk->branches = loong_reserve(search, walk->branches, &walk->branch_room, walk->branch_count + 1, sizeof copy);
-    spend(search, 4 + walk->set_count / 16);
+    count_work(search, 4 + walk->set_count / 16);
     return walk->branches[walk->branch_count++] = copy;
 }
 
@@ -63,15 +63,16 @@ static struct walk *new_walk(struct search *search)
     walk->set_of = loong_allocate(search, search->owner_count, sizeof(int));
     walk->calendar_words = search->owner_count / 64 + 1;
     walk->calendar = loong_allocate(search, LOONG_ROUNDS * walk->calendar_words, sizeof(uint64_t));
-    walk->opening = loong_allocate(search, 1, sizeof(struct branch) + search->owner_count * sizeof(struct set));
+    walk->initial = loong_allocate(search, 1, sizeof(struct branch) + search->owner_count * sizeof(struct set));
     return walk;
 }
 
-/* False if no candidate ever attempts in this game. */
+/* Makes the set of an owner's first attempts. False if no candidate ever attempts in this game. */
 static bool open_set(struct search *search, struct owner *owner, struct set *set)
 {
     struct walk *walk = search->walk;
-    walk->drafts = loong_reserve(search, walk->drafts, &walk->draft_room, owner->candidate_count, sizeof(struct entry));
+    walk->pending =
+        loong_reserve(search, walk->pending, &walk->pending_room, owner->candidate_count, sizeof(struct entry));
     float best = 0;
     for (int index = 0; index < owner->candidate_count; index++)
         best = owner->candidates[index].share > best ? owner->candidates[index].share : best;
@@ -85,11 +86,11 @@ static bool open_set(struct search *search, struct owner *owner, struct set *set
         if (candidate->width)
             due = candidate->lo + draw_at(search, walk->game, candidate->draw) % candidate->width - 1;
         attempts |= due < walk->rounds;
-        walk->drafts[count++] = (struct entry){.candidate = index, .due = due < walk->rounds ? due : NEVER};
+        walk->pending[count++] = (struct entry){.candidate = index, .due = due < walk->rounds ? due : NEVER};
     }
     for (int index = 0; index < owner->candidate_count; index++)
         owner->candidates[index].support = !attempts;
-    spend(search, 8 * owner->candidate_count);
+    count_work(search, 8 * owner->candidate_count);
     if (attempts)
         *set = loong_add_run(search, owner, count);
     return attempts;
@@ -105,11 +106,11 @@ void loong_begin_walks(struct search *search, int game, struct walk_rules rules)
     memset(walk->calendar, 0, LOONG_ROUNDS * walk->calendar_words * sizeof(uint64_t));
     for (int index = 0; index < search->owner_count; index++) {
         struct owner *owner = &search->owners[index];
-        struct set *set = &walk->opening->sets[walk->set_count];
+        struct set *set = &walk->initial->sets[walk->set_count];
         walk->set_of[index] = NO_SET;
         if (rules.is_a_proof && !owner->seen_in && loong_may_take_a_draw(owner)) {
-            walk->set_of[index] = WILD;
-            const struct loong_rounds *hidden = &sighting_at(search, owner, game)->possible;
+            walk->set_of[index] = UNCONSTRAINED;
+            const struct loong_rounds *hidden = &observation_at(search, owner, game)->possible;
             for (int round = next_round(hidden, 0); round != NEVER; round = next_round(hidden, round + 1))
                 mark_due(walk, round, index);
         } else if (open_set(search, owner, set)) {
@@ -132,7 +133,7 @@ void loong_begin_walks(struct search *search, int game, struct walk_rules rules)
 
 void loong_add_start(struct search *search, int timers, double weight)
 {
-    struct branch *branch = loong_copy_branch(search, search->walk->opening);
+    struct branch *branch = loong_copy_branch(search, search->walk->initial);
     branch->timers = branch->position = timers;
     branch->weight = weight;
 }

@@ -41,14 +41,14 @@ struct walk {
     uint64_t *calendar; /* For each round, the owners that may be due in some branch. */
     int calendar_words;
 
-    struct entry *entries, *drafts;
-    size_t entry_count, entry_room, draft_room;
+    struct entry *entries, *pending;
+    size_t entry_count, entry_room, pending_room;
 
-    struct branch *opening, *spares, **branches;
+    struct branch *initial, *spares, **branches;
     size_t branch_count, branch_room, branch_bytes;
 };
 
-enum { NO_SET = -1, WILD = -2 };
+enum { NO_SET = -1, UNCONSTRAINED = -2 };
 
 static inline void mark_due(struct walk *walk, int round, int owner)
 {
@@ -56,7 +56,7 @@ static inline void mark_due(struct walk *walk, int round, int owner)
         walk->calendar[round * walk->calendar_words + owner / 64] |= 1ull << owner % 64;
 }
 
-/* Sorts the first `count` drafts into a new run. */
+/* Sorts the first `count` pending entries into a new run. */
 struct set loong_add_run(struct search *search, const struct owner *owner, size_t count);
 
 struct branch *loong_copy_branch(struct search *search, const struct branch *branch);

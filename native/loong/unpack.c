@@ -78,7 +78,7 @@ static const char *unpack(struct message *message, struct input input)
     if (count > total || input.next != input.end)
         return "it is malformed: there is data after its end";
     message->segment_count = segment_count;
-    message->allowance = total * VISITS_PER_WORD;
+    message->visits_left = total * VISITS_PER_WORD;
     return NULL;
 }
 

@@ -30,7 +30,7 @@ static bool is_mostly_hidden(const struct search *search, const struct owner *ow
 {
     int hidden = 0, rounds = 0;
     for (int game = 0; game < search->question->game_count; game++) {
-        hidden += count_rounds(&sighting_at(search, owner, game)->possible, 0, NEVER);
+        hidden += count_rounds(&observation_at(search, owner, game)->possible, 0, NEVER);
         rounds += search->question->games[game].rounds;
     }
     return 2 * hidden > rounds;
@@ -43,8 +43,8 @@ struct offers {
 
 static bool offer(struct search *search, struct offers *offers, const struct owner *owner, int draw, int lo, int width)
 {
-    spend(search, 8);
-    if (!loong_starts_well(search, owner, draw, lo, width))
+    count_work(search, 8);
+    if (!loong_allows_pair(search, owner, draw, lo, width))
         return false;
     uint32_t id = loong_pair_id(search, lo, width);
     offers->candidates =
@@ -59,12 +59,12 @@ static bool offer(struct search *search, struct offers *offers, const struct own
 static void offer_hidden_firsts(struct search *search, struct offers *offers, const struct owner *owner, int draw,
                                 int game)
 {
-    struct loong_rounds wanted = sighting_at(search, owner, game)->possible;
+    struct loong_rounds wanted = observation_at(search, owner, game)->possible;
     uint8_t samples[LOONG_ROUNDS] = {0};
     uint64_t drawn = draw_at(search, game, draw);
     for (int width = search->question->max_gap; width && next_round(&wanted, 0) != NEVER; width--) {
         int offset = drawn % width;
-        spend(search, 4);
+        count_work(search, 4);
         for (int round = next_round(&wanted, offset); round != NEVER; round = next_round(&wanted, round + 1))
             if (offer(search, offers, owner, draw, round + 1 - offset, width) && ++samples[round] == SAMPLES_A_ROUND)
                 flip_round(&wanted, round);
@@ -108,7 +108,7 @@ void loong_list_unseen(struct search *search, int fast_gap_max, bool with_slow_p
         owner->candidates = loong_allocate(search, offers.count, sizeof(struct candidate));
         memcpy(owner->candidates, offers.candidates, offers.count * sizeof(struct candidate));
         owner->candidate_count = offers.count > 1 ? offers.count : 0;
-        owner->dormant = (1 - owner->off) * 0.2 * search->novelty;
+        owner->dormant = (1 - owner->off) * 0.2 * search->unique_share;
     }
     loong_release(search, offers.candidates);
 }

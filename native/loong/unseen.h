@@ -1,5 +1,5 @@
-/* Candidates for owners that never spawned. Any of millions of pairs could be theirs, so they are offered only those
- * that may be needed to explain a draw that no seen timer took. */
+/* Lists candidates for the owners that never spawned. Any of millions of pairs could be theirs, so they are offered
+ * only those that may be needed to explain a draw that no seen timer took. */
 #pragma once
 #include "loong/search.h"
 

@@ -5,25 +5,26 @@
 #define ENTRIES_MAX 8000000
 
 /* One owner in one round. */
-struct moment {
+struct owner_round {
     const struct owner *owner;
-    const struct sighting *sighting;
+    const struct observation *observation;
     int index, round, spawn;
 };
 
 /* The round of the next attempt, or -1 if the game rules that out. */
-static int due_after(struct search *search, const struct moment *at, const struct candidate *candidate, int position)
+static int due_after(struct search *search, const struct owner_round *at, const struct candidate *candidate,
+                     int position)
 {
     const struct walk *walk = search->walk;
     int due = at->round + candidate->lo;
     if (candidate->width > 1)
         due += draw_at(search, walk->game, position) % candidate->width;
-    return !allows(at->sighting, walk->rounds, at->spawn, due) ? -1 : due < walk->rounds ? due : NEVER;
+    return !allows(at->observation, walk->rounds, at->spawn, due) ? -1 : due < walk->rounds ? due : NEVER;
 }
 
-/* Puts those of the `count` due entries that survive this draw into the drafts. Gives how many they are. */
-static size_t draft(struct search *search, const struct moment *at, uint32_t first, size_t count, int position,
-                    double *mass)
+/* Puts those of the `count` due entries that survive this draw into `pending`. Gives how many they are. */
+static size_t collect_survivors(struct search *search, const struct owner_round *at, uint32_t first, size_t count,
+                                int position, double *mass)
 {
     struct walk *walk = search->walk;
     size_t kept = 0;
@@ -32,22 +33,23 @@ static size_t draft(struct search *search, const struct moment *at, uint32_t fir
         uint32_t which = walk->entries[first + index].candidate;
         int due = due_after(search, at, &at->owner->candidates[which], position);
         if (due >= 0) {
-            walk->drafts[kept++] = (struct entry){.candidate = which, .due = due};
+            walk->pending[kept++] = (struct entry){.candidate = which, .due = due};
             *mass += at->owner->candidates[which].share;
         }
     }
-    spend(search, 4 * count);
+    count_work(search, 4 * count);
     return kept;
 }
 
-static void set_due(struct walk *walk, struct branch *branch, const struct moment *at, struct set set)
+static void set_due(struct walk *walk, struct branch *branch, const struct owner_round *at, struct set set)
 {
     branch->sets[walk->set_of[at->index]] = set;
     mark_due(walk, set.due, at->index);
 }
 
-/* The branch itself goes on as the last of its outcomes, and copies take the others. False if it has none. */
-static bool step(struct search *search, struct branch *branch, const struct moment *at)
+/* Takes a branch through one owner's attempt. It goes on as the last of its outcomes, and copies take the others. False
+ * if it has none. */
+static bool step(struct search *search, struct branch *branch, const struct owner_round *at)
 {
     struct walk *walk = search->walk;
     struct set set = branch->sets[walk->set_of[at->index]];
@@ -61,7 +63,7 @@ static bool step(struct search *search, struct branch *branch, const struct mome
 
     for (int skipped = ignores_draw ? 0 : branch->slack; skipped >= 0; skipped--) {
         double mass;
-        size_t kept = draft(search, at, set.first, count, branch->position + skipped, &mass);
+        size_t kept = collect_survivors(search, at, set.first, count, branch->position + skipped, &mass);
         if (!kept || mass < walk->rules.cutoff * rest.mass)
             continue;
         struct branch *attempted = may_wait || skipped ? loong_copy_branch(search, branch) : branch;
@@ -69,7 +71,7 @@ static bool step(struct search *search, struct branch *branch, const struct mome
         attempted->slack = ignores_draw ? branch->slack : 0;
         attempted->weight *= mass / first.mass;
         set_due(walk, attempted, at,
-                first.is_last ? (struct set){set.first, walk->drafts->due} : loong_add_run(search, at->owner, kept));
+                first.is_last ? (struct set){set.first, walk->pending->due} : loong_add_run(search, at->owner, kept));
         if (attempted == branch)
             return true;
     }
@@ -90,7 +92,7 @@ static void prune(struct search *search)
 {
     struct walk *walk = search->walk;
     if (walk->branch_count > (size_t)walk->rules.width) {
-        spend(search, 32 * walk->branch_count);
+        count_work(search, 32 * walk->branch_count);
         qsort(walk->branches, walk->branch_count, sizeof *walk->branches, heavier_first);
         while (walk->branch_count > (size_t)walk->rules.width * 3 / 4)
             drop_branch(walk, walk->branches[--walk->branch_count]);
@@ -110,16 +112,16 @@ static void visit(struct search *search, int index, int round)
 {
     struct walk *walk = search->walk;
     int place = walk->set_of[index];
-    spend(search, walk->branch_count);
-    if (place == WILD) {
+    count_work(search, walk->branch_count);
+    if (place == UNCONSTRAINED) {
         for (size_t each = 0; each < walk->branch_count; each++)
             walk->branches[each]->slack +=
                 index < search->last_seen || walk->branches[each]->timers > walk->fewest_timers;
         return;
     }
-    struct moment at = {.owner = &search->owners[index], .index = index, .round = round};
-    at.sighting = sighting_at(search, at.owner, walk->game);
-    at.spawn = next_round(&at.sighting->spawned, round + 1);
+    struct owner_round at = {.owner = &search->owners[index], .index = index, .round = round};
+    at.observation = observation_at(search, at.owner, walk->game);
+    at.spawn = next_round(&at.observation->spawned, round + 1);
     /* From the end, so that neither new branches nor those that fill a gap are stepped again. */
     for (size_t each = walk->branch_count; each--;) {
         struct branch *branch = walk->branches[each];

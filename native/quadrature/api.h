@@ -59,7 +59,7 @@ int quadrature_value(struct quadrature_game game, int depth, int ceiling);
 /* The kernel's version of Landlock, or 0 if this machine cannot contain a bot. */
 int quadrature_landlock_version(void);
 
-/* Confines the calling process for good, using no more than that version offers. Lists end with NULL. Gives an errno. */
+/* Confines the calling process for good, with only what that version offers. Lists end with NULL. Gives an errno. */
 int quadrature_contain(char **readable, char **writable, int landlock_version);
 
 /* Makes the caller the parent of its orphaned descendants. */

@@ -1,3 +1,4 @@
+/* Counts the positions at a given depth, to check the move generator. */
 #include "rules.h"
 
 /* A skip is a ply, and a finished game has no continuation. */

@@ -1,3 +1,4 @@
+/* The rules: legal moves, conversions and the end of a game. */
 #pragma once
 #include "api.h"
 

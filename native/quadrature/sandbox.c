@@ -1,4 +1,5 @@
-/* Landlock and seccomp need no privilege and no namespace, so they also work in a restricted container. */
+/* Confines a hosted bot with Landlock and seccomp. They need no privilege and no namespace, so they also work in a
+ * restricted container. */
 #define _GNU_SOURCE
 #include "api.h"
 #include "syscalls.h"

@@ -1,4 +1,4 @@
-/* The ways out of a sandbox that Landlock leaves open. */
+/* A seccomp filter that closes the ways out of a sandbox that Landlock leaves open. */
 #define _GNU_SOURCE
 #include "syscalls.h"
 
@@ -37,7 +37,7 @@ static const int refused[] = {
     SYS_shmget, SYS_shmat, SYS_shmctl, SYS_semget, SYS_semop, SYS_semtimedop,    /* What outlives a process. */
     SYS_semctl, SYS_msgget, SYS_msgsnd, SYS_msgrcv, SYS_msgctl, SYS_mq_open, SYS_mq_unlink,
     SYS_add_key, SYS_request_key, SYS_keyctl,
-    SYS_inotify_add_watch, SYS_fanotify_init, SYS_truncate,                      /* Files, by the back door. */
+    SYS_inotify_add_watch, SYS_fanotify_init, SYS_truncate,                      /* Files, without opening them. */
     SYS_sendmsg, SYS_sendmmsg,                     /* A file on its way through a socket is in no process's list. */
     SYS_unshare, SYS_setns, SYS_bpf, SYS_userfaultfd, SYS_syslog,
 };

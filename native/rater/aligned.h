@@ -112,7 +112,8 @@ static cell_set earlier_cells(const struct aligned_search *search, int later)
     return able.twice & (fresh | near_changes.twice) & search->board->empty & (only_cell(later) - 1);
 }
 
-/* The third cell is itself an excluder, is seen by one of the pair, and sees two of their common excluders. */
+/* The cells that could complete a triplet. Each is itself an excluder, is seen by one of the pair, and sees two of
+ * their common excluders. */
 static cell_set third_cells(const struct aligned_search *search, int earlier, int later, cell_set common)
 {
     struct coverage able = {0};
@@ -141,24 +142,24 @@ static inline bool try_triplet(const struct board *board, int earlier, int later
                          common & geometry.peers[third], step);
 }
 
-/* Third cells go in the peer order of the earlier cell, and then of the later. */
+/* Tries each third cell with a pair, in the peer order of the earlier cell, and then of the later. */
 static bool try_triplets(const struct aligned_search *search, int earlier, int later, cell_set common,
                          struct step *step)
 {
-    cell_set thirds = third_cells(search, earlier, later, common), winners = 0;
+    cell_set thirds = third_cells(search, earlier, later, common), productive = 0;
     if (thirds && search->prunes)
         thirds &= ~repeated_thirds(search, earlier, later) & ~repeated_thirds(search, later, earlier);
     FOR_EACH_CELL(third, thirds)
-        winners |= only_if(try_triplet(search->board, earlier, later, third, common, step), only_cell(third));
-    for (int i = 0; winners && i < 2 * PEERS; i++) {
+        productive |= only_if(try_triplet(search->board, earlier, later, third, common, step), only_cell(third));
+    for (int i = 0; productive && i < 2 * PEERS; i++) {
         int third = geometry.peer_list[i < PEERS ? earlier : later][i % PEERS];
-        if (has_cell(winners, third))
+        if (has_cell(productive, third))
             return try_triplet(search->board, earlier, later, third, common, step);
     }
     return false;
 }
 
-/* With no `memory`, every alignment is tried. */
+/* Finds the first exclusion with `size` base cells. With no `memory`, every alignment is tried. */
 static bool find_aligned_exclusion(const struct board *board, int size, struct aligned_memory *memory,
                                    struct step *step)
 {

@@ -99,7 +99,7 @@ static void place(struct board *board, int cell, int digit)
     board->placed[digit]++;
 }
 
-/* False if two clues clash. */
+/* Sets up the board from a puzzle. False if two clues clash. */
 static bool load_board(struct board *board, const char *puzzle)
 {
     cell_set seen[9] = {0};
@@ -121,6 +121,7 @@ static bool load_board(struct board *board, const char *puzzle)
     return true;
 }
 
+/* The cells with from two up to so many candidates. */
 static cell_set cells_with_at_most(const struct board *board, int candidates)
 {
     cell_set more_than[4] = {0};
@@ -132,6 +133,5 @@ static cell_set cells_with_at_most(const struct board *board, int candidates)
     return more_than[1] & ~more_than[candidates];
 }
 
-/* Both leave out cells with a single candidate. */
 static inline cell_set bivalue_cells(const struct board *board) { return cells_with_at_most(board, 2); }
 static inline cell_set bivalue_and_trivalue_cells(const struct board *board) { return cells_with_at_most(board, 3); }

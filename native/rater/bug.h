@@ -10,24 +10,24 @@ struct grave {
     cell_set extra_places[9];
 };
 
-static bool find_extras_in_unit(const struct board *board, int unit, cell_set crowded, struct grave *grave)
+static bool find_extras_in_unit(const struct board *board, int unit, cell_set polyvalue, struct grave *grave)
 {
     for (int digit = 0; digit < 9; digit++) {
         int count = bit_count(positions_of(&board->views, unit, digit));
         if (count == 0 || count == 2)
             continue;
-        cell_set suspects = board->places[digit] & geometry.unit_cells[unit] & crowded;
-        if (!suspects)
+        cell_set possible_extras = board->places[digit] & geometry.unit_cells[unit] & polyvalue;
+        if (!possible_extras)
             return false;
-        if (cell_count(suspects) > 1)
+        if (cell_count(possible_extras) > 1)
             continue;
-        int cell = first_cell(suspects);
+        int cell = first_cell(possible_extras);
         if (!grave->cells)
             grave->first = cell;
-        grave->cells |= suspects;
+        grave->cells |= possible_extras;
         grave->all_extras |= bit(digit);
         grave->extras[cell] |= bit(digit);
-        grave->extra_places[digit] |= suspects;
+        grave->extra_places[digit] |= possible_extras;
     }
     return true;
 }
@@ -50,11 +50,11 @@ static bool is_grave_without_extras(const struct board *board, const struct grav
 static bool find_grave(const struct board *board, struct grave *grave)
 {
     static const int first_units[] = {FIRST_BOX, FIRST_ROW, FIRST_COLUMN};
-    cell_set crowded = board->empty & ~bivalue_cells(board);
+    cell_set polyvalue = board->empty & ~bivalue_cells(board);
     *grave = (struct grave){0};
     for (int kind = BOX; kind <= COLUMN; kind++)
         for (int unit = first_units[kind]; unit < first_units[kind] + 9; unit++)
-            if (!find_extras_in_unit(board, unit, crowded, grave))
+            if (!find_extras_in_unit(board, unit, polyvalue, grave))
                 return false;
     return grave->cells && is_grave_without_extras(board, grave);
 }

@@ -7,7 +7,7 @@
 enum { CACHE_SLOT_BITS = 14, CACHE_CAP_BYTES = 64 << 20 };
 
 /* What an inner search found, best first. */
-struct findings {
+struct inner_result {
     candidate_set grid;
     enum rater_family family;
     bool overlooked;
@@ -16,7 +16,7 @@ struct findings {
 };
 
 struct cache {
-    _Atomic(const struct findings *) slots[1 << CACHE_SLOT_BITS];
+    _Atomic(const struct inner_result *) slots[1 << CACHE_SLOT_BITS];
     _Alignas(64) atomic_size_t bytes;
 };
 
@@ -28,22 +28,23 @@ static inline unsigned cache_slot(enum rater_family family, const candidate_set 
     return hash >> (64 - CACHE_SLOT_BITS);
 }
 
-static inline const struct findings *recall(const struct worker *worker, enum rater_family family,
-                                            const candidate_set *grid)
+static inline const struct inner_result *look_up_in_cache(const struct worker *worker, enum rater_family family,
+                                                          const candidate_set *grid)
 {
-    const struct findings *kept = worker->cache ? worker->cache->slots[cache_slot(family, grid)] : NULL;
+    const struct inner_result *kept = worker->cache ? worker->cache->slots[cache_slot(family, grid)] : NULL;
     return kept && kept->family == family && same_set(kept->grid, *grid) ? kept : NULL;
 }
 
-/* Patterns depend on which cells are filled, which the key does not tell, so no family that uses them is kept. */
-static void remember(struct worker *worker, const struct findings *findings)
+/* Keeps a copy of the result if there is room. Patterns depend on which cells are filled, which the key does not tell,
+ * so no family that uses them is kept. */
+static void store_in_cache(struct worker *worker, const struct inner_result *result)
 {
-    size_t chain_bytes = findings->count * sizeof *findings->chains, bytes = sizeof *findings + chain_bytes;
-    if (!worker->cache || findings->family >= RATER_LEVEL_1 || worker->cache->bytes + bytes > CACHE_CAP_BYTES)
+    size_t chain_bytes = result->count * sizeof *result->chains, bytes = sizeof *result + chain_bytes;
+    if (!worker->cache || result->family >= RATER_LEVEL_1 || worker->cache->bytes + bytes > CACHE_CAP_BYTES)
         return;
     worker->cache->bytes += bytes;
-    struct findings *kept = allocate_lasting(worker, bytes);
-    *kept = *findings;
-    kept->chains = memcpy(kept + 1, findings->chains, chain_bytes);
+    struct inner_result *kept = allocate_for_rating(worker, bytes);
+    *kept = *result;
+    kept->chains = memcpy(kept + 1, result->chains, chain_bytes);
     atomic_store_explicit(&worker->cache->slots[cache_slot(kept->family, &kept->grid)], kept, memory_order_release);
 }

@@ -1,4 +1,4 @@
-/* Sets of candidates, by the numbers that the web gives them. */
+/* Sets of candidates, by the numbers that the candidate graph gives them. */
 #pragma once
 #include "geometry.h"
 #include "vectors.h"

@@ -3,13 +3,13 @@
 #include <limits.h>
 
 #include "api.h"
-#include "web.h"
+#include "candidate_graph.h"
 
 /* That a candidate is on (true) or off (false). */
 typedef uint16_t statement;
 
-static inline statement state(int candidate, bool on) { return candidate << 1 | on; }
-static inline int subject(statement claim) { return claim >> 1; }
+static inline statement statement_of(int candidate, bool on) { return candidate << 1 | on; }
+static inline int candidate_of(statement claim) { return claim >> 1; }
 static inline bool is_on(statement claim) { return claim & 1; }
 static inline statement opposite(statement claim) { return claim ^ 1; }
 
@@ -53,7 +53,7 @@ static inline void rank_chain(struct chain *chain, int complexity, unsigned sequ
     chain->complexity = complexity;
     chain->rating = base_rating(chain->family, chain->form) + length_rating(complexity);
     chain->rank =
-        (uint64_t)complexity << 32 | kinds[chain->form] << 28 | subject(chain->root) << 19 | turn << 16 | sequence;
+        (uint64_t)complexity << 32 | kinds[chain->form] << 28 | candidate_of(chain->root) << 19 | turn << 16 | sequence;
 }
 
 static inline bool ranks_before(const struct chain *a, const struct chain *b)
@@ -70,12 +70,12 @@ struct ranking {
     struct chain chains[2 * MAX_CANDIDATES];
 };
 
-static inline void clear_ranking(struct ranking *ranking, const struct web *web, bool only_best)
+static inline void clear_ranking(struct ranking *ranking, const struct candidate_graph *graph, bool only_best)
 {
     ranking->only_best = only_best;
     ranking->overlooked = false;
     ranking->count = 0;
-    memset(ranking->entry_of, 0, (only_best ? 1 : 2 * web->count) * sizeof *ranking->entry_of);
+    memset(ranking->entry_of, 0, (only_best ? 1 : 2 * graph->count) * sizeof *ranking->entry_of);
 }
 
 static inline const struct chain *best_with_effect(const struct ranking *ranking, statement effect)
@@ -105,16 +105,18 @@ static inline bool could_rank(const struct ranking *ranking, enum rater_form for
 {
     if (!ranking->only_best || !ranking->count)
         return true;
-    struct chain chain = {.family = RATER_STATIC, .form = form, .root = state(start, true)};
+    struct chain chain = {.family = RATER_STATIC, .form = form, .root = statement_of(start, true)};
     rank_chain(&chain, complexity, 0);
     return ranks_before(&chain, &ranking->chains[0]);
 }
 
-/* Turning on one candidate of a cell with two has the same effect as turning off the other. */
-static inline statement effect_of(const struct web *web, const struct tallies *tallies, statement conclusion)
+/* The statement under which a conclusion is ranked. Turning on one candidate of a cell with two has the same effect as
+ * turning off the other. */
+static inline statement effect_of(const struct candidate_graph *graph, const struct tallies *tallies,
+                                  statement conclusion)
 {
-    tally cell = tallies->of[web->candidates[subject(conclusion)].cell];
-    return is_on(conclusion) && tally_count(cell) == 2 ? state(tally_sum(cell) - subject(conclusion), false)
+    tally cell = tallies->of[graph->candidates[candidate_of(conclusion)].cell];
+    return is_on(conclusion) && tally_count(cell) == 2 ? statement_of(tally_sum(cell) - candidate_of(conclusion), false)
                                                        : conclusion;
 }
 

@@ -3,11 +3,11 @@
 #include "api.h"
 #include "arena.h"
 
-/* A search, a search inside one of its runs, and one inside that, which only level 5 has. */
+/* Searches nest three deep: the outermost, one inside one of its runs, and one inside that, which only level 5 has. */
 enum { MAX_DEPTH = 3, MAX_THREADS = 16 };
 
 struct thread_memory {
-    struct arena lasting;           /* Until the next rating. */
+    struct arena per_rating;        /* Until the next rating. */
     struct arena search[MAX_DEPTH]; /* Until the next search at that depth. */
     _Atomic size_t *total;          /* The bytes held by the whole rater. */
 };

@@ -2,15 +2,15 @@
 #pragma once
 #include "nesting.h"
 
-static inline struct rater_statement publish_statement(const struct web *web, statement claim)
+static inline struct rater_statement publish_statement(const struct candidate_graph *graph, statement claim)
 {
-    const struct candidate *candidate = &web->candidates[subject(claim)];
+    const struct candidate *candidate = &graph->candidates[candidate_of(claim)];
     return (struct rater_statement){candidate->cell, candidate->digit + 1, is_on(claim)};
 }
 
 static struct rater_step *publish_step(struct worker *worker, const struct step *step)
 {
-    struct rater_step *published = allocate_lasting(worker, sizeof *published);
+    struct rater_step *published = allocate_for_rating(worker, sizeof *published);
     *published = (struct rater_step){
         .technique = step->technique,
         .rating = tenths(step->rating),
@@ -35,33 +35,34 @@ static struct rater_step *publish_step(struct worker *worker, const struct step 
     return published;
 }
 
-static void describe_chain(const struct web *web, const struct chain *chain, const struct stall *at, struct step *step)
+static void describe_chain(const struct candidate_graph *graph, const struct chain *chain,
+                           const struct tallied_grid *at, struct step *step)
 {
     *step = new_step(RATER_CHAIN, chain->rating, 0, 0);
     uint16_t victims[MAX_CANDIDATES + 1];
-    for (int i = list_victims(web, chain, at, victims) - 1; i >= 0; i--)
-        step->removed[web->candidates[victims[i]].digit] |= only_cell(web->candidates[victims[i]].cell);
-    const struct candidate *target = &web->candidates[subject(chain->conclusion)];
+    for (int i = list_victims(graph, chain, at, victims) - 1; i >= 0; i--)
+        step->removed[graph->candidates[victims[i]].digit] |= only_cell(graph->candidates[victims[i]].cell);
+    const struct candidate *target = &graph->candidates[candidate_of(chain->conclusion)];
     if (is_on(chain->conclusion))
         set_placement(step, target->cell, target->digit);
     if (chain->form == RATER_UNIT)
-        step->unit = constraint_unit(hint_constraint(web, chain));
+        step->unit = constraint_unit(hint_constraint(graph, chain));
 }
 
 static const struct rater_chain *publish_chain(struct worker *worker, const struct chain *chain, int depth,
-                                               const struct stall *at);
+                                               const struct tallied_grid *at);
 
 static const struct rater_step *publish_reason(struct worker *worker, const struct run *run, int victim)
 {
-    const struct web *web = worker->web;
+    const struct candidate_graph *graph = worker->graph;
     const struct reason *reason = run->reasons[victim];
     struct step step;
     if (!reason->stall) {
         describe_pattern(&step, worker->board, &reason->pattern);
-        step.removed[web->candidates[victim].digit] = only_cell(web->candidates[victim].cell);
+        step.removed[graph->candidates[victim].digit] = only_cell(graph->candidates[victim].cell);
         return publish_step(worker, &step);
     }
-    describe_chain(web, &reason->chain, reason->stall, &step);
+    describe_chain(graph, &reason->chain, reason->stall, &step);
     struct rater_step *published = publish_step(worker, &step);
     published->chain = publish_chain(worker, &reason->chain, run->search->depth + 1, reason->stall);
     return published;
@@ -72,19 +73,20 @@ static struct rater_implication publish_implication(struct worker *worker, state
 {
     struct rater_statement *published = allocate_cleared(worker, count * sizeof *published);
     for (int i = 0; i < count; i++)
-        published[i] = publish_statement(worker->web, parents[i]);
-    return (struct rater_implication){publish_statement(worker->web, claim), count, published, NULL};
+        published[i] = publish_statement(worker->graph, parents[i]);
+    return (struct rater_implication){publish_statement(worker->graph, claim), count, published, NULL};
 }
 
-/* A cycle is shown as the path from its root to the statement that yields the root again. */
-static void publish_static_branch(struct worker *worker, const struct chain *chain, const struct stall *at,
+/* Publishes a static hint's one branch. A cycle is shown as the path from its root to the statement that yields the
+ * root again. */
+static void publish_static_branch(struct worker *worker, const struct chain *chain, const struct tallied_grid *at,
                                   struct rater_chain *published)
 {
     struct listing listing;
-    list_static_chain(&(struct static_grid){worker->web, &at->grid, &at->tallies}, chain, &listing);
+    list_static_chain(&(struct static_grid){worker->graph, &at->grid, &at->tallies}, chain, &listing);
     int length = listing.branch_ends[0] + is_cycle(chain);
     listing.entries[length - 1].claim = chain->root;
-    struct rater_implication *implications = allocate_lasting(worker, length * sizeof *implications);
+    struct rater_implication *implications = allocate_for_rating(worker, length * sizeof *implications);
     for (int i = 0; i < length; i++)
         implications[i] =
             publish_implication(worker, listing.entries[i].claim, &listing.entries[i + 1].claim, i < length - 1);
@@ -97,21 +99,21 @@ static void publish_forcing_branch(struct worker *worker, struct branch branch, 
     struct listing listing;
     listing.branch_count = listing.length = 0;
     list_branch(worker, branch, NONE, &listing);
-    struct rater_implication *implications = allocate_lasting(worker, listing.length * sizeof *implications);
+    struct rater_implication *implications = allocate_for_rating(worker, listing.length * sizeof *implications);
     for (int i = 0; i < listing.length; i++) {
         statement claim = listing.entries[i].claim, parents[MAX_CANDIDATES];
         implications[i] = publish_implication(worker, claim, parents, list_parents(worker, branch.run, claim, parents));
         if (fact_of(branch.run, claim) & FACT_REASONED)
-            implications[i].reason = publish_reason(worker, branch.run, subject(claim));
+            implications[i].reason = publish_reason(worker, branch.run, candidate_of(claim));
     }
     published->branches[published->branch_count++] = (struct rater_branch){listing.length, implications};
     published->flat_complexity += listing.length;
 }
 
 static const struct rater_chain *publish_chain(struct worker *worker, const struct chain *chain, int depth,
-                                               const struct stall *at)
+                                               const struct tallied_grid *at)
 {
-    struct rater_chain *published = allocate_lasting(worker, sizeof *published);
+    struct rater_chain *published = allocate_for_rating(worker, sizeof *published);
     *published = (struct rater_chain){.family = chain->family, .form = chain->form, .complexity = chain->complexity};
     if (chain->family == RATER_STATIC) {
         publish_static_branch(worker, chain, at, published);

@@ -4,8 +4,8 @@
 
 enum { MAX_INTERSECTIONS = 2 * 9 * 9 * 3 };
 
-/* The reference crosses boxes with columns, boxes with rows, columns with boxes and rows with boxes; within each it
- * goes by source, cover and digit. */
+/* The key that sorts intersections as the reference scans them. It crosses boxes with columns, boxes with rows, columns
+ * with boxes and rows with boxes; within each it goes by source, cover and digit. */
 static inline scan_key intersection_key(bool claiming, int lane, int line, int third)
 {
     bool by_row = lane >= ROW_FISH;
@@ -21,8 +21,8 @@ static inline short_vector occupied_thirds(short_vector positions)
     return (positions | positions >> 1 | positions >> 2) & 0111;
 }
 
-/* A third that is alone in its box but not in its line points, and one alone in its line but not in its box claims.
- * This relies on there being no hidden single. */
+/* Lists the intersections that have a victim. A third that is alone in its box but not in its line points, and one
+ * alone in its line but not in its box claims. This relies on there being no hidden single. */
 static int collect_intersections(const struct views *views, scan_key *found)
 {
     int count = 0;

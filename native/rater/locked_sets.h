@@ -137,7 +137,8 @@ static inline struct set_scan ordinary_scan(const struct board *board, const str
     return (struct set_scan){board, views, view, size, 2 * size + (view == HIDDEN_VIEW)};
 }
 
-/* Sets go by unit and then by subset. Fish go by direction, then by subset, and only then by digit. */
+/* Adds one lane's sets to `found`, in the reference's order. Sets go by unit and then by subset. Fish go by direction,
+ * then by subset, and only then by digit. */
 static int collect_locked_sets(const struct set_scan *scan, int lane, scan_key *found, int count)
 {
     const struct matrices *view = &scan->views->of[scan->view];
@@ -157,7 +158,7 @@ static int collect_locked_sets(const struct set_scan *scan, int lane, scan_key *
     return count;
 }
 
-/* Also visits some sets that have no victim. */
+/* Visits the sets of one view and size, some that have no victim among them. True if the visitor ended the scan. */
 static bool scan_locked_sets(struct set_scan scan, pattern_visitor *visit, void *context)
 {
     const struct matrices *view = &scan.views->of[scan.view];

@@ -3,7 +3,7 @@
 #include "aligned.h"
 #include "bug.h"
 #include "explain.h"
-#include "outlook.h"
+#include "early_exit.h"
 #include "sudoku/random.h"
 #include "sudoku/solver.h"
 #include "unique_loops.h"
@@ -13,13 +13,13 @@ enum { UNRATED = 200 };
 
 struct path {
     struct board board;
-    struct stall grid;  /* The board as the chains see it, */
-    bool grid_is_fresh; /* unless a step was taken since. */
-    struct web *web;
+    struct tallied_grid grid; /* The board as the chains see it, */
+    bool grid_is_fresh;       /* unless a step was taken since. */
+    struct candidate_graph *graph;
     struct aligned_memory aligned[2]; /* For pairs and for triplets. */
     struct chain chain;               /* The last one found. */
-    struct inquiry *inquiry;
-    struct outlook outlook;
+    struct chain_finder *finder;
+    struct early_exit early_exit;
     struct worker worker;
     const char *puzzle;
     bool is_checked;
@@ -32,7 +32,7 @@ struct path {
     _Alignas(64) atomic_int status; /* Apart from the rest, since every thread keeps reading it. */
 };
 
-/* In the reference's order of priority, which is not quite the order of their ratings. */
+/* The techniques in the reference's order of priority, which is not quite the order of their ratings. */
 static const struct technique {
     enum rater_technique kind;
     int variant;  /* A size or a family. */
@@ -70,14 +70,15 @@ static const struct technique {
     {RATER_CHAIN, RATER_LEVEL_5, 11.0},
 };
 
-/* Techniques up to the wings assume nothing, so a puzzle that they solve is valid and needs no other check. */
+/* Aborts the rating unless the puzzle has one solution. Techniques up to the wings assume nothing, so a puzzle that
+ * they solve is valid and needs no such check. */
 static void require_one_solution(struct path *path)
 {
     if (path->is_checked)
         return;
     int solutions = sudoku_solve(path->puzzle, 2, path->solution);
     if (solutions != 1)
-        give_up(&path->worker, solutions ? RATER_SEVERAL_SOLUTIONS : RATER_NO_SOLUTION);
+        abort_rating(&path->worker, solutions ? RATER_SEVERAL_SOLUTIONS : RATER_NO_SOLUTION);
     path->is_checked = true;
     FOR_EACH_CELL(cell, path->board.empty)
         toggle_in_views(&path->solved, cell, path->solution[cell] - '1');
@@ -87,25 +88,25 @@ static void refresh_grid(struct path *path)
 {
     if (path->grid_is_fresh)
         return;
-    if (path->web) {
-        update_web(path->web, &path->board);
+    if (path->graph) {
+        update_graph(path->graph, &path->board);
     } else {
-        path->worker.web = path->web = allocate_lasting(&path->worker, sizeof *path->web);
-        build_web(path->web, &path->board, path->solution);
+        path->worker.graph = path->graph = allocate_for_rating(&path->worker, sizeof *path->graph);
+        build_graph(path->graph, &path->board, path->solution);
     }
-    path->grid.grid = path->web->grid;
-    count_members(path->web, &path->grid.grid, &path->grid.tallies);
+    path->grid.grid = path->graph->grid;
+    count_members(path->graph, &path->grid.grid, &path->grid.tallies);
     path->grid_is_fresh = true;
 }
 
 static void prepare_for_nesting(struct worker *worker)
 {
     if (worker->options->shallow)
-        give_up(worker, RATER_TOO_DEEP);
+        abort_rating(worker, RATER_TOO_DEEP);
     if (worker->options->plain || worker->cache)
         return;
     worker->cache = allocate_cleared(worker, sizeof *worker->cache);
-    form_team(worker);
+    start_pool(worker);
 }
 
 static bool find_chain(struct path *path, enum rater_family family, struct step *step)
@@ -117,13 +118,13 @@ static bool find_chain(struct path *path, enum rater_family family, struct step 
     check_cancel(&path->worker);
     refresh_grid(path);
     if (family == RATER_STATIC)
-        path->inquiry = begin_inquiry(&path->worker, 0, &path->grid);
-    struct inquiry *inquiry = path->inquiry;
-    rank_chains(&path->worker, inquiry, family);
-    if (!inquiry->ranking.count)
+        path->finder = begin_finder(&path->worker, 0, &path->grid);
+    struct chain_finder *finder = path->finder;
+    rank_chains(&path->worker, finder, family);
+    if (!finder->ranking.count)
         return false;
-    path->chain = inquiry->ranking.chains[0];
-    describe_chain(path->web, &path->chain, &path->grid, step);
+    path->chain = finder->ranking.chains[0];
+    describe_chain(path->graph, &path->chain, &path->grid, step);
     return true;
 }
 
@@ -167,7 +168,7 @@ static bool try_technique(struct path *path, const struct technique *technique, 
 static _Noreturn void stop_early(struct path *path, enum rater_status why)
 {
     require_one_solution(path);
-    give_up(&path->worker, why);
+    abort_rating(&path->worker, why);
 }
 
 static inline bool passes(double rating, int max) { return max && tenths(rating) > max; }
@@ -190,29 +191,29 @@ static inline void check_ceilings(struct path *path, double rating)
 }
 
 /* The techniques that cannot have a step. Naked and hidden sets are complements, so one test serves both. */
-static unsigned hopeless_techniques(const struct path *path)
+static unsigned ruled_out_techniques(const struct path *path)
 {
     const struct matrices *views = path->board.views.of, *solved = path->solved.of;
-    unsigned hopeless = 0;
+    unsigned ruled_out = 0;
     if (!path->is_checked || path->worker.options->plain)
         return 0;
     if (!has_locked_set(&views[HIDDEN_VIEW], &solved[HIDDEN_VIEW], lane_count(HIDDEN_VIEW)))
-        hopeless |= bit(RATER_DIRECT_HIDDEN_SET) | bit(RATER_HIDDEN_SET) | bit(RATER_NAKED_SET);
+        ruled_out |= bit(RATER_DIRECT_HIDDEN_SET) | bit(RATER_HIDDEN_SET) | bit(RATER_NAKED_SET);
     if (!has_locked_set(&views[FISH_VIEW], &solved[FISH_VIEW], lane_count(FISH_VIEW)))
-        hopeless |= bit(RATER_FISH);
-    return hopeless;
+        ruled_out |= bit(RATER_FISH);
+    return ruled_out;
 }
 
 static void find_step(struct path *path, struct step *step)
 {
-    unsigned hopeless = hopeless_techniques(path);
+    unsigned ruled_out = ruled_out_techniques(path);
     for (size_t i = 0; i < sizeof techniques / sizeof *techniques; i++) {
         if (techniques[i].floor > path->er)
             check_ceilings(path, techniques[i].floor);
-        if (!(hopeless & bit(techniques[i].kind)) && try_technique(path, &techniques[i], step))
+        if (!(ruled_out & bit(techniques[i].kind)) && try_technique(path, &techniques[i], step))
             return;
     }
-    give_up(&path->worker, RATER_UNSOLVED);
+    abort_rating(&path->worker, RATER_UNSOLVED);
 }
 
 static void count_step(struct path *path, const struct step *step)
@@ -240,7 +241,7 @@ static void record_step(struct path *path, const struct step *step)
 }
 
 /* Whether the rest of the path can change nothing. */
-static bool is_settled(struct path *path)
+static bool is_rating_final(struct path *path)
 {
     const struct rater_options *options = path->worker.options;
     int ceiling = tenths(path->er);
@@ -251,17 +252,18 @@ static bool is_settled(struct path *path)
     if (ceiling < tenths(base_rating(RATER_STATIC, RATER_XY_CHAIN)) || !path->board.empty)
         return false;
     refresh_grid(path);
-    return stays_within(&path->worker, &path->outlook, ceiling, path->chain.family);
+    return stays_within(&path->worker, &path->early_exit, ceiling, path->chain.family);
 }
 
-/* Not inlined, since the compiler must be timid with the variables of a function that calls setjmp. */
+/* Takes steps until the grid is full or the rating is final. Not inlined, since the compiler optimizes a function that
+ * calls setjmp less. */
 static __attribute__((noinline)) void follow_path(struct path *path)
 {
     const struct rater_options *options = path->worker.options;
     bool skips_steps = !options->plain && !path->tail;
     check_cancel(&path->worker);
     if (!load_board(&path->board, path->puzzle))
-        give_up(&path->worker, RATER_NO_SOLUTION);
+        abort_rating(&path->worker, RATER_NO_SOLUTION);
     if (!skips_steps)
         require_one_solution(path);
     while (path->board.empty) {
@@ -275,12 +277,12 @@ static __attribute__((noinline)) void follow_path(struct path *path)
         if (!skips_steps || !path->ep || path->er < 1.2)
             continue;
         place_all_singles(&path->board, path->er);
-        if (step.technique == RATER_CHAIN && is_settled(path))
+        if (step.technique == RATER_CHAIN && is_rating_final(path))
             break;
     }
     const struct rater_rating *min = &options->min;
     if (falls_short(path->er, min->er) || falls_short(path->ep, min->ep) || falls_short(path->ed, min->ed))
-        give_up(&path->worker, RATER_BELOW_MIN);
+        abort_rating(&path->worker, RATER_BELOW_MIN);
 }
 
 static void shuffle_cells(uint8_t *rank, uint64_t seed)
@@ -304,19 +306,20 @@ static struct rater_result result_of(const struct path *path)
     return result;
 }
 
-/* Kept apart from the owner of `path`, whose own variables a jump could leave stale. */
+/* Follows the path, and catches an abort. Kept apart from the owner of `path`, whose own variables a jump could leave
+ * stale. */
 static __attribute__((noinline)) void follow_path_to_any_end(struct path *path)
 {
-    if (!setjmp(path->worker.escape))
+    if (!setjmp(path->worker.abort_point))
         follow_path(path);
     end_rating(&path->worker, RATER_RATED);
-    join_team(&path->worker);
+    join_pool(&path->worker);
 }
 
 struct rater_result ENGINE(struct rater *rater, const char *puzzle, const struct rater_options *options,
                            const struct rater_step **steps) {
     struct path path = {
-        .worker = {.nesting = {relieve_stall, work_out_inner_hint},
+        .worker = {.nesting = {extend_stalled_run, compute_inner_premises},
                    .options = options,
                    .board = &path.board,
                    .memory = &rater->threads[0],
@@ -325,7 +328,7 @@ struct rater_result ENGINE(struct rater *rater, const char *puzzle, const struct
         .puzzle = puzzle,
         .tail = steps,
     };
-    reset_arena(&path.worker.memory->lasting);
+    reset_arena(&path.worker.memory->per_rating);
     if (steps)
         *steps = NULL;
     if (options->victim_order) {

@@ -27,7 +27,7 @@ static inline void insert_in_order(scan_key *found, int count, scan_key fresh)
     found[count] = fresh;
 }
 
-/* Is shown the patterns in the reference's order, and returns true to end the scan. */
+/* A callback that gets the patterns in the reference's order, and returns true to end the scan. */
 typedef bool pattern_visitor(void *context, const struct pattern *pattern);
 
 static double pattern_rating(const struct pattern *pattern)
@@ -70,7 +70,7 @@ static bool take_pattern(void *context, const struct pattern *pattern)
     return add_eliminations(search->step, search->board, pattern->victims.cells, pattern->victims.digits);
 }
 
-/* A direct step makes only the placement that its pattern leads to, and none of the eliminations. */
+/* Turns a step into a direct one, which makes only the placement that its pattern leads to, and no elimination. */
 static void make_direct(struct step *step, enum rater_technique technique, double rating, int cell, int digit)
 {
     step->technique = technique;

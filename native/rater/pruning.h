@@ -3,61 +3,64 @@
 #include "closure.h"
 #include "forcing_chains.h"
 
-/* Only a false assumption can clash, and a digit that failed before fails again until it loses a place. `cleared` is
- * the grid in which the family last found nothing. */
+/* Offers the Nishio hints. Only a false assumption can clash, and a digit that failed before fails again until it loses
+ * a place. `cleared` is the grid in which the family last found nothing. */
 static void offer_nishio_chains(struct worker *worker, struct search *search, candidate_set *cleared,
                                 struct ranking *ranking)
 {
-    const struct web *web = worker->web;
+    const struct candidate_graph *graph = worker->graph;
     nine_set changed = is_empty(*cleared) ? ALL_NINE : 0;
     FOR_EACH_CANDIDATE(gone, without(*cleared, search->grid))
-        changed |= bit(web->candidates[gone].digit);
+        changed |= bit(graph->candidates[gone].digit);
     FOR_EACH_CANDIDATE(start, search->grid)
-        if (changed & bit(web->candidates[start].digit))
-            offer_contradiction(worker, search, state(start, !contains(&web->truths, start)), ranking);
+        if (changed & bit(graph->candidates[start].digit))
+            offer_contradiction(worker, search, statement_of(start, !contains(&graph->solution, start)), ranking);
     if (!ranking->count)
         *cleared = search->grid;
 }
 
-static inline int first_member(const struct web *web, const struct search *search, int constraint)
+static inline int first_member(const struct candidate_graph *graph, const struct search *search, int constraint)
 {
-    return first_candidate(both(web->members[constraint], search->grid));
+    return first_candidate(both(graph->members[constraint], search->grid));
 }
 
 static inline void offer_constraint(struct worker *worker, struct search *search, int constraint,
                                     struct ranking *ranking)
 {
     offer_agreements(worker, search, constraint < CELLS ? RATER_CELL : RATER_UNIT,
-                     first_member(worker->web, search, constraint), constraint_link(constraint), ranking);
+                     first_member(worker->graph, search, constraint), constraint_link(constraint), ranking);
 }
 
-/* Branches that agree on an on statement also agree on turning its cellmates off, so the off ones are filter enough. */
+/* Offers the hints of the constraints whose members agree in the closure. Branches that agree on an on statement also
+ * agree on turning its cellmates off, so the off ones are filter enough. */
 static void offer_multiple_chains(struct worker *worker, struct search *search, const struct closure *closure,
                                   struct ranking *ranking)
 {
-    const struct web *web = worker->web;
+    const struct candidate_graph *graph = worker->graph;
     candidate_set reach[MAX_CANDIDATES];
-    spread_closure(&(struct static_grid){web, &search->grid, &search->tallies}, closure, reach);
+    spread_closure(&(struct static_grid){graph, &search->grid, &search->tallies}, closure, reach);
     for (int constraint = 0; constraint < CONSTRAINTS; constraint++) {
         candidate_set agreed = search->grid;
-        FOR_EACH_MEMBER(member, web, constraint)
+        FOR_EACH_MEMBER(member, graph, constraint)
             agreed = both(agreed, reach[member]);
         if (is_empty(agreed) || tally_count(search->tallies.of[constraint]) < 2)
             continue;
-        if (cell_size(web, &search->tallies, first_member(web, search, constraint)) >= 3)
+        if (cell_size(graph, &search->tallies, first_member(graph, search, constraint)) >= 3)
             offer_constraint(worker, search, constraint, ranking);
         else
             ranking->overlooked = true;
     }
 }
 
-/* Turning on a rival turns the start off, so a closed run from there holds all that the start's being off leads to. */
-static bool needs_run_from_off(const struct web *web, const struct search *search, int start, bool seeks_double)
+/* Whether the run from the start's being off could give a hint. Turning on a rival turns the start off, so a closed run
+ * from there holds all that this one would. */
+static bool needs_run_from_off(const struct candidate_graph *graph, const struct search *search, int start,
+                               bool seeks_double)
 {
-    const struct run *own = search->runs[state(start, true)];
+    const struct run *own = search->runs[statement_of(start, true)];
     candidate_set shared[2] = {own->derived[0], own->derived[1]};
-    FOR_EACH_RIVAL(rival, &web->rival_lists, start, true) {
-        const struct run *run = search->runs[state(rival, true)];
+    FOR_EACH_RIVAL(rival, &graph->rival_lists, start, true) {
+        const struct run *run = search->runs[statement_of(rival, true)];
         if (!run || run->clashed || !run->is_closed)
             continue;
         for (int on = 0; on <= 1; on++)
@@ -71,16 +74,16 @@ static bool needs_run_from_off(const struct web *web, const struct search *searc
 static void try_from_on(struct worker *worker, struct search *search, int start, struct ranking *ranking)
 {
     if (contains(&search->grid, start))
-        offer_contradiction(worker, search, state(start, true), ranking);
+        offer_contradiction(worker, search, statement_of(start, true), ranking);
 }
 
 static void try_from_off(struct worker *worker, struct search *search, int start, struct ranking *ranking)
 {
-    bool crowded = cell_size(worker->web, &search->tallies, start) >= 3;
-    if (!contains(&search->grid, start) || !needs_run_from_off(worker->web, search, start, crowded))
+    bool polyvalue = cell_size(worker->graph, &search->tallies, start) >= 3;
+    if (!contains(&search->grid, start) || !needs_run_from_off(worker->graph, search, start, polyvalue))
         return;
-    offer_contradiction(worker, search, state(start, false), ranking);
-    if (crowded)
+    offer_contradiction(worker, search, statement_of(start, false), ranking);
+    if (polyvalue)
         offer_agreements(worker, search, RATER_DOUBLE, start, CELL_LINK, ranking);
 }
 
@@ -89,8 +92,8 @@ static void try_constraint(struct worker *worker, struct search *search, int con
     if (tally_count(search->tallies.of[constraint]) < 2)
         return;
     candidate_set agreed[2] = {search->grid, search->grid};
-    FOR_EACH_MEMBER(member, worker->web, constraint) {
-        const struct run *run = search->runs[state(member, true)];
+    FOR_EACH_MEMBER(member, worker->graph, constraint) {
+        const struct run *run = search->runs[statement_of(member, true)];
         for (int on = 0; run && on <= 1; on++)
             agreed[on] = both(agreed[on], run->derived[on]);
     }
@@ -98,10 +101,10 @@ static void try_constraint(struct worker *worker, struct search *search, int con
         offer_constraint(worker, search, constraint, ranking);
 }
 
-/* The runs from on come first, since the rest reads them. */
+/* Offers the hints of the dynamic family or a higher level. The runs from on come first, since the rest reads them. */
 static void offer_dynamic_chains(struct worker *worker, struct search *search, struct ranking *ranking)
 {
-    share_items(worker, search, try_from_on, worker->web->count, ranking);
-    share_items(worker, search, try_from_off, worker->web->count, ranking);
+    share_items(worker, search, try_from_on, worker->graph->count, ranking);
+    share_items(worker, search, try_from_off, worker->graph->count, ranking);
     share_items(worker, search, try_constraint, CONSTRAINTS, ranking);
 }

@@ -18,7 +18,7 @@ struct rater *rater_new(void)
 static void free_arenas(struct rater *rater)
 {
     for (int thread = 0; thread < MAX_THREADS; thread++) {
-        rater_free_arena(&rater->threads[thread].lasting);
+        rater_free_arena(&rater->threads[thread].per_rating);
         for (int depth = 0; depth < MAX_DEPTH; depth++)
             rater_free_arena(&rater->threads[thread].search[depth]);
     }
@@ -32,7 +32,8 @@ void rater_free(struct rater *rater)
     free(rater);
 }
 
-/* One hard puzzle must neither hold memory for ever, nor use up the cap of the next. */
+/* Frees the arenas if they have grown large: one hard puzzle must neither hold memory for ever, nor use up the cap of
+ * the next. */
 static void trim_memory(struct rater *rater)
 {
     if (rater->total > KEPT_BYTES)

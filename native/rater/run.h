@@ -1,8 +1,9 @@
-/* A run: what follows from one assumption, in the reference's order, in every family but the static one. */
+/* A run: what follows from one assumption, in the reference's order, in every family but the static one. It ends when
+ * it clashes (derives a statement and its opposite) or stalls (has nothing left to derive). */
 #pragma once
 #include "chain.h"
 #include "pattern.h"
-#include "team.h"
+#include "thread_pool.h"
 
 /* What a run knows of a candidate; 0 while it is open. The low bits name the parent's candidate. */
 typedef uint16_t fact;
@@ -36,7 +37,7 @@ struct search {
 
 /* The pattern or inner hint that turned some candidates off when a run stalled. */
 struct reason {
-    const struct stall *stall; /* NULL for a pattern. */
+    const struct tallied_grid *stall; /* NULL for a pattern. */
     union {
         struct pattern pattern;
         struct chain chain;
@@ -46,10 +47,11 @@ struct reason {
     const uint16_t *premises;
     int listing_length;
     const statement *listing;
-    const struct lineage *lineage;
+    const struct ancestry *ancestry;
 };
 
-struct stall {
+/* A grid with the tallies of its constraints: the board's, or that of a run which has stalled. */
+struct tallied_grid {
     candidate_set grid;
     struct tallies tallies;
 };
@@ -66,8 +68,8 @@ struct run {
 
     bool is_closed; /* Nothing follows at its level that it does not hold. */
     bool clashed;
-    statement newcomer; /* The statement whose opposite was known. It is in none of the lists. */
-    fact newcomer_fact;
+    statement clashing; /* The statement whose opposite was known. It is in none of the lists. */
+    fact clashing_fact;
 
     struct views *views;     /* Brought up to date at each stall. */
     int viewed;              /* How many off candidates have left them. */
@@ -75,16 +77,16 @@ struct run {
     struct reason **reasons; /* By candidate. */
     candidate_set inner_victims;
 
-    atomic_bool is_locked;  /* Guards what is worked out on demand: lineages, and the details of reasons. */
-    candidate_set measured; /* The on candidates whose lineage is known. */
-    const struct lineage *lineages[MAX_CANDIDATES];
+    atomic_bool is_locked;  /* Guards what is worked out on demand: ancestries, and the details of reasons. */
+    candidate_set measured; /* The on candidates whose ancestry is known. */
+    const struct ancestry *ancestries[MAX_CANDIDATES];
 };
 
-static inline void gather_derived(const struct web *web, struct run *run)
+static inline void gather_derived(const struct candidate_graph *graph, struct run *run)
 {
     for (unsigned word = 0; word < SET_WORDS; word++) {
         uint64_t off = 0, on = 0;
-        for (unsigned lane = 0; lane < 64 && 64 * word < (unsigned)web->count; lane += SHORT_LANES) {
+        for (unsigned lane = 0; lane < 64 && 64 * word < (unsigned)graph->count; lane += SHORT_LANES) {
             short_vector facts = *(const short_vector *)&run->facts.of[64 * word + lane];
             off |= (uint64_t)nonzero_lanes(facts & FACT_OFF) << lane;
             on |= (uint64_t)nonzero_lanes(facts & FACT_ON) << lane;
@@ -94,37 +96,37 @@ static inline void gather_derived(const struct web *web, struct run *run)
     }
 }
 
-/* Runs that were already made carry on from where they stalled. */
-static void raise_search(struct worker *worker, struct search *search, enum rater_family family)
+/* Moves a search to another family. Runs that were already made carry on from where they stalled. */
+static void set_search_family(struct worker *worker, struct search *search, enum rater_family family)
 {
-    const struct web *web = worker->web;
+    const struct candidate_graph *graph = worker->graph;
     search->family = family;
     if (family < RATER_LEVEL_1 || search->views)
         return;
     search->views = memset(allocate_at(worker, search->depth, sizeof *search->views), 0, sizeof *search->views);
     FOR_EACH_CANDIDATE(candidate, search->grid)
-        toggle_in_views(search->views, web->candidates[candidate].cell, web->candidates[candidate].digit);
+        toggle_in_views(search->views, graph->candidates[candidate].cell, graph->candidates[candidate].digit);
 }
 
 static void begin_search(struct worker *worker, struct search *search, enum rater_family family, int depth,
                          const candidate_set *grid, const struct tallies *tallies)
 {
-    forget_runs(worker, depth);
+    free_runs(worker, depth);
     search->depth = depth;
     search->grid = *grid;
     search->tallies = *tallies;
     memset(&search->facts, 0, sizeof search->facts);
-    FOR_EACH_CANDIDATE(absent, without(worker->web->listed, *grid))
+    FOR_EACH_CANDIDATE(absent, without(worker->graph->listed, *grid))
         search->facts.of[absent] = FACT_ABSENT;
-    memset(search->runs, 0, 2 * worker->web->count * sizeof *search->runs);
+    memset(search->runs, 0, 2 * worker->graph->count * sizeof *search->runs);
     search->views = NULL;
-    raise_search(worker, search, family);
+    set_search_family(worker, search, family);
 }
 
-static inline void learn(struct run *run, statement claim, fact how)
+static inline void add_fact(struct run *run, statement claim, fact how)
 {
-    run->facts.of[subject(claim)] = how | (is_on(claim) ? FACT_ON : FACT_OFF);
-    run->queues[is_on(claim)][run->counts[is_on(claim)]++] = subject(claim);
+    run->facts.of[candidate_of(claim)] = how | (is_on(claim) ? FACT_ON : FACT_OFF);
+    run->queues[is_on(claim)][run->counts[is_on(claim)]++] = candidate_of(claim);
 }
 
 static void begin_run(struct run *run, const struct search *search, statement root)
@@ -140,23 +142,23 @@ static void begin_run(struct run *run, const struct search *search, statement ro
     run->views = NULL;
     run->reasons = NULL;
     run->inner_victims = run->measured = (candidate_set){0};
-    learn(run, root, FACT_ROOT);
+    add_fact(run, root, FACT_ROOT);
 }
 
-static inline void clash(struct run *run, statement newcomer, fact how)
+static inline void record_clash(struct run *run, statement clashing, fact how)
 {
     run->clashed = true;
-    run->newcomer = newcomer;
-    run->newcomer_fact = how;
+    run->clashing = clashing;
+    run->clashing_fact = how;
 }
 
-static inline void follow_on(const struct web *web, struct run *run, int candidate, bool uses_cells)
+static inline void follow_on(const struct candidate_graph *graph, struct run *run, int candidate, bool uses_cells)
 {
     int count = run->counts[0];
-    FOR_EACH_RIVAL(rival, &web->rival_lists, candidate, uses_cells) {
+    FOR_EACH_RIVAL(rival, &graph->rival_lists, candidate, uses_cells) {
         fact known = run->facts.of[rival];
         if (known & FACT_ON) {
-            clash(run, state(rival, false), candidate);
+            record_clash(run, statement_of(rival, false), candidate);
             break;
         }
         /* Whether a rival is open cannot be predicted, so this does not branch on it. */
@@ -167,13 +169,14 @@ static inline void follow_on(const struct web *web, struct run *run, int candida
     run->counts[0] = count;
 }
 
-static inline void follow_off(const struct web *web, struct run *run, int candidate, bool uses_cells, bool shrinks)
+static inline void follow_off(const struct candidate_graph *graph, struct run *run, int candidate, bool uses_cells,
+                              bool shrinks)
 {
     unsigned forcing_links = 0;
     uint16_t forced[LINKS];
     for (enum link link = uses_cells ? CELL_LINK : BOX_LINK; link < LINKS; link++) {
-        tally *members = &run->tallies.of[constraint_of(web, candidate, link)];
-        tally others = *members - tally_share(candidate);
+        tally *members = &run->tallies.of[constraint_of(graph, candidate, link)];
+        tally others = *members - tally_of(candidate);
         if (shrinks)
             *members = others;
         forced[link] = tally_sum(others) % MAX_CANDIDATES;
@@ -182,35 +185,36 @@ static inline void follow_off(const struct web *web, struct run *run, int candid
     FOR_EACH_BIT(link, forcing_links) {
         fact known = run->facts.of[forced[link]], how = candidate | link << LINK_SHIFT;
         if (known & FACT_OFF) {
-            clash(run, state(forced[link], true), how);
+            record_clash(run, statement_of(forced[link], true), how);
             return;
         }
         if (!known)
-            learn(run, state(forced[link], true), how);
+            add_fact(run, statement_of(forced[link], true), how);
     }
 }
 
-static inline void drain_queues_with(const struct web *web, struct run *run, bool uses_cells, bool shrinks)
+static inline void drain_queues_with(const struct candidate_graph *graph, struct run *run, bool uses_cells,
+                                     bool shrinks)
 {
     while (!run->clashed) {
         if (run->taken[1] < run->counts[1])
-            follow_on(web, run, run->queues[1][run->taken[1]++], uses_cells);
+            follow_on(graph, run, run->queues[1][run->taken[1]++], uses_cells);
         else if (run->taken[0] < run->counts[0])
-            follow_off(web, run, run->queues[0][run->taken[0]++], uses_cells, shrinks);
+            follow_off(graph, run, run->queues[0][run->taken[0]++], uses_cells, shrinks);
         else
             break;
     }
 }
 
 /* Follows the queued statements until the run clashes or stalls. */
-static void drain_queues(const struct web *web, struct run *run)
+static void drain_queues(const struct candidate_graph *graph, struct run *run)
 {
     enum rater_family family = run->search->family;
     if (family >= RATER_DYNAMIC)
-        drain_queues_with(web, run, true, true);
+        drain_queues_with(graph, run, true, true);
     else
-        drain_queues_with(web, run, family != RATER_NISHIO, family != RATER_MULTIPLE);
-    gather_derived(web, run);
+        drain_queues_with(graph, run, family != RATER_NISHIO, family != RATER_MULTIPLE);
+    gather_derived(graph, run);
 }
 
 /* The grid at a stall. On candidates are left out: they have no rivals left, and so can be part of nothing. */

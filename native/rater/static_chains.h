@@ -10,7 +10,7 @@ static inline enum pass pass_of(enum rater_form form)
 }
 
 struct static_grid {
-    const struct web *web;
+    const struct candidate_graph *graph;
     const candidate_set *grid;
     const struct tallies *tallies;
 };
@@ -26,13 +26,13 @@ struct tree {
     } nodes[2 * MAX_CANDIDATES];
 };
 
-/* From an off statement to an on one. */
+/* Whether the pass goes from an off statement to an on one through a cell, or else through a unit. */
 static inline bool uses_link(enum pass pass, bool is_cell) { return pass == MIXED_PASS || (pass == Y_PASS) == is_cell; }
 
 /* The other member of the constraint, if it has just two and the pass uses such links; else NONE. */
 static inline int partner(const struct static_grid *grid, enum pass pass, int candidate, enum link link)
 {
-    tally members = grid->tallies->of[constraint_of(grid->web, candidate, link)];
+    tally members = grid->tallies->of[constraint_of(grid->graph, candidate, link)];
     return uses_link(pass, link == CELL_LINK) && tally_count(members) == 2 ? tally_sum(members) - candidate : NONE;
 }
 
@@ -45,7 +45,7 @@ static inline enum link strong_link(const struct static_grid *grid, enum pass pa
     return link;
 }
 
-static inline void graft(struct tree *tree, statement parent, statement child)
+static inline void add_child(struct tree *tree, statement parent, statement child)
 {
     if (tree->nodes[child].size)
         return;
@@ -54,33 +54,33 @@ static inline void graft(struct tree *tree, statement parent, statement child)
 }
 
 /* How far a tree is grown. */
-struct growth {
+struct tree_limits {
     const struct rival_lists *lists; /* Both may leave out the rivals that lead nowhere. */
     const candidate_set *through;
     int goal; /* A statement to stop at, or NONE. */
     int max_size;
 };
 
-static void grow_tree(const struct static_grid *grid, enum pass pass, statement root, struct growth growth,
+static void grow_tree(const struct static_grid *grid, enum pass pass, statement root, struct tree_limits limits,
                       struct tree *tree)
 {
-    memset(tree->nodes, 0, 2 * grid->web->count * sizeof *tree->nodes);
+    memset(tree->nodes, 0, 2 * grid->graph->count * sizeof *tree->nodes);
     tree->root = tree->queue[0] = root;
     tree->length = tree->nodes[root].size = 1;
-    for (int next = 0; next < tree->length && (growth.goal == NONE || !tree->nodes[growth.goal].size); next++) {
+    for (int next = 0; next < tree->length && (limits.goal == NONE || !tree->nodes[limits.goal].size); next++) {
         statement claim = tree->queue[next];
-        if (tree->nodes[claim].size >= growth.max_size)
+        if (tree->nodes[claim].size >= limits.max_size)
             break;
         if (is_on(claim)) {
-            FOR_EACH_RIVAL(rival, growth.lists, subject(claim), pass != X_PASS)
-                if (contains(growth.through, rival))
-                    graft(tree, claim, state(rival, false));
+            FOR_EACH_RIVAL(rival, limits.lists, candidate_of(claim), pass != X_PASS)
+                if (contains(limits.through, rival))
+                    add_child(tree, claim, statement_of(rival, false));
             continue;
         }
         for (enum link link = CELL_LINK; link < LINKS; link++) {
-            int other = partner(grid, pass, subject(claim), link);
+            int other = partner(grid, pass, candidate_of(claim), link);
             if (other != NONE)
-                graft(tree, claim, state(other, true));
+                add_child(tree, claim, statement_of(other, true));
         }
     }
 }
@@ -95,8 +95,9 @@ static bool lies_on_path(const struct tree *tree, statement claim, statement end
 static inline int link_constraint(const struct static_grid *grid, enum pass pass, statement parent, statement child)
 {
     if (is_on(parent))
-        return shared_constraint(grid->web, subject(parent), subject(child));
-    return constraint_of(grid->web, subject(parent), strong_link(grid, pass, subject(parent), subject(child)));
+        return shared_constraint(grid->graph, candidate_of(parent), candidate_of(child));
+    return constraint_of(grid->graph, candidate_of(parent),
+                         strong_link(grid, pass, candidate_of(parent), candidate_of(child)));
 }
 
 static void list_path(const struct static_grid *grid, enum pass pass, const struct tree *tree, statement end,
@@ -111,7 +112,7 @@ static void list_cycle(const struct static_grid *grid, const struct tree *tree, 
                        struct listing *listing)
 {
     enum pass pass = pass_of(cycle->form);
-    statement last_on = state(cycle->last_on, true);
+    statement last_on = statement_of(cycle->last_on, true);
     append_listed(listing, cycle->root, link_constraint(grid, pass, cycle->conclusion, cycle->root));
     append_listed(listing, cycle->conclusion, link_constraint(grid, pass, last_on, cycle->conclusion));
     list_path(grid, pass, tree, last_on, listing);
@@ -124,12 +125,12 @@ static void list_cycle(const struct static_grid *grid, const struct tree *tree, 
 
 static void regrow_tree(const struct static_grid *grid, const struct chain *chain, struct tree *tree)
 {
-    statement goal = is_cycle(chain) ? state(chain->last_on, true) : chain->conclusion;
-    candidate_set through = grid->web->only[subject(goal)];
+    statement goal = is_cycle(chain) ? statement_of(chain->last_on, true) : chain->conclusion;
+    candidate_set through = grid->graph->only[candidate_of(goal)];
     FOR_EACH_STRONG_LINK(constraint, grid->tallies)
-        through = either(through, both(grid->web->members[constraint], *grid->grid));
+        through = either(through, both(grid->graph->members[constraint], *grid->grid));
     grow_tree(grid, pass_of(chain->form), chain->root,
-              (struct growth){&grid->web->rival_lists, &through, goal, INT_MAX}, tree);
+              (struct tree_limits){&grid->graph->rival_lists, &through, goal, INT_MAX}, tree);
 }
 
 static void list_static_chain(const struct static_grid *grid, const struct chain *chain, struct listing *listing)
@@ -149,43 +150,43 @@ static void list_static_chain(const struct static_grid *grid, const struct chain
 /* What sees both an on and an off statement of the cycle, from a cell outside it. */
 static candidate_set cycle_victims(const struct static_grid *grid, const struct tree *tree, const struct chain *cycle)
 {
-    const struct web *web = grid->web;
+    const struct candidate_graph *graph = grid->graph;
     candidate_set seeing_on = {0}, seeing_off = {0}, inside = {0};
-    statement on = state(cycle->last_on, true), off = cycle->conclusion;
+    statement on = statement_of(cycle->last_on, true), off = cycle->conclusion;
     for (;; off = tree->nodes[on].parent, on = tree->nodes[off].parent) {
-        seeing_on = either(seeing_on, web->rivals[subject(on)]);
-        seeing_off = either(seeing_off, web->rivals[subject(off)]);
-        inside = either(inside, either(cell_members(web, subject(on)), cell_members(web, subject(off))));
+        seeing_on = either(seeing_on, graph->rivals[candidate_of(on)]);
+        seeing_off = either(seeing_off, graph->rivals[candidate_of(off)]);
+        inside = either(inside, either(cell_members(graph, candidate_of(on)), cell_members(graph, candidate_of(off))));
         if (on == tree->root)
             return both(both(seeing_on, seeing_off), without(*grid->grid, inside));
     }
 }
 
-/* The reference closes a cycle from every on statement, but reaches each of those by its first path only. So it misses
- * some cycles, and finding them would be wrong. */
+/* Offers the cycles through the tree's root. The reference closes a cycle from every on statement, but reaches each of
+ * those by its first path only. So it misses some cycles, and finding them would be wrong. */
 static void offer_cycles(const struct static_grid *grid, enum pass pass, const struct tree *tree,
                          struct ranking *ranking)
 {
     candidate_set closers = {0};
     for (enum link link = CELL_LINK; link < LINKS; link++)
-        if (partner(grid, pass, subject(tree->root), link) != NONE)
-            closers = either(closers, grid->web->only[partner(grid, pass, subject(tree->root), link)]);
+        if (partner(grid, pass, candidate_of(tree->root), link) != NONE)
+            closers = either(closers, grid->graph->only[partner(grid, pass, candidate_of(tree->root), link)]);
     struct chain cycle = {.family = RATER_STATIC, .form = RATER_X_CYCLE + pass, .root = tree->root};
     unsigned sequence = 0;
     for (int i = 1; i < tree->length; i++) {
         statement last_on = tree->queue[i];
-        if (!is_on(last_on) || is_empty(both(closers, grid->web->rivals[subject(last_on)])))
+        if (!is_on(last_on) || is_empty(both(closers, grid->graph->rivals[candidate_of(last_on)])))
             continue;
-        FOR_EACH_RIVAL(rival, &grid->web->rival_lists, subject(last_on), pass != X_PASS) {
-            cycle.conclusion = state(rival, false);
-            cycle.last_on = subject(last_on);
+        FOR_EACH_RIVAL(rival, &grid->graph->rival_lists, candidate_of(last_on), pass != X_PASS) {
+            cycle.conclusion = statement_of(rival, false);
+            cycle.last_on = candidate_of(last_on);
             if (!contains(&closers, rival) || lies_on_path(tree, cycle.conclusion, last_on))
                 continue;
             candidate_set victims = cycle_victims(grid, tree, &cycle);
             if (!is_empty(victims))
                 rank_chain(&cycle, tree->nodes[last_on].size + 1, sequence++);
             FOR_EACH_CANDIDATE(victim, victims)
-                offer_chain(ranking, state(victim, false), &cycle);
+                offer_chain(ranking, statement_of(victim, false), &cycle);
         }
     }
 }
@@ -200,7 +201,7 @@ static inline void offer_static_chain(const struct static_grid *grid, enum pass 
         .conclusion = opposite(root),
     };
     rank_chain(&chain, complexity, 0);
-    offer_chain(ranking, effect_of(grid->web, grid->tallies, chain.conclusion), &chain);
+    offer_chain(ranking, effect_of(grid->graph, grid->tallies, chain.conclusion), &chain);
 }
 
 static void offer_every_static_chain(const struct static_grid *grid, struct ranking *ranking)
@@ -211,8 +212,9 @@ static void offer_every_static_chain(const struct static_grid *grid, struct rank
             if (pass == Y_PASS && partner(grid, pass, start, CELL_LINK) == NONE)
                 continue;
             for (int on = 1; on >= (pass == Y_PASS); on--) {
-                statement root = state(start, on);
-                grow_tree(grid, pass, root, (struct growth){&grid->web->rival_lists, grid->grid, NONE, INT_MAX}, &tree);
+                statement root = statement_of(start, on);
+                grow_tree(grid, pass, root, (struct tree_limits){&grid->graph->rival_lists, grid->grid, NONE, INT_MAX},
+                          &tree);
                 if (on)
                     offer_cycles(grid, pass, &tree, ranking);
                 if (pass != Y_PASS && tree.nodes[opposite(root)].size)

@@ -105,7 +105,8 @@ static void offer_hidden_type_3(struct loop_search *search, const struct loop_pa
     }
 }
 
-/* Sizes start at the number of extras, so the reference misses smaller hidden sets. */
+/* Offers the loop's naked and hidden sets. Sizes start at the number of extras, so the reference misses smaller hidden
+ * sets. */
 static void offer_type_3(struct loop_search *search, const struct loop_path *loop, nine_set extras)
 {
     const struct board *board = search->board;
@@ -165,15 +166,16 @@ static inline struct loop_path extend_path(struct loop_path path, int cell, bool
     return path;
 }
 
-/* Only a loop with three roof cells or more depends on where the walk starts, so no other is new from a later start. */
+/* Whether the path could become a new and better loop. Only a loop with three roof cells or more depends on where the
+ * walk starts, so no other is new from a later start. */
 static inline bool is_promising(const struct loop_search *search, const struct loop_path *path, nine_set extras)
 {
     bool is_repeat = path->cells & search->earlier_starts && several_bits(extras) && cell_count(path->roofs) < 3;
     return path->valid && !is_repeat && beats_best_loop(search, loop_rating(path->length + path->length % 2), 1);
 }
 
-/* `extras` also keeps those of neighbours that were only considered. That hides some loops from the reference, and so
- * must hide them here. */
+/* Extends the path in every way, and offers the loops that close. `extras` also keeps those of neighbours that were
+ * only considered. That hides some loops from the reference, and so must hide them here. */
 static void walk_loops(struct loop_search *search, const struct loop_path *path, int cell, int arrival, nine_set extras)
 {
     for (int kind = BOX; kind <= COLUMN; kind++) {
@@ -197,18 +199,18 @@ static void walk_loops(struct loop_search *search, const struct loop_path *path,
     }
 }
 
-/* A cell of a loop has company in each of its three units. */
-static cell_set cells_with_company(cell_set cells, int start)
+/* Those of the cells that have another in each of their three units, as every cell of a loop does. */
+static cell_set possible_loop_cells(cell_set cells, int start)
 {
     for (cell_set before = 0; cells != before && has_cell(cells, start);) {
         before = cells;
         FOR_EACH_CELL(cell, before) {
             const uint8_t *units = geometry.unit_of[cell];
             cell_set others = cells ^ only_cell(cell);
-            bool accompanied = !!(others & geometry.unit_cells[units[BOX]]) &
-                               !!(others & geometry.unit_cells[units[ROW]]) &
-                               !!(others & geometry.unit_cells[units[COLUMN]]);
-            cells = accompanied ? cells : others;
+            bool has_neighbours = !!(others & geometry.unit_cells[units[BOX]]) &
+                                  !!(others & geometry.unit_cells[units[ROW]]) &
+                                  !!(others & geometry.unit_cells[units[COLUMN]]);
+            cells = has_neighbours ? cells : others;
         }
     }
     return cells;
@@ -227,7 +229,7 @@ static bool find_unique_loop(const struct board *board, bool plain, struct step 
         /* With one cell of two candidates, a loop has three roof cells or more, and so only one extra. */
         bool is_lone = (search.holders & bivalue) == only_cell(start);
         search.enterable =
-            plain ? search.holders : cells_with_company(search.holders & (is_lone ? small : board->empty), start);
+            plain ? search.holders : possible_loop_cells(search.holders & (is_lone ? small : board->empty), start);
         if (!has_cell(search.enterable, start))
             continue;
         struct loop_path path = extend_path((struct loop_path){.valid = true}, start, false);

@@ -19,7 +19,8 @@ static bool try_wing(const struct board *board, int pivot, int first, int second
     return add_eliminations(step, board, victims, z);
 }
 
-/* A wing shares one digit with a pivot of two candidates, and both of its digits with a pivot of three. */
+/* Finds an XY-Wing or, with a pivot of three candidates, an XYZ-Wing. A wing shares one digit with a pivot of two, and
+ * both of its digits with a pivot of three. */
 static bool find_wing(const struct board *board, int pivot_size, struct step *step)
 {
     cell_set bivalue = bivalue_cells(board);

@@ -25,7 +25,7 @@ void sudoku_minlex_pattern(const char *puzzle, char *minlex);
 
 /* ---- Searching a pattern ---- */
 
-/* The isomorphism classes met so far. A newcomer takes the slot of an older class, so the memory never grows. */
+/* The isomorphism classes met so far. A new one takes the slot of an older one, so the memory never grows. */
 struct sudoku_memory {
     uint32_t *slots; /* Zeros at first. */
     uint32_t slot_count;

@@ -3,7 +3,7 @@
 #include "sudoku/deduce.h"
 #include "sudoku/kernel.h"
 
-#define DEAD_ENDS_BEFORE_BLAME 500
+#define DEAD_ENDS_BEFORE_WEIGHTING 500
 
 WIDE_INLINE bands places_of(const struct wide_grid *grid, int digit)
 {
@@ -35,28 +35,28 @@ WIDE_INLINE int best_connected(bands choices)
     return best % (1 << SPOT_BITS);
 }
 
-/* A sparse grid can hide a small contradiction below millions of harmless guesses. Guessing first where guesses have
- * failed most often brings it to the top. */
-TARGET static int most_blamed(const struct wide_grid *grid, bands undecided, const struct hunt *hunt)
+/* The cell where guesses have failed most often, for its number of candidates. A sparse grid can hide a small
+ * contradiction below millions of harmless guesses, and guessing there first brings it to the top. */
+TARGET static int most_failing(const struct wide_grid *grid, bands undecided, const struct solution_search *search)
 {
     uint64_t best = 0;
     for (int band = 0; band < 3; band++) {
         for (uint32_t rest = undecided[band]; rest; rest &= rest - 1) {
             int bit = __builtin_ctz(rest), choices = __builtin_popcount(digits_at(grid, band, bit));
-            uint64_t blame = hunt->blame[cell_at(band, bit)] + 1;
-            uint64_t score = blame * 1024 / (choices * choices) << SPOT_BITS | (32 * band + bit);
+            uint64_t failures = search->failures[cell_at(band, bit)] + 1;
+            uint64_t score = failures * 1024 / (choices * choices) << SPOT_BITS | (32 * band + bit);
             best = score > best ? score : best;
         }
     }
     return best % (1 << SPOT_BITS);
 }
 
-WIDE_INLINE int spot_to_guess(const struct wide_grid *grid, const struct hunt *hunt)
+WIDE_INLINE int spot_to_guess(const struct wide_grid *grid, const struct solution_search *search)
 {
-    struct census census = census_of(grid);
-    bands undecided = first_digit(census.twice), pairs = undecided & ~first_digit(census.thrice);
-    if (hunt->dead_ends > DEAD_ENDS_BEFORE_BLAME)
-        return most_blamed(grid, undecided, hunt);
+    struct candidate_counts counts = count_candidates(grid);
+    bands undecided = first_digit(counts.twice), pairs = undecided & ~first_digit(counts.thrice);
+    if (search->dead_ends > DEAD_ENDS_BEFORE_WEIGHTING)
+        return most_failing(grid, undecided, search);
     return best_connected(any_cell(pairs) ? pairs : undecided);
 }
 
@@ -71,7 +71,7 @@ TARGET static void write_solution(const struct wide_grid *grid, char solution[CE
     }
 }
 
-TARGET static void hunt_from(const struct candidates *start, struct hunt *hunt)
+TARGET static void solve(const struct candidates *start, struct solution_search *search)
 {
     /* A guess decides a cell, so no more than 81 can be open. Each entry is the grid without one guess. */
     struct wide_grid untried[CELL_COUNT + 1], grid;
@@ -82,10 +82,10 @@ TARGET static void hunt_from(const struct candidates *start, struct hunt *hunt)
         if (progress == STALLED) {
             struct wide_grid *other = &untried[open];
             *other = grid;
-            int spot = spot_to_guess(&grid, hunt), band = spot / 32, bit = spot % 32;
+            int spot = spot_to_guess(&grid, search), band = spot / 32, bit = spot % 32;
             guessed[open++] = last_guess = cell_at(band, bit);
             unsigned digits = digits_at(other, band, bit);
-            unsigned guided = hunt->guide ? digits & 1 << (hunt->guide[last_guess] - '1') : 0;
+            unsigned guided = search->guide ? digits & 1 << (search->guide[last_guess] - '1') : 0;
             uint32_t guess = __builtin_ctz(guided ? guided : digits);
             bands one = only_spot(spot);
             wide cell = SHUFFLED(one, FIRST_DIGIT);
@@ -97,13 +97,13 @@ TARGET static void hunt_from(const struct candidates *start, struct hunt *hunt)
             continue;
         }
         if (progress == CONTRADICTION) {
-            hunt->dead_ends++;
-            hunt->blame[last_guess]++;
-        } else if (hunt->found++ == 0 && hunt->solution) {
+            search->dead_ends++;
+            search->failures[last_guess]++;
+        } else if (search->found++ == 0 && search->solution) {
             untried[open] = grid;
-            write_solution(&untried[open], hunt->solution);
+            write_solution(&untried[open], search->solution);
         }
-        if (!open || hunt->found >= hunt->limit)
+        if (!open || search->found >= search->limit)
             return;
         grid = untried[--open];
         last_guess = guessed[open];
@@ -119,4 +119,4 @@ TARGET static bool narrow(struct candidates *candidates)
     return progress != CONTRADICTION;
 }
 
-const struct kernel KERNEL = {.narrow = narrow, .hunt = hunt_from};
+const struct kernel KERNEL = {.narrow = narrow, .solve = solve};

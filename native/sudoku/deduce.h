@@ -51,32 +51,33 @@ WIDE_INLINE wide united(wide cells)
 }
 
 /* The cells with at least one, two and three candidates. */
-struct census {
+struct candidate_counts {
     wide once, twice, thrice;
 };
 
-WIDE_INLINE struct census combined(struct census a, struct census b)
+WIDE_INLINE struct candidate_counts combined(struct candidate_counts a, struct candidate_counts b)
 {
-    return (struct census){
+    return (struct candidate_counts){
         .once = a.once | b.once,
         .twice = a.twice | b.twice | (a.once & b.once),
         .thrice = a.thrice | b.thrice | (a.once & b.twice) | (a.twice & b.once),
     };
 }
 
-#define SHUFFLED_CENSUS(census, lanes) \
-    (struct census){SHUFFLED(census.once, lanes), SHUFFLED(census.twice, lanes), SHUFFLED(census.thrice, lanes)}
+#define SHUFFLED_COUNTS(counts, lanes) \
+    (struct candidate_counts){SHUFFLED(counts.once, lanes), SHUFFLED(counts.twice, lanes), \
+                              SHUFFLED(counts.thrice, lanes)}
 
-WIDE_INLINE struct census census_of(const struct wide_grid *grid)
+WIDE_INLINE struct candidate_counts count_candidates(const struct wide_grid *grid)
 {
-    struct census census = {0};
+    struct candidate_counts counts = {0};
     for (int vector = 0; vector < VECTOR_COUNT; vector++)
-        census = combined(census, (struct census){.once = grid->vectors[vector]});
+        counts = combined(counts, (struct candidate_counts){.once = grid->vectors[vector]});
     if (VECTOR_DIGITS > 1)
-        census = combined(census, SHUFFLED_CENSUS(census, NEIGHBOUR));
+        counts = combined(counts, SHUFFLED_COUNTS(counts, NEIGHBOUR));
     if (VECTOR_DIGITS > 2)
-        census = combined(census, SHUFFLED_CENSUS(census, OTHER_HALF));
-    return census;
+        counts = combined(counts, SHUFFLED_COUNTS(counts, OTHER_HALF));
+    return counts;
 }
 
 WIDE_INLINE wide next_row(wide band)
@@ -125,7 +126,7 @@ enum progress { CONTRADICTION, STALLED, SOLVED };
 /* Deduces until a round decides no further cell. Going on until no candidate falls was slower in all. */
 WIDE_INLINE enum progress deduce(struct wide_grid *grid)
 {
-    for (wide undecided = census_of(grid).twice;;) {
+    for (wide undecided = count_candidates(grid).twice;;) {
         wide taken = {0}, singles[VECTOR_COUNT];
         for (int vector = 0; vector < VECTOR_COUNT; vector++) {
             wide *places = &grid->vectors[vector];
@@ -137,14 +138,14 @@ WIDE_INLINE enum progress deduce(struct wide_grid *grid)
         for (int vector = 0; vector < VECTOR_COUNT; vector++)
             grid->vectors[vector] = (grid->vectors[vector] & ~taken) | singles[vector];
 
-        struct census census = census_of(grid);
-        if (any_cell(first_digit(~census.once | (census.twice & taken)) & WHOLE_GRID))
+        struct candidate_counts counts = count_candidates(grid);
+        if (any_cell(first_digit(~counts.once | (counts.twice & taken)) & WHOLE_GRID))
             return CONTRADICTION;
         /* Each digit is then once in every row, and has just been fitted to every column and box. */
         if (!any_cell(first_digit(taken) ^ WHOLE_GRID))
             return SOLVED;
-        if (!any_cell(first_digit(census.twice ^ undecided)))
+        if (!any_cell(first_digit(counts.twice ^ undecided)))
             return STALLED;
-        undecided = census.twice;
+        undecided = counts.twice;
     }
 }

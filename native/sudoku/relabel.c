@@ -14,7 +14,7 @@ struct neighbours {
     int count, capacity;
 };
 
-/* Counted no further than one past `limit`. */
+/* Counts the clues that the puzzle can do without, no further than one past `limit`. */
 static int count_spare_clues(const char puzzle[CELL_COUNT], const char solution[CELL_COUNT], int limit)
 {
     int count = 0;
@@ -23,7 +23,7 @@ static int count_spare_clues(const char puzzle[CELL_COUNT], const char solution[
     return count;
 }
 
-/* The tests run from the cheapest to the dearest. */
+/* Keeps the puzzle if it passes every test. The tests run from the cheapest to the costliest. */
 static void keep_if_sound(struct neighbours *search, const struct candidates *grid)
 {
     const struct sudoku_move *move = search->move;

@@ -20,17 +20,17 @@ bool narrow_candidates(struct candidates *grid)
 
 int count_solutions(const struct candidates *grid, int limit, char solution[CELL_COUNT])
 {
-    struct hunt hunt = {.limit = limit, .solution = solution};
+    struct solution_search search = {.limit = limit, .solution = solution};
     if (limit > 0)
-        kernel->hunt(grid, &hunt);
-    return hunt.found;
+        kernel->solve(grid, &search);
+    return search.found;
 }
 
 bool has_solution(const struct candidates *grid, const char guide[CELL_COUNT])
 {
-    struct hunt hunt = {.limit = 1, .guide = guide};
-    kernel->hunt(grid, &hunt);
-    return hunt.found;
+    struct solution_search search = {.limit = 1, .guide = guide};
+    kernel->solve(grid, &search);
+    return search.found;
 }
 
 int sudoku_solve(const char puzzle[CELL_COUNT], int limit, char solution[CELL_COUNT])

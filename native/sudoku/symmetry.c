@@ -1,4 +1,4 @@
-/* Few of the 1296 x 1296 orders of rows and columns need a look:
+/* Finds the best symmetry of any isomorph. Few of the 1296 x 1296 orders of rows and columns need a look:
  *
  * - A flip cares only which lines face each other, and there are 54 ways to pair them. Facing lines hold equally
  *   many clues.

@@ -60,11 +60,11 @@ static void assert_kernel_agrees(const struct kernel *kernel, const char *puzzle
 {
     char solution[CELL_COUNT];
     struct candidates grid = candidates_of(puzzle);
-    struct hunt hunt = {.limit = 2, .solution = solution};
-    kernel->hunt(&grid, &hunt);
-    assert(hunt.found == facts->solutions);
-    assert(hunt.found != 1 || !memcmp(solution, facts->solution, CELL_COUNT));
-    assert(kernel->narrow(&grid) || !hunt.found);
+    struct solution_search search = {.limit = 2, .solution = solution};
+    kernel->solve(&grid, &search);
+    assert(search.found == facts->solutions);
+    assert(search.found != 1 || !memcmp(solution, facts->solution, CELL_COUNT));
+    assert(kernel->narrow(&grid) || !search.found);
 }
 
 /* With too little room for what it finds, and a memory so small that classes keep losing their slots. */

@@ -1,7 +1,8 @@
-/* The candidates of a puzzle as chains see them: numbered densely, by cell and then digit, and tied by constraints.
+/* The candidates of a puzzle as chains see them: numbered densely, by cell and then digit, and linked by constraints.
  *
  * A constraint is a cell, or a digit in a unit: exactly one of its members is true. Members in ascending order are in
- * the order of their digits or positions. A grid is a set of candidates. */
+ * the order of their digits or positions. Two candidates are rivals if they share a constraint, which is a weak link.
+ * A grid is a set of candidates. */
 #pragma once
 #include "board.h"
 #include "candidate_set.h"
@@ -24,10 +25,10 @@ struct rival_lists {
     uint16_t rivals[MAX_CANDIDATES * MAX_RIVALS + 1];
 };
 
-struct web {
+struct candidate_graph {
     int count;
-    candidate_set grid;   /* What is still on the board. */
-    candidate_set truths; /* The solution. */
+    candidate_set grid;     /* What is still on the board. */
+    candidate_set solution; /* The true candidates. */
     candidate_set only[MAX_CANDIDATES];
     candidate_set members[CONSTRAINTS];
     candidate_set rivals[MAX_CANDIDATES]; /* Those that share a constraint with it. */
@@ -41,19 +42,19 @@ struct web {
     uint8_t member_count[CONSTRAINTS];
 };
 
-static inline int constraint_of(const struct web *web, int candidate, enum link link)
+static inline int constraint_of(const struct candidate_graph *graph, int candidate, enum link link)
 {
-    return web->candidates[candidate].constraints[link];
+    return graph->candidates[candidate].constraints[link];
 }
 
-static inline candidate_set cell_members(const struct web *web, int candidate)
+static inline candidate_set cell_members(const struct candidate_graph *graph, int candidate)
 {
-    return web->members[web->candidates[candidate].cell];
+    return graph->members[graph->candidates[candidate].cell];
 }
 
-static inline candidate_set cellmates(const struct web *web, int candidate)
+static inline candidate_set cellmates(const struct candidate_graph *graph, int candidate)
 {
-    return without(cell_members(web, candidate), web->only[candidate]);
+    return without(cell_members(graph, candidate), graph->only[candidate]);
 }
 
 static inline int constraint_unit(int constraint) { return constraint < CELLS ? NONE : (constraint - CELLS) / 9; }
@@ -65,20 +66,20 @@ static inline enum link constraint_link(int constraint)
 }
 
 /* The first constraint that two rivals share. */
-static inline int shared_constraint(const struct web *web, int a, int b)
+static inline int shared_constraint(const struct candidate_graph *graph, int a, int b)
 {
     enum link link = CELL_LINK;
-    while (constraint_of(web, a, link) != constraint_of(web, b, link))
+    while (constraint_of(graph, a, link) != constraint_of(graph, b, link))
         link++;
-    return constraint_of(web, a, link);
+    return constraint_of(graph, a, link);
 }
 
 #define FOR_EACH_LISTED(item, list, first, end)                                                                        \
     for (int item##_index = (first), item##_end = (end), item;                                                         \
          item##_index < item##_end && (item = (list)[item##_index], true); item##_index++)
 
-#define FOR_EACH_MEMBER(member, web, constraint)                                                                       \
-    FOR_EACH_LISTED(member, (web)->member_list[constraint], 0, (web)->member_count[constraint])
+#define FOR_EACH_MEMBER(member, graph, constraint)                                                                     \
+    FOR_EACH_LISTED(member, (graph)->member_list[constraint], 0, (graph)->member_count[constraint])
 
 #define FOR_EACH_RIVAL(rival, lists, candidate, with_cellmates)                                                        \
     FOR_EACH_LISTED(rival, (lists)->rivals,                                                                            \
@@ -86,88 +87,89 @@ static inline int shared_constraint(const struct web *web, int a, int b)
                                      : (lists)->spans[candidate].first_peer,                                           \
                     (lists)->spans[candidate].end)
 
-/* Appends to the lists, which hold `count` rivals so far. Returns the new count. */
-static int list_rivals(struct web *web, const struct board *board, int candidate, int count)
+/* Appends the candidate's rivals to the lists, which hold `count` so far. Returns the new count. */
+static int list_rivals(struct candidate_graph *graph, const struct board *board, int candidate, int count)
 {
-    int cell = web->candidates[candidate].cell, digit = web->candidates[candidate].digit;
-    struct rival_lists *lists = &web->rival_lists;
+    int cell = graph->candidates[candidate].cell, digit = graph->candidates[candidate].digit;
+    struct rival_lists *lists = &graph->rival_lists;
     lists->spans[candidate].first_cellmate = count;
     FOR_EACH_BIT(other, board->digits[cell] ^ bit(digit))
-        lists->rivals[count++] = web->number[cell][other];
+        lists->rivals[count++] = graph->number[cell][other];
     lists->spans[candidate].first_peer = count;
     for (int i = 0; i < PEERS; i++) {
         int peer = geometry.peer_list[cell][i];
-        lists->rivals[count] = web->number[peer][digit];
+        lists->rivals[count] = graph->number[peer][digit];
         count += board->digits[peer] >> digit & 1;
     }
     return lists->spans[candidate].end = count;
 }
 
-static void list_web(struct web *web, const struct board *board)
+static void rebuild_lists(struct candidate_graph *graph, const struct board *board)
 {
     int rival_count = 0;
-    memset(web->member_count, 0, sizeof web->member_count);
-    FOR_EACH_CANDIDATE(candidate, web->grid) {
-        rival_count = list_rivals(web, board, candidate, rival_count);
+    memset(graph->member_count, 0, sizeof graph->member_count);
+    FOR_EACH_CANDIDATE(candidate, graph->grid) {
+        rival_count = list_rivals(graph, board, candidate, rival_count);
         for (enum link link = CELL_LINK; link < LINKS; link++) {
-            int constraint = constraint_of(web, candidate, link);
-            web->member_list[constraint][web->member_count[constraint]++] = candidate;
+            int constraint = constraint_of(graph, candidate, link);
+            graph->member_list[constraint][graph->member_count[constraint]++] = candidate;
         }
     }
-    web->listed = web->grid;
+    graph->listed = graph->grid;
 }
 
-static void add_to_web(struct web *web, int cell, int digit)
+static void add_candidate(struct candidate_graph *graph, int cell, int digit)
 {
-    int number = web->number[cell][digit] = web->count++;
-    struct candidate *candidate = &web->candidates[number];
+    int number = graph->number[cell][digit] = graph->count++;
+    struct candidate *candidate = &graph->candidates[number];
     *candidate = (struct candidate){.constraints = {cell}, .cell = cell, .digit = digit};
     for (int kind = BOX; kind <= COLUMN; kind++)
         candidate->constraints[BOX_LINK + kind] = CELLS + geometry.unit_of[cell][kind] * 9 + digit;
-    web->only[number] = (candidate_set){0};
-    insert(&web->only[number], number);
-    insert(&web->grid, number);
+    graph->only[number] = (candidate_set){0};
+    insert(&graph->only[number], number);
+    insert(&graph->grid, number);
     for (enum link link = CELL_LINK; link < LINKS; link++)
-        insert(&web->members[candidate->constraints[link]], number);
+        insert(&graph->members[candidate->constraints[link]], number);
 }
 
-static void build_web(struct web *web, const struct board *board, const char *solution)
+static void build_graph(struct candidate_graph *graph, const struct board *board, const char *solution)
 {
-    web->count = 0;
-    web->grid = web->truths = (candidate_set){0};
-    memset(web->members, 0, sizeof web->members);
-    memset(web->number, 0, sizeof web->number);
+    graph->count = 0;
+    graph->grid = graph->solution = (candidate_set){0};
+    memset(graph->members, 0, sizeof graph->members);
+    memset(graph->number, 0, sizeof graph->number);
     FOR_EACH_CELL(cell, board->empty) {
         FOR_EACH_BIT(digit, board->digits[cell])
-            add_to_web(web, cell, digit);
-        insert(&web->truths, web->number[cell][solution[cell] - '1']);
+            add_candidate(graph, cell, digit);
+        insert(&graph->solution, graph->number[cell][solution[cell] - '1']);
     }
-    for (int candidate = 0; candidate < web->count; candidate++) {
+    for (int candidate = 0; candidate < graph->count; candidate++) {
         candidate_set sharing = {0};
         for (enum link link = CELL_LINK; link < LINKS; link++)
-            sharing = either(sharing, web->members[constraint_of(web, candidate, link)]);
-        web->rivals[candidate] = without(sharing, web->only[candidate]);
+            sharing = either(sharing, graph->members[constraint_of(graph, candidate, link)]);
+        graph->rivals[candidate] = without(sharing, graph->only[candidate]);
     }
-    list_web(web, board);
+    rebuild_lists(graph, board);
 }
 
 /* Those of `among` that are on the board. */
-static candidate_set grid_of(const struct web *web, const struct board *board, candidate_set among)
+static candidate_set grid_of(const struct candidate_graph *graph, const struct board *board, candidate_set among)
 {
     candidate_set grid = {0};
     FOR_EACH_CANDIDATE(number, among) {
-        const struct candidate *candidate = &web->candidates[number];
+        const struct candidate *candidate = &graph->candidates[number];
         grid.words[number / 64] |= (uint64_t)(board->digits[candidate->cell] >> candidate->digit & 1) << number % 64;
     }
     return grid;
 }
 
-/* The numbers stay, so that what was learnt at one step can be used at the next. */
-static void update_web(struct web *web, const struct board *board)
+/* Drops the candidates that have left the board. The rest keep their numbers, so that what was learnt at one step can
+ * be used at the next. */
+static void update_graph(struct candidate_graph *graph, const struct board *board)
 {
-    web->grid = grid_of(web, board, web->grid);
-    if (set_size(&web->grid) < set_size(&web->listed) * 7 / 8)
-        list_web(web, board);
+    graph->grid = grid_of(graph, board, graph->grid);
+    if (set_size(&graph->grid) < set_size(&graph->listed) * 7 / 8)
+        rebuild_lists(graph, board);
 }
 
 /* How many members a constraint has in some grid (the low 4 bits), and the sum of their numbers (the rest). When only
@@ -178,11 +180,11 @@ struct tallies {
     VECTOR_ALIGNED tally of[(CONSTRAINTS + 63) / 64 * 64];
 };
 
-static inline tally tally_share(int candidate) { return candidate << 4 | 1; }
+static inline tally tally_of(int candidate) { return candidate << 4 | 1; }
 static inline int tally_count(tally members) { return members & 15; }
 static inline int tally_sum(tally members) { return members >> 4; }
 
-/* Among the 64 constraints from `first` on. */
+/* One bit for each of the 64 constraints from `first` on that has just two members. */
 static inline uint64_t constraints_with_two(const struct tallies *tallies, int first)
 {
     uint64_t others = 0;
@@ -196,10 +198,10 @@ static inline uint64_t constraints_with_two(const struct tallies *tallies, int f
         FOR_EACH_BIT(constraint##_offset, constraints_with_two(tallies, constraint##_first))                           \
             if (constraint = constraint##_first + constraint##_offset, true)
 
-static void count_members(const struct web *web, const candidate_set *grid, struct tallies *tallies)
+static void count_members(const struct candidate_graph *graph, const candidate_set *grid, struct tallies *tallies)
 {
     memset(tallies, 0, sizeof *tallies);
     FOR_EACH_CANDIDATE(candidate, *grid)
         for (enum link link = CELL_LINK; link < LINKS; link++)
-            tallies->of[constraint_of(web, candidate, link)] += tally_share(candidate);
+            tallies->of[constraint_of(graph, candidate, link)] += tally_of(candidate);
 }
