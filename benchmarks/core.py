@@ -39,7 +39,8 @@ def main() -> None:
     sets[f"{PATTERNS} patterns"] = [emlin.compose_deal(seed=seed) for seed in range(PATTERNS)]
     with TemporaryDirectory() as folder:
         program, sources = Path(folder, "core"), [ROOT / "benchmarks/core.c", *ROOT.glob("native/sudoku/*.c")]
-        subprocess.run([os.environ.get("CC", "cc"), "-O3", f"-I{ROOT}/native", *sources, "-o", program], check=True)
+        flags = ["-O3", "-DNDEBUG", f"-I{ROOT}/native"]
+        subprocess.run([os.environ.get("CC", "cc"), *flags, *sources, "-o", program], check=True)
         for name, deals in sets.items():
             print(f"\nOn {name}:\n", flush=True)
             subprocess.run([program, *peers], input=puzzles_near(deals), text=True, check=True)

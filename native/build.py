@@ -23,6 +23,8 @@ builder.set_source(
     sources=sorted(map(str, NATIVE.glob("*/*.c"))),
     depends=sorted(map(str, NATIVE.glob("*/*.h"))),
     include_dirs=[str(NATIVE)],
+    # Assertions are for the sanitizer tests. Python's own flags often say this too, but CFLAGS replaces those.
+    define_macros=[("NDEBUG", None)],
     # A fused multiply-add would change the rounding noise that the rater has to reproduce.
     extra_compile_args=["-std=gnu11", "-O3", "-Wall", "-Wextra", "-ffp-contract=off", "-fvisibility=hidden"],
 )

@@ -44,6 +44,7 @@ static void mark_possible(const struct board *board, struct alignment *base)
 
 static bool try_alignment(const struct board *board, struct alignment base, cell_set excluders, struct step *step)
 {
+    assert(cell_count(excluders) <= PEERS);
     FOR_EACH_CELL(cell, excluders)
         base.excluders[base.excluder_count++] = board->digits[cell];
     mark_possible(board, &base);

@@ -63,6 +63,7 @@ static void compute_premises(struct worker *worker, const struct run *run, struc
 static int list_parents(struct worker *worker, const struct run *run, statement claim, statement *parents)
 {
     fact known = fact_of(run, claim);
+    assert(is_clashing(run, claim) || known & (is_on(claim) ? FACT_ON : FACT_OFF));
     int count = 0;
     if (known & FACT_REASONED) {
         struct reason *reason = run->reasons[candidate_of(claim)];
@@ -135,6 +136,7 @@ static struct ancestry *ancestry_of_link(struct worker *worker, struct run *run,
 /* An on statement and its ancestors. */
 static const struct ancestry *ancestry_of_on(struct worker *worker, struct run *run, int candidate)
 {
+    assert(run->facts.of[candidate] & FACT_ON);
     if (!contains(&run->measured, candidate)) {
         struct ancestry *ancestry = ancestry_of_link(worker, run, candidate, run->facts.of[candidate]);
         ancestry->statements = either(ancestry->statements, worker->graph->only[candidate]);
@@ -188,6 +190,7 @@ struct inner_hints {
 
 static void add_inner_hint(struct inner_hints *hints, const struct reason *reason)
 {
+    assert(reason->stall && reason->premise_count != NONE);
     for (int i = 0; i < hints->count; i++)
         if (same_inner_hint(hints->reasons[i], reason))
             return;

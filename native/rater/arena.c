@@ -1,5 +1,6 @@
 #include "arena.h"
 
+#include <assert.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
@@ -13,6 +14,7 @@ struct block {
 
 static struct block *new_block(size_t size, _Atomic size_t *total)
 {
+    assert(size % _Alignof(struct block) == 0);
     if (size < BLOCK_BYTES)
         size = BLOCK_BYTES;
     struct block *block = NULL;

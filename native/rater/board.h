@@ -15,6 +15,9 @@
 enum view { HIDDEN_VIEW, NAKED_VIEW, FISH_VIEW };
 enum { LANES = 32, ROW_FISH = 9 };
 
+_Static_assert((int)UNITS <= LANES && LANES % SHORT_LANES == 0,
+               "every unit has a lane, and the lanes fill whole vectors");
+
 struct matrices {
     VECTOR_ALIGNED uint16_t lines[9][LANES];
 };
@@ -92,6 +95,7 @@ static inline void toggle_empty(struct board *board, int cell)
 
 static void place(struct board *board, int cell, int digit)
 {
+    assert(has_cell(board->empty, cell) && board->digits[cell] & bit(digit));
     FOR_EACH_BIT(candidate, board->digits[cell])
         toggle_candidate(board, cell, candidate);
     eliminate(board, geometry.peers[cell], digit);
@@ -124,6 +128,7 @@ static bool load_board(struct board *board, const char *puzzle)
 /* The cells with from two up to so many candidates. */
 static cell_set cells_with_at_most(const struct board *board, int candidates)
 {
+    assert(candidates == 2 || candidates == 3);
     cell_set more_than[4] = {0};
     for (int digit = 0; digit < 9; digit++) {
         for (int count = 3; count > 0; count--)

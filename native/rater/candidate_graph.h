@@ -44,6 +44,7 @@ struct candidate_graph {
 
 static inline int constraint_of(const struct candidate_graph *graph, int candidate, enum link link)
 {
+    assert(candidate >= 0 && candidate < graph->count && link < LINKS);
     return graph->candidates[candidate].constraints[link];
 }
 
@@ -120,6 +121,7 @@ static void rebuild_lists(struct candidate_graph *graph, const struct board *boa
 
 static void add_candidate(struct candidate_graph *graph, int cell, int digit)
 {
+    assert(graph->count < MAX_CANDIDATES);
     int number = graph->number[cell][digit] = graph->count++;
     struct candidate *candidate = &graph->candidates[number];
     *candidate = (struct candidate){.constraints = {cell}, .cell = cell, .digit = digit};
@@ -141,6 +143,7 @@ static void build_graph(struct candidate_graph *graph, const struct board *board
     FOR_EACH_CELL(cell, board->empty) {
         FOR_EACH_BIT(digit, board->digits[cell])
             add_candidate(graph, cell, digit);
+        assert(board->digits[cell] & bit(solution[cell] - '1'));
         insert(&graph->solution, graph->number[cell][solution[cell] - '1']);
     }
     for (int candidate = 0; candidate < graph->count; candidate++) {
@@ -172,24 +175,28 @@ static void update_graph(struct candidate_graph *graph, const struct board *boar
         rebuild_lists(graph, board);
 }
 
-/* How many members a constraint has in some grid (the low 4 bits), and the sum of their numbers (the rest). When only
- * one is left, the sum names it. */
+/* How many members a constraint has in some grid (the low bits), and the sum of their numbers (the rest). When only one
+ * is left, the sum names it. The sum of many may wrap round, but it is read only for one or two. */
 typedef uint16_t tally;
+enum { TALLY_SUM_SHIFT = 4, TALLY_COUNT_MASK = (1 << TALLY_SUM_SHIFT) - 1 };
+_Static_assert(2 * MAX_CANDIDATES << TALLY_SUM_SHIFT <= UINT16_MAX, "the sum of two members fits in a tally");
 
 struct tallies {
     VECTOR_ALIGNED tally of[(CONSTRAINTS + 63) / 64 * 64];
 };
 
-static inline tally tally_of(int candidate) { return candidate << 4 | 1; }
-static inline int tally_count(tally members) { return members & 15; }
-static inline int tally_sum(tally members) { return members >> 4; }
+static inline tally tally_of(int candidate) { return candidate << TALLY_SUM_SHIFT | 1; }
+static inline int tally_count(tally members) { return members & TALLY_COUNT_MASK; }
+static inline int tally_sum(tally members) { return members >> TALLY_SUM_SHIFT; }
 
 /* One bit for each of the 64 constraints from `first` on that has just two members. */
 static inline uint64_t constraints_with_two(const struct tallies *tallies, int first)
 {
     uint64_t others = 0;
-    for (int lane = 0; lane < 64; lane += SHORT_LANES)
-        others |= (uint64_t)nonzero_lanes((*(const short_vector *)&tallies->of[first + lane] & 15) ^ 2) << lane;
+    for (int lane = 0; lane < 64; lane += SHORT_LANES) {
+        short_vector counts = *(const short_vector *)&tallies->of[first + lane] & TALLY_COUNT_MASK;
+        others |= (uint64_t)nonzero_lanes(counts ^ 2) << lane;
+    }
     return ~others;
 }
 

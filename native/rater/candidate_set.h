@@ -6,6 +6,8 @@
 /* A puzzle with one solution has 17 clues or more, of 8 digits or more, which leaves fewer candidates than this. */
 enum { MAX_CANDIDATES = 512, SET_WORDS = MAX_CANDIDATES / 64, SET_PARTS = SET_WORDS / WORD_LANES };
 
+_Static_assert(MAX_CANDIDATES / 16 <= 32, "occupied_pieces has a bit for each 16 candidates");
+
 typedef union {
     word_vector parts[SET_PARTS];
     uint64_t words[SET_WORDS];
@@ -57,11 +59,13 @@ static inline bool contains(const candidate_set *set, unsigned candidate)
 
 static inline void insert(candidate_set *set, unsigned candidate)
 {
+    assert(candidate < MAX_CANDIDATES);
     set->words[candidate / 64] |= 1ull << candidate % 64;
 }
 
 static inline void erase(candidate_set *set, unsigned candidate)
 {
+    assert(candidate < MAX_CANDIDATES);
     set->words[candidate / 64] &= ~(1ull << candidate % 64);
 }
 

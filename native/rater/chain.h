@@ -1,11 +1,11 @@
-/* A chain hint, named by just enough to work it out again, and how hints are ranked. */
+/* A chain hint, stored as just enough to work it out again, and how hints are ranked. */
 #pragma once
 #include <limits.h>
 
 #include "api.h"
 #include "candidate_graph.h"
 
-/* That a candidate is on (true) or off (false). */
+/* That a candidate is on (true) or off (false): its number, above one bit that says which. */
 typedef uint16_t statement;
 
 static inline statement statement_of(int candidate, bool on) { return candidate << 1 | on; }
@@ -15,9 +15,10 @@ static inline statement opposite(statement claim) { return claim ^ 1; }
 
 struct chain {
     double rating;
-    uint64_t rank; /* Among hints of one rating, the lowest is best. */
+    uint64_t rank; /* Among hints of one rating, the lowest is best. Its fields are listed below. */
     int complexity;
-    uint8_t family, form;
+    uint8_t family;       /* An enum rater_family. */
+    uint8_t form;         /* An enum rater_form. */
     uint8_t link;         /* Of a cell or unit hint: the constraint of the root whose members are the branches. */
     statement root;       /* The first branch's assumption. */
     statement conclusion; /* Of a cycle: the off statement that yields the root again, */
@@ -42,18 +43,32 @@ static inline double length_rating(int complexity)
     return added;
 }
 
-/* `sequence` orders the hints that share a root and a form. */
+/* A rank packs the reference's tie-breaks into one integer, the most significant first:
+ *
+ *   bits      field       holds
+ *   63 to 32  complexity
+ *   31 to 28  form        the form's place in the reference's sort order
+ *   27 to 19  root        the root's candidate
+ *   18 to 16  turn        which of the searches from that candidate found it: cycles, then by link, and on before off
+ *   15 to 0   sequence    its place among the hints of that search */
+enum { RANK_TURN_SHIFT = 16, RANK_ROOT_SHIFT = 19, RANK_FORM_SHIFT = 28, RANK_COMPLEXITY_SHIFT = 32 };
+_Static_assert(MAX_CANDIDATES <= 1 << (RANK_FORM_SHIFT - RANK_ROOT_SHIFT), "a candidate fits in a rank's root");
+_Static_assert(1 + LINKS < 1 << (RANK_ROOT_SHIFT - RANK_TURN_SHIFT), "the last turn fits in a rank");
+
+/* Sets a hint's complexity, rating and rank. `sequence` orders the hints that share a root and a form. */
 static inline void rank_chain(struct chain *chain, int complexity, unsigned sequence)
 {
-    static const uint8_t kinds[] = {
+    static const uint8_t form_order[] = {
         [RATER_DOUBLE] = 1,   [RATER_X_CYCLE] = 2, [RATER_X_CHAIN] = 2, [RATER_Y_CYCLE] = 3,       [RATER_XY_CYCLE] = 4,
         [RATER_XY_CHAIN] = 4, [RATER_CELL] = 5,    [RATER_UNIT] = 6,    [RATER_CONTRADICTION] = 7,
     };
+    assert(complexity > 0 && sequence < 1 << RANK_TURN_SHIFT);
+    assert(chain->link < LINKS && candidate_of(chain->root) < MAX_CANDIDATES);
     unsigned turn = is_cycle(chain) ? 0 : 1 + chain->link + !is_on(chain->root);
     chain->complexity = complexity;
     chain->rating = base_rating(chain->family, chain->form) + length_rating(complexity);
-    chain->rank =
-        (uint64_t)complexity << 32 | kinds[chain->form] << 28 | candidate_of(chain->root) << 19 | turn << 16 | sequence;
+    chain->rank = (uint64_t)complexity << RANK_COMPLEXITY_SHIFT | form_order[chain->form] << RANK_FORM_SHIFT |
+                  candidate_of(chain->root) << RANK_ROOT_SHIFT | turn << RANK_TURN_SHIFT | sequence;
 }
 
 static inline bool ranks_before(const struct chain *a, const struct chain *b)
@@ -96,6 +111,7 @@ static inline void offer_chain(struct ranking *ranking, statement effect, const 
 
 static inline void merge_best(struct ranking *ranking, const struct ranking *other)
 {
+    assert(ranking->only_best && other->only_best);
     if (other->count)
         offer_chain(ranking, 0, &other->chains[0]);
 }
@@ -132,10 +148,12 @@ struct listing {
 
 static inline void append_listed(struct listing *listing, statement claim, int constraint)
 {
+    assert(listing->length < (int)(sizeof listing->entries / sizeof *listing->entries));
     listing->entries[listing->length++] = (struct listed){claim, constraint};
 }
 
 static inline void end_branch(struct listing *listing)
 {
+    assert(listing->branch_count < 9);
     listing->branch_ends[listing->branch_count++] = listing->length;
 }

@@ -15,6 +15,7 @@ struct chain_finder {
 
 static struct chain_finder *begin_finder(struct worker *worker, int depth, const struct tallied_grid *at)
 {
+    assert(depth < MAX_DEPTH);
     struct chain_finder *finder = worker->finders[depth];
     if (!finder) {
         finder = worker->finders[depth] = allocate_for_rating(worker, sizeof *finder);
@@ -48,7 +49,10 @@ static void rank_chains_quickly(struct worker *worker, struct chain_finder *find
     }
     if (family == RATER_STATIC)
         return;
-    if (finder->depth == 0 && family >= RATER_LEVEL_1 && family <= RATER_LEVEL_3)
+    assert(!finder->ranking.count); /* The static family has no hint. */
+    bool carries_on = finder->depth == 0 && family >= RATER_LEVEL_1 && family <= RATER_LEVEL_3;
+    assert(!carries_on || (search->family == family - 1 && same_set(search->grid, at->grid)));
+    if (carries_on)
         set_search_family(worker, search, family);
     else
         begin_search(worker, search, family, finder->depth, &at->grid, &at->tallies);

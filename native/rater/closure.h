@@ -201,6 +201,7 @@ static void offer_static_chains(const struct static_grid *grid, struct closure *
 /* reach[c] becomes all that a run of the multiple family turns off from c; everything, if c is not in the grid. */
 static void spread_closure(const struct static_grid *grid, const struct closure *closure, candidate_set *reach)
 {
+    assert(closure->pass == MIXED_PASS);
     const struct candidate_graph *graph = grid->graph;
     for (int candidate = 0; candidate < graph->count; candidate++)
         reach[candidate] = graph->rivals[candidate];

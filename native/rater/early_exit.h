@@ -67,6 +67,9 @@ static candidate_set contradiction_victims(struct worker *worker, struct chain_f
 static bool stays_within(struct worker *worker, struct early_exit *early_exit, int ceiling,
                          enum rater_family last_family)
 {
+    assert(ceiling >= 70);
+    assert(!lanes_with_a_single(&worker->board->views.of[HIDDEN_VIEW]));
+    assert(!lanes_with_a_single(&worker->board->views.of[NAKED_VIEW]));
     const struct candidate_graph *graph = worker->graph;
     struct tallied_grid *remaining = &early_exit->remaining;
     enum rater_family family = strongest_family_within(ceiling, set_size(&graph->grid));

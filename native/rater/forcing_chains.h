@@ -44,6 +44,7 @@ static int list_branches(struct worker *worker, struct search *search, const str
 {
     if (chain->form == RATER_CONTRADICTION) {
         struct run *run = run_from(worker, search, chain->root);
+        assert(run->clashed);
         branches[0] = (struct branch){run, statement_of(candidate_of(run->clashing), true)};
         branches[1] = (struct branch){run, statement_of(candidate_of(run->clashing), false)};
         return 2;
@@ -76,6 +77,7 @@ static void list_forcing_chain(struct worker *worker, struct search *search, con
  * derived them. */
 static unsigned sequence_in(const struct run *run, statement conclusion)
 {
+    assert(contains(&run->derived[is_on(conclusion)], candidate_of(conclusion)));
     unsigned index = 0;
     while (run->queues[is_on(conclusion)][index] != candidate_of(conclusion))
         index++;

@@ -27,6 +27,7 @@ static void list_peers(struct tables *tables, int cell)
         FOR_EACH_CELL(peer, fresh)
             tables->peer_list[cell][count++] = peer;
     }
+    assert(count == PEERS);
 }
 
 static void fill_tables(void)

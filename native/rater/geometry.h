@@ -1,5 +1,6 @@
 /* Cells, units and digits, and small sets of them. Inside the rater, digits count from 0. */
 #pragma once
+#include <assert.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -32,8 +33,19 @@ void rater_prepare_geometry(void);
 
 static inline unsigned bit(int index) { return 1u << index; }
 static inline int bit_count(uint64_t bits) { return __builtin_popcountll(bits); }
-static inline int first_bit(uint64_t bits) { return __builtin_ctzll(bits); }
-static inline int last_bit(uint64_t bits) { return 63 - __builtin_clzll(bits); }
+
+static inline int first_bit(uint64_t bits)
+{
+    assert(bits);
+    return __builtin_ctzll(bits);
+}
+
+static inline int last_bit(uint64_t bits)
+{
+    assert(bits);
+    return 63 - __builtin_clzll(bits);
+}
+
 static inline bool several_bits(uint64_t bits) { return bits & (bits - 1); }
 static inline bool one_bit(uint64_t bits) { return bits && !several_bits(bits); }
 
@@ -53,7 +65,12 @@ static inline unsigned next_subset(unsigned subset)
 #define FOR_EACH_SUBSET(subset, size, total)                                                                           \
     for (unsigned subset = bit(size) - 1; subset < bit(total); subset = next_subset(subset))
 
-static inline cell_set only_cell(int cell) { return geometry.only_cell[cell]; }
+static inline cell_set only_cell(int cell)
+{
+    assert(cell >= 0 && cell < CELLS);
+    return geometry.only_cell[cell];
+}
+
 static inline bool has_cell(cell_set cells, int cell) { return cells & only_cell(cell); }
 static inline int cell_count(cell_set cells) { return bit_count(cells) + bit_count(cells >> 64); }
 static inline int last_cell(cell_set cells) { return cells >> 64 ? 64 + last_bit(cells >> 64) : last_bit(cells); }

@@ -1,6 +1,7 @@
 /* Pointing and claiming: a digit of a source unit lies wholly in a cover unit that crosses it. */
 #pragma once
 #include "pattern.h"
+#include "singles.h"
 
 enum { MAX_INTERSECTIONS = 2 * 9 * 9 * 3 };
 
@@ -69,6 +70,7 @@ static bool scan_intersections(const struct views *views, pattern_visitor *visit
 
 static bool find_intersection(const struct board *board, struct step *step)
 {
+    assert(!lanes_with_a_single(&board->views.of[HIDDEN_VIEW]));
     return scan_intersections(&board->views, take_pattern, &(struct step_search){board, step});
 }
 
@@ -92,5 +94,6 @@ static bool take_direct_intersection(void *context, const struct pattern *patter
 
 static bool find_direct_intersection(const struct board *board, struct step *step)
 {
+    assert(!lanes_with_a_single(&board->views.of[HIDDEN_VIEW]));
     return scan_intersections(&board->views, take_direct_intersection, &(struct step_search){board, step});
 }

@@ -54,6 +54,7 @@ static inline short_vector find_larger_locked_sets(const struct matrices *view, 
 
 static uint32_t lanes_with_locked_set(const struct matrices *view, int lane_count, int size)
 {
+    assert(size >= 2 && size <= 4);
     uint32_t lanes = 0;
     for (int lane = 0; lane < lane_count; lane += SHORT_LANES)
         lanes |= nonzero_lanes(size == 2   ? find_locked_pairs(view, lane)

@@ -203,6 +203,7 @@ static bool use_inner_chains(struct worker *worker, struct run *run, struct chai
 
 static bool use_inner_searches(struct worker *worker, struct run *run)
 {
+    assert(run->search->family >= RATER_LEVEL_2);
     static const int inner_families[][2] = {
         [RATER_LEVEL_2] = {RATER_STATIC, NONE},
         [RATER_LEVEL_3] = {RATER_STATIC, RATER_MULTIPLE},
@@ -220,6 +221,7 @@ static bool use_inner_searches(struct worker *worker, struct run *run)
 /* Turns more candidates off by patterns, or else by an inner search. False if there is nothing to add. */
 static bool extend_stalled_run(struct worker *worker, struct run *run)
 {
+    assert(!run->clashed && !has_queued_off(run) && run->taken[1] == run->counts[1]);
     if (run->patterns_tried_at != run->counts[0]) {
         run->patterns_tried_at = run->counts[0];
         if (use_patterns(worker, run))

@@ -86,6 +86,7 @@ static void require_one_solution(struct path *path)
 
 static void refresh_grid(struct path *path)
 {
+    assert(path->is_checked);
     if (path->grid_is_fresh)
         return;
     if (path->graph) {
@@ -240,6 +241,21 @@ static void record_step(struct path *path, const struct step *step)
     path->tail = &published->next;
 }
 
+/* Whether the step does something, and agrees with the solution if that is known. The shortcuts rely on both. */
+static inline bool is_sound(const struct path *path, const struct step *step)
+{
+    if (step->places)
+        return !path->is_checked || path->solution[step->cell] == '1' + step->digit;
+    cell_set any = 0;
+    for (int digit = 0; digit < 9; digit++) {
+        any |= step->removed[digit] & path->board.places[digit];
+        FOR_EACH_CELL(cell, step->removed[digit])
+            if (path->is_checked && path->solution[cell] == '1' + digit)
+                return false;
+    }
+    return any;
+}
+
 /* Whether the rest of the path can change nothing. */
 static bool is_rating_final(struct path *path)
 {
@@ -269,6 +285,7 @@ static __attribute__((noinline)) void follow_path(struct path *path)
     while (path->board.empty) {
         struct step step;
         find_step(path, &step);
+        assert(is_sound(path, &step));
         count_step(path, &step);
         if (path->tail)
             record_step(path, &step);

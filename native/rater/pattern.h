@@ -32,6 +32,8 @@ typedef bool pattern_visitor(void *context, const struct pattern *pattern);
 
 static double pattern_rating(const struct pattern *pattern)
 {
+    assert(pattern->technique == RATER_POINTING || pattern->technique == RATER_CLAIMING ||
+           (pattern->size >= 2 && pattern->size <= 4));
     static const double naked[] = {3.0, 3.6, 5.0}, fish[] = {3.2, 3.8, 5.2}, hidden[] = {3.4, 4.0, 5.4};
     switch (pattern->technique) {
     case RATER_POINTING:

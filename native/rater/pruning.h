@@ -58,6 +58,7 @@ static bool needs_run_from_off(const struct candidate_graph *graph, const struct
                                bool seeks_double)
 {
     const struct run *own = search->runs[statement_of(start, true)];
+    assert(own && own->family == search->family);
     candidate_set shared[2] = {own->derived[0], own->derived[1]};
     FOR_EACH_RIVAL(rival, &graph->rival_lists, start, true) {
         const struct run *run = search->runs[statement_of(rival, true)];

@@ -59,6 +59,7 @@ enum rater_vectors rater_vectors_used(enum rater_vectors wanted)
 struct rater_result rater_explain(struct rater *rater, const char *puzzle, const struct rater_options *options,
                                   const struct rater_step **path)
 {
+    assert(rater && puzzle && options);
     trim_memory(rater);
     switch (rater_vectors_used(options->vectors)) {
 #ifdef __x86_64__

@@ -5,20 +5,23 @@
 #include "pattern.h"
 #include "thread_pool.h"
 
-/* What a run knows of a candidate; 0 while it is open. The low bits name the parent's candidate. */
+/* What a run knows of a candidate; 0 while it is open. The low bits are the parent's candidate, the next two
+ * are the link by which the parent implied it, and the rest are flags. */
 typedef uint16_t fact;
 enum {
-    PARENT_BITS = MAX_CANDIDATES - 1,
+    PARENT_MASK = MAX_CANDIDATES - 1,
     LINK_SHIFT = 9,
+    LINK_MASK = 3,
     FACT_ROOT = 1 << 11,
     FACT_REASONED = 1 << 12, /* It has a reason, not a parent. */
     FACT_ABSENT = 1 << 13,   /* It was not in the grid. */
     FACT_OFF = 1 << 14,
     FACT_ON = 1 << 15,
 };
+_Static_assert(MAX_CANDIDATES == 1 << LINK_SHIFT && LINKS == LINK_MASK + 1, "a parent and a link fill their fields");
 
-static inline int fact_parent(fact known) { return known & PARENT_BITS; }
-static inline enum link fact_link(fact known) { return known >> LINK_SHIFT & 3; }
+static inline int fact_parent(fact known) { return known & PARENT_MASK; }
+static inline enum link fact_link(fact known) { return known >> LINK_SHIFT & LINK_MASK; }
 
 struct facts {
     VECTOR_ALIGNED fact of[MAX_CANDIDATES];
@@ -111,6 +114,7 @@ static void set_search_family(struct worker *worker, struct search *search, enum
 static void begin_search(struct worker *worker, struct search *search, enum rater_family family, int depth,
                          const candidate_set *grid, const struct tallies *tallies)
 {
+    assert(family != RATER_STATIC && depth < MAX_DEPTH);
     free_runs(worker, depth);
     search->depth = depth;
     search->grid = *grid;
@@ -125,12 +129,14 @@ static void begin_search(struct worker *worker, struct search *search, enum rate
 
 static inline void add_fact(struct run *run, statement claim, fact how)
 {
+    assert(!run->facts.of[candidate_of(claim)]);
     run->facts.of[candidate_of(claim)] = how | (is_on(claim) ? FACT_ON : FACT_OFF);
     run->queues[is_on(claim)][run->counts[is_on(claim)]++] = candidate_of(claim);
 }
 
 static void begin_run(struct run *run, const struct search *search, statement root)
 {
+    assert(contains(&search->grid, candidate_of(root)));
     run->facts = search->facts;
     run->tallies = search->tallies;
     run->search = search;
@@ -147,6 +153,7 @@ static void begin_run(struct run *run, const struct search *search, statement ro
 
 static inline void record_clash(struct run *run, statement clashing, fact how)
 {
+    assert(run->facts.of[candidate_of(clashing)] & (is_on(clashing) ? FACT_OFF : FACT_ON));
     run->clashed = true;
     run->clashing = clashing;
     run->clashing_fact = how;

@@ -84,6 +84,7 @@ static bool place_singles_of(struct board *board, enum view view, uint32_t units
 /* Places, in no particular order, every single that rates no higher than `rating`, which is 1.2 or more. */
 static void place_all_singles(struct board *board, double rating)
 {
+    assert(rating >= 1.2);
     while (place_singles_of(board, HIDDEN_VIEW, rating < 1.5 ? BOX_LANES : UNIT_LANES) ||
            (rating >= NAKED_SINGLE_RATING && place_singles_of(board, NAKED_VIEW, ROW_LANES)))
         continue;

@@ -103,6 +103,7 @@ static inline int link_constraint(const struct static_grid *grid, enum pass pass
 static void list_path(const struct static_grid *grid, enum pass pass, const struct tree *tree, statement end,
                       struct listing *listing)
 {
+    assert(tree->nodes[end].size);
     for (; end != tree->root; end = tree->nodes[end].parent)
         append_listed(listing, end, link_constraint(grid, pass, tree->nodes[end].parent, end));
 }
@@ -111,6 +112,7 @@ static void list_path(const struct static_grid *grid, enum pass pass, const stru
 static void list_cycle(const struct static_grid *grid, const struct tree *tree, const struct chain *cycle,
                        struct listing *listing)
 {
+    assert(is_cycle(cycle) && !listing->length);
     enum pass pass = pass_of(cycle->form);
     statement last_on = statement_of(cycle->last_on, true);
     append_listed(listing, cycle->root, link_constraint(grid, pass, cycle->conclusion, cycle->root));
@@ -167,6 +169,7 @@ static candidate_set cycle_victims(const struct static_grid *grid, const struct 
 static void offer_cycles(const struct static_grid *grid, enum pass pass, const struct tree *tree,
                          struct ranking *ranking)
 {
+    assert(is_on(tree->root));
     candidate_set closers = {0};
     for (enum link link = CELL_LINK; link < LINKS; link++)
         if (partner(grid, pass, candidate_of(tree->root), link) != NONE)

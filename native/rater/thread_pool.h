@@ -77,6 +77,7 @@ static void *run_helper(void *helper)
 /* Starts the helper threads that the options ask for, or as many as the system gives. */
 static void start_pool(struct worker *main_worker)
 {
+    assert(!main_worker->pool);
     int threads = main_worker->options->threads < MAX_THREADS ? main_worker->options->threads : MAX_THREADS;
     if (threads <= 1)
         return;

@@ -109,6 +109,7 @@ static void offer_hidden_type_3(struct loop_search *search, const struct loop_pa
  * sets. */
 static void offer_type_3(struct loop_search *search, const struct loop_path *loop, nine_set extras)
 {
+    assert(cell_count(loop->roofs) == 2 && several_bits(extras));
     const struct board *board = search->board;
     int first = first_cell(loop->roofs), second = last_cell(loop->roofs);
     for (int size = bit_count(extras); size <= 4; size++) {
@@ -141,6 +142,8 @@ static void offer_type_4(struct loop_search *search, const struct loop_path *loo
 
 static void offer_hints_of_loop(struct loop_search *search, const struct loop_path *loop)
 {
+    assert(loop->length % 2 == 0);
+    assert(loop->roofs);
     int roof_count = cell_count(loop->roofs);
     nine_set extras = 0;
     FOR_EACH_CELL(cell, loop->roofs)

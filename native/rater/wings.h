@@ -23,6 +23,7 @@ static bool try_wing(const struct board *board, int pivot, int first, int second
  * both of its digits with a pivot of three. */
 static bool find_wing(const struct board *board, int pivot_size, struct step *step)
 {
+    assert(pivot_size == 2 || pivot_size == 3);
     cell_set bivalue = bivalue_cells(board);
     FOR_EACH_CELL(pivot, pivot_size == 2 ? bivalue : bivalue_and_trivalue_cells(board) & ~bivalue) {
         if (cell_count(geometry.peers[pivot] & bivalue) < 2)

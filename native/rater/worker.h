@@ -76,5 +76,6 @@ static inline void *allocate_cleared(struct worker *worker, size_t size)
 
 static inline void *allocate_at(struct worker *worker, int depth, size_t size)
 {
+    assert(depth >= 0 && depth < MAX_DEPTH);
     return allocate(worker, &worker->memory->search[depth], size);
 }

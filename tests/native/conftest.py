@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-COMPILER = [os.environ.get("CC", "cc"), "-std=gnu11", "-Wall", "-Wextra", "-Werror"]
+COMPILER = [os.environ.get("CC", "cc"), "-std=gnu11", "-Wall", "-Wextra", "-Werror", "-UNDEBUG"]
 
 
 @pytest.fixture
