@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test test-browser test-java test-docs conformance deploy-check install-check disk-check chaos fuzz bench lint setup build lock asyncapi
+.PHONY: run test test-browser test-java test-docs conformance deploy-check install-check upgrade-check disk-check chaos fuzz bench lint setup build lock asyncapi
 
 run: setup
 	$(BIN)/emlin up --demo
@@ -56,6 +56,10 @@ deploy-check: setup
 install-check: setup
 	sh scripts/prerequisites.sh "$$(command -pv python3 || echo $(PYTHON))"
 	$(BIN)/pytest tests/packaging/check_installs.py
+
+# It builds the last release from the repository's history, so a shallow clone needs `git fetch --unshallow` first.
+upgrade-check: setup
+	$(BIN)/pytest tests/upgrade/check_data_folder.py
 
 # atheris is not in the lock, since it has wheels for few systems.
 fuzz: build

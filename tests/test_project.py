@@ -45,8 +45,37 @@ def test_the_description_of_the_bus_protocol_is_current():
     assert json.loads((ROOT / "docs/asyncapi.json").read_text()) == asyncapi.document(), "run `make asyncapi`"
 
 
-def test_every_event_has_a_schema():
-    assert all(model.model_json_schema()["title"] == name for name, model in all_events().items())
+def test_every_released_event_keeps_its_name_and_its_fields():
+    """A stored event is found by its class's name, and is refused if it has a field that the class lacks."""
+    released = json.loads((ROOT / "tests/fixtures/released-events.json").read_text())
+    present = {name: model.model_json_schema() for name, model in all_events().items()}
+
+    assert released.keys() <= present.keys()
+    assert {
+        name: lost for name, fields in released.items() if (lost := {*fields} - {*present[name]["properties"]})
+    } == {}
+    assert {
+        name: new for name, fields in released.items() if (new := {*present[name].get("required", ())} - {*fields})
+    } == {}
+
+
+def test_the_platform_and_its_hosts_name_no_game():
+    game = re.compile(r"sudoku|patterns|quadrature|loong|rule.?game|group.puzzle", re.IGNORECASE)
+    folders = [
+        "shared/emlin/platform",
+        "shared/emlin/eventlog",
+        "shared/emlin/cli",
+        "services/emlin_gateway",
+        "services/emlin_web",
+    ]
+    files = [path for folder in folders for path in (ROOT / folder).rglob("*.*") if path.suffix != ".pyc"]
+    files += (ROOT / "shared/emlin/contracts").glob("*.py")
+    released_migration = re.compile(r"000[1-7]_\w+\.sql")
+
+    assert len(files) > 100
+    assert [
+        path.name for path in files if game.search(path.read_text()) and not released_migration.match(path.name)
+    ] == []
 
 
 def test_settings_come_from_the_command_then_the_environment_then_the_file(tmp_path, monkeypatch):

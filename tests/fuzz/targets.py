@@ -1,4 +1,7 @@
-"""Every parser written here, with samples to start from. Each may refuse in its own way, and may not fail otherwise."""
+"""Every parser written here, with samples to start from. Each may refuse in its own way, and may not fail otherwise.
+
+Where the format has a writer, what was read must be read the same again once it has been written.
+"""
 
 import io
 import json
@@ -17,14 +20,14 @@ from emlin.errors import BadInput, Disagreement
 from emlin.eventlog.verify import verify_log
 from emlin.loong.listing import read_listing
 from emlin.loong.regenerating import read_points
-from emlin.patterns.grammar import parse_message, parse_post
+from emlin.patterns.grammar import parse_message, parse_post, write_grid, write_line
 from emlin.platform.files import read_settings
 from emlin.quadrature import IllegalMove, Move
 from emlin.quadrature.ini import read_ini
-from emlin.quadrature.positions import read_position, rows_of
+from emlin.quadrature.positions import board_of, read_position, rows_of
 from emlin.quadrature.protocol import read_answer
 from emlin.quadrature.rules import opening_board
-from emlin.rulegame.board import parse_board
+from emlin.rulegame.board import board_file, parse_board
 from emlin.rulegame.captive.arguments import load_game
 from emlin.rulegame.captive.session import Session
 from emlin.rulegame.data_root import StoredFiles
@@ -81,9 +84,43 @@ def as_file(read):
     return through_a_file
 
 
+def round_trip(read, write):
+    """Make a reader that also checks that what it has read, once written, is read the same."""
+
+    def read_twice(source):
+        if found := read(source):
+            written = write(found)
+            try:
+                again = read(written)
+            except Exception as refusal:
+                raise AssertionError(f"it refuses what was written: {written!r}") from refusal
+            assert again == found
+
+    return read_twice
+
+
 def read_post(text):
-    parse_post(text, RULES)
-    parse_message("pattern", text, RULES)
+    round_trip(lambda body: parse_post(body, RULES).claim, lambda claim: f"[code]{write_grid(claim)}[/code]")(text)
+    round_trip(lambda body: parse_message("pattern", body, RULES).claim, write_line)(text)
+
+
+def read_group_puzzles(text):
+    for puzzle in groups.read_all(text):
+        assert groups.read(puzzle.model_dump_json()) == puzzle
+
+
+def read_game_settings(path):
+    round_trip(RULES.changed, lambda rules: rules.model_dump(mode="json"))(read_settings(path))
+
+
+def read_map(text):
+    loong_map = loong.parse_map(text)
+    assert loong.parse_map(loong_map.with_table(loong_map.table).text).table == loong_map.table
+
+
+def read_quadrature_position(text):
+    board = read_position(text).board
+    assert board_of(rows_of(board)) == board
 
 
 def read_page(text):
@@ -104,7 +141,7 @@ def read_page(text):
 def read_request(content):
     for call in all_calls().values():
         with suppress(ValidationError):
-            call.request.model_validate_json(content).model_dump_json()
+            round_trip(call.request.model_validate_json, call.request.model_dump_json)(content)
 
 
 def read_rule(text):
@@ -125,7 +162,7 @@ POSITION = {"rows": rows_of(opening_board()), "markers": [0, 1], "to_move": 1, "
 MESSAGE = Stored(7, "ada", f"[quote]no[/quote]{block(DEAL)}", NOON)
 
 TARGETS = {
-    "puzzles": Target(as_text(read_pasted), (ValueError,), examples("sudoku/*")),
+    "puzzles": Target(as_text(round_trip(read_pasted, "\n".join)), (ValueError,), examples("sudoku/*")),
     "posts": Target(as_text(read_post), (), texts(MESSAGE.text, batch(DEAL, DEAL), f"{DEAL.grid} ED={DEAL.rating}")),
     "threads": Target(as_file(lambda path: read_thread(str(path))), (BadInput,), examples("patterns/*.jsonl")),
     "listings": Target(
@@ -141,12 +178,12 @@ TARGETS = {
         ),
     ),
     "group-puzzles": Target(
-        as_text(lambda text: list(groups.read_all(text))),
+        as_text(read_group_puzzles),
         (BadInput,),
         examples("groups/*") + texts(fpuzzle(), f"https://f-puzzles.com/?load={PACKED}"),
     ),
     "game-settings": Target(
-        as_file(lambda path: RULES.changed(read_settings(path))),
+        as_file(read_game_settings),
         (BadInput, ValidationError),
         texts('wait_open = "1h30m"\nlist_p = "1.2 4.4-5.2"\nlist_k = "5.3:1"\nrating_max = 12.0\nscore_pd_base = 2.3'),
     ),
@@ -156,11 +193,13 @@ TARGETS = {
         texts(f'{{"key": "k", "grid": "{DEAL.grid}", "rating": "{DEAL.rating}"}}', '{"after": "0", "wait": 1.5}'),
     ),
     "quadrature-settings": Target(as_text(read_ini), (BadInput,), examples("quadrature/*.ini")),
-    "quadrature-positions": Target(as_text(read_position), (BadInput,), texts(json.dumps(POSITION))),
+    "quadrature-positions": Target(as_text(read_quadrature_position), (BadInput,), texts(json.dumps(POSITION))),
     "quadrature-answers": Target(
-        lambda line: Move.parse(read_answer(line, 0).move or ""), (IllegalMove,), texts('{"move": "4,2>4,3"}')
+        lambda line: round_trip(Move.parse, str)(read_answer(line, 0).move or ""),
+        (IllegalMove,),
+        texts('{"move": "4,2>4,3"}'),
     ),
-    "loong-maps": Target(as_text(loong.parse_map), (BadInput,), examples("loong/maps/*.map")),
+    "loong-maps": Target(as_text(read_map), (BadInput,), examples("loong/maps/*.map")),
     "loong-listings": Target(as_file(read_listing), (BadInput,), examples("loong/games.tsv")),
     "loong-points": Target(as_file(read_points), (BadInput,), examples("loong/*.points.tsv")),
     "rules": Target(
@@ -170,7 +209,11 @@ TARGETS = {
         + texts('Order A=[[1,6],31]\n2 (code:last.color=="RED", postpos:A, bucket:[!p*q.shape.bucket/2, this.pos%3])'),
     ),
     "trial-lists": Target(as_text(read_trial_list), (), examples("rulegame/trial-lists/*/*.csv")),
-    "boards": Target(as_text(parse_board), (BadInput,), examples("rulegame/boards/*/*.json")),
+    "boards": Target(
+        as_text(round_trip(parse_board, lambda board: json.dumps(board_file(board)))),
+        (BadInput,),
+        examples("rulegame/boards/*/*.json"),
+    ),
     "captive-commands": Target(
         read_captive_commands, (), texts("MOVE 1 1 7 0\nmove 0 1\nNEW\nMODE BRIEF\nDISPLAY\nEXIT")
     ),

@@ -3,4 +3,4 @@
 from emlin.platform.web.pages import Pages, Section
 from emlin_rater.pages import groups
 
-PAGES = Pages(__name__, [Section(groups.router, "Groups", "/groups")])
+PAGES = Pages(__name__, [Section(groups.router, "Groups", "/groups", position=20)])

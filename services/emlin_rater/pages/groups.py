@@ -11,6 +11,7 @@ from emlin.groups import Cancel, Report
 from emlin.groups.serving import answer
 from emlin.platform.web.limits import Slots, Worker
 from emlin.platform.web.pages import page, page_router
+from emlin.platform.web.site import Site, site_of
 from emlin_rater.pages.groups_board import Square, squares_of
 
 SECONDS = 2
@@ -20,7 +21,9 @@ EXAMPLE = "...64.98.....7..5..7683......5...1..86.....24..9...7......6741..1..2.
 
 router = page_router()
 
-_checks = Worker(Slots(CHECKS_MAX, "puzzles being checked"), niceness=10)
+
+def _checker(_: Site) -> Worker:
+    return Worker(Slots(CHECKS_MAX, "puzzles being checked"), niceness=10)
 
 
 @router.get("/groups")
@@ -54,7 +57,7 @@ async def _editor(request: Request, task: CheckGroups) -> Response:
     shown = partial(page, request, "groups.html", task=task, formats=get_args(TextFormat), levels=get_args(Level))
     cancel = Cancel()
     try:
-        report, squares = await _checks(partial(_check, task, cancel))
+        report, squares = await (await site_of(request)).state(_checker)(partial(_check, task, cancel))
     except BadInput as fault:
         return await shown(400, fault=str(fault), report=None)
     finally:
