@@ -4,7 +4,7 @@ from emlin.contracts.patterns.venue import MessageReceived
 from emlin.patterns.grammar import DEAL_SUBJECT
 from emlin_forum_ingest.authors import name_of, player_of, text_of
 from emlin_forum_ingest.phpbb.board import Board
-from emlin_forum_ingest.phpbb.trouble import BoardTrouble
+from emlin_forum_ingest.phpbb.errors import BoardError
 from emlin_forum_ingest.venue_log import VenueLog
 
 PAGES_MAX = 4  # At one go, so that a flood of messages cannot keep the referee from the topic.
@@ -26,7 +26,7 @@ async def collect(board: Board, venue_log: VenueLog) -> None:
         deleted = set(folder.rows)
         folder, form = await board.folder("inbox", release=bool(folder.on_hold))
         if {(row.id, row.at) for row in deleted} & {(row.id, row.at) for row in folder.rows}:
-            raise BoardTrouble("the board does not let the account delete its private messages")
+            raise BoardError("the board does not let the account delete its private messages")
 
 
 async def _take(board: Board, venue_log: VenueLog, number: int) -> None:

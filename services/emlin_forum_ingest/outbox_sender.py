@@ -14,9 +14,9 @@ from emlin.eventlog.pause import is_paused
 from emlin.platform.service import logger
 from emlin_forum_ingest.outgoing import DueEvent, as_sent, ref_in, split, write_messages
 from emlin_forum_ingest.phpbb.board import Board
+from emlin_forum_ingest.phpbb.errors import BoardError, BoardNotice
 from emlin_forum_ingest.phpbb.forms import Answer, Form
 from emlin_forum_ingest.phpbb.settings import POST_LENGTH_MIN
-from emlin_forum_ingest.phpbb.trouble import BoardSaidNo, BoardTrouble
 from emlin_forum_ingest.retrying_task import NotYet
 from emlin_forum_ingest.venue_log import VenueLog
 
@@ -56,7 +56,7 @@ class OutboxSender:
         return next((each for each in self._venue_log.state.outbox if isinstance(each.to, int)), None)
 
     async def deliver(self, message: OutgoingMessage) -> None:
-        """Make one attempt to send a message. Raises NotYet or BoardTrouble if it is still to be sent."""
+        """Make one attempt to send a message. Raises NotYet or BoardError if it is still to be sent."""
         if self._settings.shadow:
             return await self._record_delivery(message, "shadowed")
         if await self._find_on_board(message):
@@ -95,7 +95,7 @@ class OutboxSender:
             return await self._board.reply_form(self._topic_for(message))
         try:
             return await self._board.message_form(message.to)
-        except BoardSaidNo as refusal:
+        except BoardNotice as refusal:
             await self._board.folder("outbox")  # If the whole board is closed, this raises, and the message waits.
             await self._give_up(message, str(refusal))
             return None
@@ -134,7 +134,7 @@ class OutboxSender:
             case "flood" | "review" | "logged-out":
                 raise NotYet(str(answer))
             case _:
-                raise BoardTrouble(f"the board did not confirm the referee's post or message: {answer}")
+                raise BoardError(f"the board did not confirm the referee's post or message: {answer}")
 
     async def _give_up(self, message: OutgoingMessage, why: str) -> None:
         alert = HostAlerted(text=f"member {message.to} cannot be sent the answer to an offer ({why})")

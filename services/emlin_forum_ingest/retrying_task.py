@@ -6,7 +6,7 @@ from time import monotonic
 
 from emlin.platform import health
 from emlin.platform.service import logger
-from emlin_forum_ingest.phpbb.trouble import BoardTrouble
+from emlin_forum_ingest.phpbb.errors import BoardError
 
 FIRST_RETRY_SECONDS = 5
 RETRY_SECONDS_MAX = 600
@@ -36,14 +36,14 @@ class RetryingTask:
         began = monotonic()
         try:
             yield
-        except (BoardTrouble, NotYet) as trouble:
+        except (BoardError, NotYet) as error:
             self._pause = min(2 * self._pause or min(poll, FIRST_RETRY_SECONDS), 10 * poll, RETRY_SECONDS_MAX)
             self._retry_at = monotonic() + self._pause
-            is_fault = isinstance(trouble, BoardTrouble)
+            is_fault = isinstance(error, BoardError)
             if is_fault:
-                health.report(self.part, str(trouble))
+                health.report(self.part, str(error))
             say = logger.warning if is_fault else logger.info
-            say("will try again", part=self.part, seconds=self._pause, reason=str(trouble))
+            say("will try again", part=self.part, seconds=self._pause, reason=str(error))
         else:
             self._done_at, self._pause = began, 0
             health.clear(self.part)

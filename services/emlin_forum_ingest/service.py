@@ -5,7 +5,7 @@ from emlin.platform import health
 from emlin.platform.runner import for_each_listed
 from emlin.platform.service import Context, logger, run_with_restart
 from emlin_forum_ingest.settings import IngestSettings
-from emlin_forum_ingest.venue import attend
+from emlin_forum_ingest.venue import serve_board
 
 
 async def serve(context: Context) -> None:
@@ -14,9 +14,9 @@ async def serve(context: Context) -> None:
             return
         part = f"forum {created.arena}"
         if settings := context.settings.of(IngestSettings).forums.get(created.arena):
-            await run_with_restart(part, lambda: attend(context, created.arena, settings))
+            await run_with_restart(part, lambda: serve_board(context, created.arena, settings))
         cause = f"there are no settings for this arena's board; add [forums.{created.arena}] and restart"
         health.report(part, cause)
-        logger.error("cannot attend", arena=created.arena, reason=cause)
+        logger.error("cannot serve a board", arena=created.arena, reason=cause)
 
     await for_each_listed(context, ARENAS, work)

@@ -23,8 +23,8 @@ from emlin_forum_ingest.clock_steps import in_game_time
 from emlin_forum_ingest.leader import become_leader
 from emlin_forum_ingest.outbox_sender import OutboxSender
 from emlin_forum_ingest.phpbb.board import Board
+from emlin_forum_ingest.phpbb.errors import BoardError, PasswordRefused
 from emlin_forum_ingest.phpbb.settings import ForumSettings
-from emlin_forum_ingest.phpbb.trouble import BoardTrouble, PasswordRefused
 from emlin_forum_ingest.retrying_task import RetryingTask
 from emlin_forum_ingest.scanning import GRACE, Alarm, Look, begin, scan
 from emlin_forum_ingest.topic_reader import TopicReader
@@ -35,7 +35,7 @@ READ_GAP_SECONDS_MIN = 0.5  # The least gap between two looks, however pressing.
 ANSWERS_WAITING_MAX = 50  # With more unsent, further offers stay in the inbox.
 
 
-async def attend(context: Context, arena: str, settings: ForumSettings) -> None:
+async def serve_board(context: Context, arena: str, settings: ForumSettings) -> None:
     async with become_leader(context.settings.postgres_url, arena) as lock, aclosing(Board(settings)) as board:
         venue, watch = Venue(board, await VenueLog(context.log, arena).load()), Watch(context, arena_scope(arena))
         try:
@@ -154,7 +154,7 @@ class Venue:
         last_known_up = self._read_until or datetime.now(UTC) - timedelta(seconds=poll)
         try:
             look = await self._reader.look(venue_log.state, thorough=thorough)
-        except BoardTrouble:
+        except BoardError:
             if not down_since:
                 await venue_log.record(BoardLost(since=last_known_up))
             raise

@@ -12,8 +12,8 @@ from emlin.contracts.patterns.venue import PostEdited, PostReceived
 from emlin.patterns.grammar import parse_post
 from emlin_forum_ingest.authors import text_of
 from emlin_forum_ingest.phpbb import forms, pages
+from emlin_forum_ingest.phpbb.errors import BoardNotice
 from emlin_forum_ingest.phpbb.markup import Code, Quote
-from emlin_forum_ingest.phpbb.trouble import BoardSaidNo
 from emlin_forum_ingest.scanning import Look, begin, scan
 from emlin_forum_ingest.state import evolve
 
@@ -140,7 +140,7 @@ def check_answer(capture, expected, _):
     assert answer.id == (expected.get("post_id") or expected.get("msg_id"))
     assert answer.message == expected.get("message", answer.message)
     if capture["kind"] == "error":
-        with pytest.raises(BoardSaidNo, match=expected["message"]):
+        with pytest.raises(BoardNotice, match=expected["message"]):
             pages.read_topic(capture["page"])
 
 

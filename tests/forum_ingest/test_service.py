@@ -53,10 +53,10 @@ class Arena:
 
     @asynccontextmanager
     async def served(self, replicas=1, **changes):
-        def attend():
-            return venue.attend(self.context, "main", self.board.settings(**changes))
+        def serve_board():
+            return venue.serve_board(self.context, "main", self.board.settings(**changes))
 
-        async with running(*(run_with_restart("forum", attend) for _ in range(replicas))):
+        async with running(*(run_with_restart("forum", serve_board) for _ in range(replicas))):
             yield
 
     async def add(self, *events):

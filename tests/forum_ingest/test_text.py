@@ -19,9 +19,9 @@ from emlin_forum_ingest.authors import name_of, player_of, text_of
 from emlin_forum_ingest.history import read_history
 from emlin_forum_ingest.outgoing import as_sent, board_length, split
 from emlin_forum_ingest.phpbb import forms, pages
+from emlin_forum_ingest.phpbb.errors import BoardError
 from emlin_forum_ingest.phpbb.markup import Code, Quote, digest, read_body
 from emlin_forum_ingest.phpbb.times import footer_zone, read_time
-from emlin_forum_ingest.phpbb.trouble import BoardTrouble
 from tests.forum_ingest import markup
 from tests.forum_ingest.standin import MEMBERS, Stored
 from tests.games import DEAL, HOUR, NOON, SECOND, Match, block
@@ -86,7 +86,7 @@ def test_markup_of_any_depth_is_read():
 def test_a_damaged_page_is_read_or_is_trouble(start, length, noise):
     page = LexborHTMLParser(TOPIC_PAGE[:start] + noise + TOPIC_PAGE[start + length :])
     assert forms.read_answer(page, None).outcome == "unknown"
-    with suppress(BoardTrouble):
+    with suppress(BoardError):
         assert len(pages.read_topic(page).posts) == 1
 
 

@@ -11,7 +11,7 @@ from emlin.contracts.patterns.forum import VenueState
 from emlin.contracts.patterns.venue import PostEdited, PostReceived, VenueRead
 from emlin_forum_ingest import scanning
 from emlin_forum_ingest.phpbb.board import Board
-from emlin_forum_ingest.phpbb.trouble import BoardTrouble
+from emlin_forum_ingest.phpbb.errors import BoardError
 from emlin_forum_ingest.scanning import Alarm, begin, scan
 from emlin_forum_ingest.state import evolve
 from emlin_forum_ingest.topic_reader import TopicReader
@@ -222,7 +222,7 @@ async def test_a_session_that_has_ended_is_replaced(reader):
 async def test_a_page_that_is_not_the_topic_is_trouble_and_no_deletion(reader, answer, cause):
     await reader.seen(2)
     reader.board.instead = answer
-    with pytest.raises(BoardTrouble, match=cause) as raised:
+    with pytest.raises(BoardError, match=cause) as raised:
         await reader.poll()
     assert "secret" not in str(raised.value)
 

@@ -38,8 +38,8 @@ from emlin.rulegame.rules import parse_rules
 from emlin.rulegame.stalemates import find_stalemate
 from emlin_forum_ingest.history import read_history
 from emlin_forum_ingest.phpbb import forms, pages
+from emlin_forum_ingest.phpbb.errors import BoardError
 from emlin_forum_ingest.phpbb.markup import to_bbcode
-from emlin_forum_ingest.phpbb.trouble import BoardTrouble
 from emlin_scorer.commands.game.thread_file import read_thread
 from emlin_scorer.projections.search import read_pasted
 from tests.archives import reader_of, stored_log
@@ -134,7 +134,7 @@ def read_page(text):
         lambda: forms.read_answer(page, None),
         lambda: forms.read_login_answer(page, None),
     ):
-        with suppress(BoardTrouble):
+        with suppress(BoardError):
             read()
 
 

@@ -15,7 +15,7 @@ from emlin.errors import BadInput, Unreachable
 from emlin.patterns.layout import plain
 from emlin.patterns.options import add_arena
 from emlin.platform.text import columns, counted
-from emlin_forum_ingest.phpbb.trouble import UnreadableTime
+from emlin_forum_ingest.phpbb.errors import UnreadableTime
 from emlin_forum_ingest.settings import IngestSettings
 
 if TYPE_CHECKING:
@@ -61,8 +61,8 @@ async def _examine(board: "Board") -> list[Finding]:
         for name, attempt in (checks | {"inbox": _inbox}).items():
             try:
                 findings.append(Finding(name, True, await attempt(board)))
-            except Unreachable as trouble:
-                findings.append(Finding(name, False, str(trouble)))
+            except Unreachable as error:
+                findings.append(Finding(name, False, str(error)))
                 if not board.browser.user_id:  # Each further check would try the password again.
                     break
     return findings

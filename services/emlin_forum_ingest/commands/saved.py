@@ -13,9 +13,9 @@ from emlin.cli.options import add_json
 from emlin.errors import BadInput
 from emlin.platform.files import read_text
 from emlin_forum_ingest.authors import name_of, player_of, text_of
+from emlin_forum_ingest.phpbb.errors import BoardError
 from emlin_forum_ingest.phpbb.markup import Code
 from emlin_forum_ingest.phpbb.pages import PAGE_BYTES_MAX, Member, Post, TopicPage, parse_page, read_feed, read_topic
-from emlin_forum_ingest.phpbb.trouble import BoardTrouble
 
 _OPENING = re.compile(r"^Dealer: (.+)\. \d+ clues, symmetry order", re.MULTILINE)
 
@@ -37,8 +37,8 @@ def read(options: argparse.Namespace) -> int:
                 published |= {entry.post: entry.published for entry in read_feed(text)}
             else:
                 pages.append(read_topic(parse_page(text), zone))
-        except BoardTrouble as trouble:
-            raise BadInput(f"{name}: {trouble}") from None
+        except BoardError as error:
+            raise BadInput(f"{name}: {error}") from None
     posts = [
         replace(post, at=published[post.id], is_exact=True) if post.id in published else post for post in _join(pages)
     ]

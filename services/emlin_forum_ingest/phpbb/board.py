@@ -1,4 +1,4 @@
-"""What a member does on a phpBB board. Each method may raise BoardTrouble or PasswordRefused."""
+"""What a member does on a phpBB board. Each method may raise BoardError or PasswordRefused."""
 
 import re
 from collections.abc import Awaitable, Callable
@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Literal, NamedTuple, TypeVar
 
 from emlin_forum_ingest.phpbb.browser import Browser, Response
+from emlin_forum_ingest.phpbb.errors import BoardError, PasswordRefused, UnreadableTime
 from emlin_forum_ingest.phpbb.forms import Answer, Form, read_answer, read_login_answer
 from emlin_forum_ingest.phpbb.pages import (
     Folder,
@@ -19,7 +20,6 @@ from emlin_forum_ingest.phpbb.pages import (
 )
 from emlin_forum_ingest.phpbb.settings import ForumSettings
 from emlin_forum_ingest.phpbb.times import EXACT_FORMAT
-from emlin_forum_ingest.phpbb.trouble import BoardTrouble, PasswordRefused, UnreadableTime
 
 PAST_THE_END = 1_000_000_000  # Such an offset gives the last page.
 READING_ATTEMPTS = 3
@@ -68,7 +68,7 @@ class Board:
         if answer.outcome != "logged-in" or not self.browser.user_id:
             self.browser.forget_session()
             why = "its cookies are for another address" if answer.outcome == "logged-in" else answer
-            raise BoardTrouble(f"the board did not log {self.settings.user} in: {why}")
+            raise BoardError(f"the board did not log {self.settings.user} in: {why}")
 
     async def visit(self, address: str) -> Response:
         """Get a page as a member, logging in if need be. An ended session gives no error, only a guest's page."""
@@ -88,7 +88,7 @@ class Board:
         response = await self.visit(f"viewtopic.php?t={topic}&start={start}&{_OLDEST_FIRST}")
         page = read_topic(response.page)
         if page.topic != topic:
-            raise BoardTrouble(f"asked for topic {topic}, but the board showed topic {page.topic}")
+            raise BoardError(f"asked for topic {topic}, but the board showed topic {page.topic}")
         self._reply_links[topic] = page.reply_link
         return page, response.asked_at
 
@@ -111,11 +111,11 @@ class Board:
                 if earlier.total == last.total and not earlier.start < first.start <= earlier.start + len(
                     earlier.posts
                 ):
-                    raise BoardTrouble(f"the pages of topic {topic} do not join up at post number {first.start + 1}")
+                    raise BoardError(f"the pages of topic {topic} do not join up at post number {first.start + 1}")
                 tail.pages.insert(0, earlier)
             if last.is_last and first.total == last.total:
                 return tail
-        raise BoardTrouble(f"topic {topic} changed each time that it was read to its end")
+        raise BoardError(f"topic {topic} changed each time that it was read to its end")
 
     async def topic_of(self, post: int) -> int | None:
         """Where a post is now; None if members can see it nowhere."""
@@ -135,7 +135,7 @@ class Board:
             await self.exact_page(topic, PAST_THE_END)
         # The link carries the forum's id, without which 3.0 does not find the topic.
         if not (link := self._reply_links[topic]):
-            raise BoardTrouble(f"{self.settings.user} may not reply in topic {topic}")
+            raise BoardError(f"{self.settings.user} may not reply in topic {topic}")
         return (await self.visit(f"posting.php?{link.partition('?')[2]}")).form("postform")
 
     async def message_form(self, member: int) -> Form:

@@ -10,10 +10,10 @@ from typing import NamedTuple
 import httpx
 from selectolax.lexbor import LexborHTMLParser
 
+from emlin_forum_ingest.phpbb.errors import BoardError
 from emlin_forum_ingest.phpbb.forms import Form, read_form
 from emlin_forum_ingest.phpbb.pages import PAGE_BYTES_MAX, notice, parse_page
 from emlin_forum_ingest.phpbb.settings import ForumSettings
-from emlin_forum_ingest.phpbb.trouble import BoardTrouble
 
 USER_AGENT = "emlin (Patterns Game referee)"  # With no version: a session ends when this changes.
 REDIRECTS_MAX = 5
@@ -55,7 +55,7 @@ class Browser:
             if not response.location:
                 return response
             response = await self._request("GET", response.url, response.location)
-        raise BoardTrouble(f"{response.url.path} redirects more than {REDIRECTS_MAX} times")
+        raise BoardError(f"{response.url.path} redirects more than {REDIRECTS_MAX} times")
 
     async def let_age(self, form: Form) -> None:
         """Wait until the board will take the form. It drops one that comes back too soon."""
@@ -63,7 +63,7 @@ class Browser:
             await asyncio.sleep(self._settings.form_wait.total_seconds())
 
     async def submit(self, form: Form, fields: Fields) -> Response:
-        """Send a form. A redirect is the answer, and is not followed. On BoardTrouble the form may have been taken."""
+        """Send a form. A redirect is the answer, and is not followed. On BoardError the form may have been taken."""
         return await self._request("POST", self._home, form.action, {**form.hidden, **fields})
 
     async def _request(self, method: str, base: httpx.URL, address: str, fields: Fields | None = None) -> Response:
@@ -76,14 +76,14 @@ class Browser:
                 async for chunk in response.aiter_bytes():
                     content += chunk
                     if len(content) > PAGE_BYTES_MAX:
-                        raise BoardTrouble(f"{where} is larger than the limit of {PAGE_BYTES_MAX} bytes")
+                        raise BoardError(f"{where} is larger than the limit of {PAGE_BYTES_MAX} bytes")
         except TimeoutError:
-            raise BoardTrouble(f"{where} did not answer within {seconds:g} seconds") from None
+            raise BoardError(f"{where} did not answer within {seconds:g} seconds") from None
         except httpx.HTTPError as error:
-            raise BoardTrouble(f"cannot reach {where} ({str(error) or type(error).__name__})") from None
+            raise BoardError(f"cannot reach {where} ({str(error) or type(error).__name__})") from None
         page = parse_page(content.decode(errors="replace"))
         if response.is_error and response.status_code not in (403, 404):
-            raise BoardTrouble(f"{where} answers {response.status_code}: {notice(page) or response.reason_phrase}")
+            raise BoardError(f"{where} answers {response.status_code}: {notice(page) or response.reason_phrase}")
         location = response.headers["location"] if response.has_redirect_location else None
         return Response(page, url, response.status_code, location, asked_at)
 
@@ -92,9 +92,9 @@ class Browser:
         try:
             url = base.join(address)
         except (httpx.InvalidURL, ValueError):
-            raise BoardTrouble("the board gave an address that is not valid") from None
+            raise BoardError("the board gave an address that is not valid") from None
         if url.host != self._home.host or url.scheme not in (self._home.scheme, "https"):
-            raise BoardTrouble(f"the board leads to {url.scheme}://{url.host}; if it has moved, correct its url")
+            raise BoardError(f"the board leads to {url.scheme}://{url.host}; if it has moved, correct its url")
         return url
 
 

@@ -59,7 +59,7 @@ class Answer(NamedTuple):
 
 
 def read_form(page: LexborHTMLParser, name: str) -> Form:
-    """Read the form with that id. Raises BoardTrouble if the page has none."""
+    """Read the form with that id. Raises BoardError if the page has none."""
     if not (form := page.css_first(f"form#{name}")):
         raise not_understood(page, f"the form {name!r}")
 

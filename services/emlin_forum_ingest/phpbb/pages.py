@@ -1,4 +1,4 @@
-"""Reading a board's topics, message folders and feeds. What cannot be understood raises BoardTrouble."""
+"""Reading a board's topics, message folders and feeds. What cannot be understood raises BoardError."""
 
 import re
 from collections import Counter
@@ -10,9 +10,9 @@ from xml.etree import ElementTree
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from emlin_forum_ingest.phpbb.errors import BoardError, BoardNotice, UnreadableTime
 from emlin_forum_ingest.phpbb.markup import Body, has_class, read_body, words
 from emlin_forum_ingest.phpbb.times import footer_zone, has_seconds, names_region, read_time
-from emlin_forum_ingest.phpbb.trouble import BoardSaidNo, BoardTrouble, UnreadableTime
 
 PAGE_BYTES_MAX = 20_000_000
 NESTING_MAX = 30_000  # More than a member can fit in a post.
@@ -102,7 +102,7 @@ def parse_page(text: str) -> LexborHTMLParser:
             step = -bool(unclosed[tag[2]]) if tag[1] else 1
             unclosed[tag[2]] += step
             if (depth := depth + step) > NESTING_MAX:
-                raise BoardTrouble(f"the page's elements are nested deeper than the limit of {NESTING_MAX}")
+                raise BoardError(f"the page's elements are nested deeper than the limit of {NESTING_MAX}")
     return LexborHTMLParser(text)
 
 
@@ -117,12 +117,12 @@ def notice(page: LexborHTMLParser) -> str | None:
     return words(box.css_first("p") or box)[:300] if box else None
 
 
-def not_understood(page: LexborHTMLParser, wanted: str) -> BoardTrouble:
+def not_understood(page: LexborHTMLParser, wanted: str) -> BoardError:
     if said := notice(page):
-        return BoardSaidNo(f"in place of {wanted} the board says: {said}")
+        return BoardNotice(f"in place of {wanted} the board says: {said}")
     title = words(page.css_first("title"))[:100]
     found = "a login form" if page.css_first("form#login") else f"a page titled {title!r}"
-    return BoardTrouble(f"expected {wanted} in the prosilver style, but found {found}")
+    return BoardError(f"expected {wanted} in the prosilver style, but found {found}")
 
 
 def read_topic(page: LexborHTMLParser, zone: tzinfo | None = UTC) -> TopicPage:
@@ -184,19 +184,19 @@ def read_feed(text: str) -> list[FeedEntry]:
             for entry in ElementTree.fromstring(text).iterfind("entry", _ATOM)
         ]
     except (ElementTree.ParseError, ValueError) as error:
-        raise BoardTrouble(f"expected a topic's Atom feed: {error}") from None
+        raise BoardError(f"expected a topic's Atom feed: {error}") from None
 
 
 def _read_post(box: LexborNode, zone: tzinfo | None) -> Post:
     number = _number(_NUMBER, box.id or "") or 0
     byline, content = box.css_first("p.author"), box.css_first("div.content")
     if not (byline and content):
-        raise BoardTrouble(f"post {number} shows no author or no text; is its author on the account's list of foes?")
+        raise BoardError(f"post {number} shows no author or no text; is its author on the account's list of foes?")
     is_message = (box.id or "").startswith("post-")
     shown = _sent_time(byline) if is_message else _after_arrow(byline)
     stamp = _stamp(byline)
     if not (stamp or zone):
-        raise BoardTrouble("the page does not say which time zone it is in; give that with --zone")
+        raise BoardError("the page does not say which time zone it is in; give that with --zone")
     if not (at := stamp or read_time(shown, zone or UTC)):
         raise UnreadableTime(f"post {number} is dated {shown[:60]!r}; set the account's date format to Y-m-d H:i:s")
     marks = (_edit_mark(each, zone or UTC) for each in box.css("div.notice") if not _is_within(each, "content"))

@@ -3,15 +3,15 @@
 from emlin.errors import Unreachable
 
 
-class BoardTrouble(Unreachable):
+class BoardError(Unreachable):
     """The board is down, says no, or shows a page that cannot be read. It is worth trying again later."""
 
 
-class BoardSaidNo(BoardTrouble):
+class BoardNotice(BoardError):
     """The board answered with a notice in place of the page."""
 
 
-class UnreadableTime(BoardTrouble):
+class UnreadableTime(BoardError):
     """The account's date format names no instant."""
 
 
