@@ -70,11 +70,11 @@ def test_the_last_releases_data_folder_plays_on(release, host):
     first_fit = host.run(f"emlin loong refit pond --url {url} --json")
     plan = json.loads(host.run("emlin rulegame open examples/rulegame/trial-lists/first --games 10 --json"))["key"]
     _, left_at = asyncio.run(take_part(url, plan, moves=3))
-    host.run("sed -i 's/^GamesPerMatch.*/GamesPerMatch = 12/' examples/quadrature/quadrature.ini")
+    wait_for_more(host, "EntryRuled")
+    host.run("sed -i 's/^GamesPerMatch.*/GamesPerMatch = 30/' examples/quadrature/quadrature.ini")
     tournament = host.background("echo begun; emlin quadrature run examples/quadrature/quadrature.ini", until="begun")
     wait_for_more(host, "QuadratureGameEnded")
     host.stop(tournament)
-    wait_for_more(host, "EntryRuled")
     host.stop(referee)
     before, finals = host.run("emlin log export").splitlines(), int(logged(host, "GameFinalised"))
     assert logged(host, "QuadratureEnded") == "0"

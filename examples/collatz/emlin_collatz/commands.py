@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from emlin.client.connection import Connection
+from  import Connection
 
 from emlin.cli.as_player import as_player
 from emlin.cli.command import Command, positive
