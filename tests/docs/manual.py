@@ -23,7 +23,7 @@ class Shown(NamedTuple):
 
 
 def commands_in(page):
-    text = (ROOT / page).read_text()
+    text = re.sub(r" \\\n +", " ", (ROOT / page).read_text())  # A backslash continues a command.
     blocks = _FENCE.sub(lambda block: re.sub(r"(?m)^", "    ", block[2]) * (block[1] in ("sh", "console")), text)
     shown, printing = [], False
     for line in blocks.splitlines():
