@@ -1,4 +1,4 @@
-"""Signing in and out."""
+"""Serves the forms for signing in and out."""
 
 import re
 
@@ -6,9 +6,9 @@ from fastapi import Request, Response
 from fastapi.responses import RedirectResponse
 
 from emlin.errors import BadInput
-from emlin.platform.web.pages import page, page_router
+from emlin.platform.web.pages import navigation, page, page_router
 from emlin.platform.web.sign_ins import LIFETIMES, Role, sign_in, sign_out
-from emlin.platform.web.site import Text, TheSite, cookie_name, sender
+from emlin.platform.web.site import Text, TheSite, cookie_name, require_sign_in
 
 _OWN_PATH = re.compile(r"(/[a-z0-9_-]+)+")
 
@@ -16,18 +16,21 @@ router = page_router()
 
 
 @router.get("/sign-in")
-async def form(request: Request, next: str = "") -> Response:
+async def sign_in_form(request: Request, next: str = "") -> Response:
     return await page(request, "sign_in.html", error=None, need=None, next=next)
 
 
 @router.post("/sign-in")
-async def enter(request: Request, site: TheSite, credential: Text = "", next: Text = "") -> Response:
+async def submit_credential(request: Request, site: TheSite, credential: Text = "", next: Text = "") -> Response:
     try:
         visitor = await sign_in(site.log, credential, site.worker)
     except BadInput as error:
         return await page(request, "sign_in.html", 400, error=str(error), need=None, next=next)
     onward = next if _OWN_PATH.fullmatch(next) else "/"
-    response = RedirectResponse("/host" if visitor.role == "host" and not onward.startswith("/host") else onward, 303)
+    for_hosts = tuple(section.address for section in navigation(request) if section.for_hosts)
+    if visitor.role == "host" and for_hosts and not onward.startswith(for_hosts):
+        onward = for_hosts[-1]
+    response = RedirectResponse(onward, 303)
     response.set_cookie(
         cookie_name(visitor.role),
         visitor.token,
@@ -40,8 +43,8 @@ async def enter(request: Request, site: TheSite, credential: Text = "", next: Te
 
 
 @router.post("/sign-out/{role}")
-async def leave(request: Request, site: TheSite, role: Role, token: Text = "") -> Response:
-    await sign_out(site.log, await sender(request, role, token))
+async def submit_sign_out(request: Request, site: TheSite, role: Role) -> Response:
+    await sign_out(site.log, await require_sign_in(request, role))
     response = RedirectResponse("/", 303)
     response.delete_cookie(cookie_name(role))
     return response

@@ -1,4 +1,4 @@
-"""The index of the HTTP API, and the description of the bus protocol."""
+"""Serves the index of the HTTP API, and the description of the bus protocol."""
 
 from functools import cache
 

@@ -1,4 +1,4 @@
-"""The application: the sections, behind the guard, with one way of reporting every failure."""
+"""Builds the application from the plug-ins' pages, and reports every failure in one way."""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -37,16 +37,15 @@ def make_app(site: Site, hosted: list[Pages]) -> ASGIApp:
         redoc_url=None,
     )
     app.state.site, app.state.pages = site, hosted
-    for section in (section for pages in hosted for section in pages.sections):
-        app.include_router(section.router)
+    for router in {id(section.router): section.router for pages in hosted for section in pages.sections}.values():
+        app.include_router(router)
     static = [(pages.package, "static") for pages in hosted if package_folder(pages.package, "static").is_dir()]
     app.mount("/static", StaticFiles(packages=[*static]))
-    for kind in (HTTPException, RequestValidationError, BadInput, *TRANSIENT_ERRORS):
+    for kind in (HTTPException, RequestValidationError, BadInput, *TRANSIENT_ERRORS, Exception):
         app.add_exception_handler(kind, _report)
-    app.add_exception_handler(Exception, _report_fault)
 
     async def logging_faults(scope: Scope, receive: Receive, send: Send) -> None:
-        """Starlette raises a fault again once it is answered. Uvicorn would print its text, which may hold a secret."""
+        """Log a fault, which Starlette raises again. Uvicorn would print its text, which may hold a secret."""
         try:
             await app(scope, receive, send)
         except Exception as error:
@@ -55,19 +54,11 @@ def make_app(site: Site, hosted: list[Pages]) -> ASGIApp:
     return Guard(logging_faults, site.context.settings.web_url)
 
 
-async def _report_fault(request: Request, _: Exception) -> Response:
-    """Answer without a template, since the fault may lie in one."""
-    message = "the site has a fault, which is in its log"
-    if request.url.path.startswith("/api/"):
-        return JSONResponse({"error": message}, HTTPStatus.INTERNAL_SERVER_ERROR)
-    return PlainTextResponse(message, HTTPStatus.INTERNAL_SERVER_ERROR)
-
-
 async def _report(request: Request, error: Exception) -> Response:
     status, message, headers = _cause(error)
     if request.url.path.startswith("/api/"):
         return JSONResponse({"error": message}, status, headers)
-    if status != HTTPStatus.SERVICE_UNAVAILABLE:  # A page takes the very things that are then in short supply.
+    if status < HTTPStatus.INTERNAL_SERVER_ERROR:  # Otherwise what a page needs may be at fault or in short supply.
         with suppress(Busy, *TRANSIENT_ERRORS):
             if isinstance(error, SignInNeeded) and request.method == "GET":
                 return await page(request, "sign_in.html", status, error=None, need=message, next=request.url.path)
@@ -86,4 +77,6 @@ def _cause(error: Exception) -> tuple[int, str, Mapping[str, str] | None]:
             return 400, "; ".join(faults)[:1000], None
         case BadInput():
             return 400, str(error), None
-    return _cause(Busy("the site cannot reach its database just now"))
+    if isinstance(error, TRANSIENT_ERRORS):
+        return _cause(Busy("the site cannot reach its database just now"))
+    return 500, "the site has a fault, which is in its log", None

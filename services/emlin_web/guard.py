@@ -1,4 +1,4 @@
-"""What holds for every request: it comes from this site if it changes anything, and it is small."""
+"""Refuses forms that are large or come from another site, and adds security headers to every response."""
 
 from urllib.parse import urlsplit
 
@@ -47,7 +47,7 @@ class Guard:
         return None
 
     def _is_from_here(self, headers: Headers) -> bool:
-        """A request with neither header is not a browser's, so it carries nobody else's cookies."""
+        """Tell whether a request is from this site. One with neither header is no browser's, so it is allowed."""
         if site := headers.get("sec-fetch-site"):
             return site in ("same-origin", "none")
         origin = headers.get("origin")

@@ -1,4 +1,4 @@
-"""Uvicorn as one task among others: it leaves signals alone, and stops when it is cancelled."""
+"""Runs uvicorn as one task among others: it leaves signals alone, and stops when it is cancelled."""
 
 import asyncio
 import socket
@@ -33,7 +33,7 @@ async def listen(app: ASGIApp, settings: Settings, stop_streams: Callable[[], No
         timeout_graceful_shutdown=1,
     )
     server = _Server(config)
-    with _bound(settings.web_host, settings.web_port or WEB_PORT) as listener:
+    with _open_listener(settings.web_host, settings.web_port or WEB_PORT) as listener:
         serving = asyncio.create_task(server.serve([listener]))
         try:
             await asyncio.shield(serving)
@@ -43,8 +43,8 @@ async def listen(app: ASGIApp, settings: Settings, stop_streams: Callable[[], No
             await serving
 
 
-def _bound(host: str, port: int) -> socket.socket:
-    """Here and not in uvicorn, which would end the process if the port were taken."""
+def _open_listener(host: str, port: int) -> socket.socket:
+    """Open the listening socket. Uvicorn would do it, but would end the process if the port were taken."""
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         # Naming the protocol makes asyncio turn off Nagle's algorithm, which would hold every answer for 40 ms.

@@ -1,4 +1,4 @@
-"""The web service: it serves the plug-ins' pages, and runs their background work."""
+"""Serves the plug-ins' pages, and runs their background work."""
 
 from contextlib import closing
 from functools import partial

@@ -1,8 +1,10 @@
+import asyncio
 from contextlib import AsyncExitStack
 
 import bcrypt
 import pytest
 
+from emlin.cli import main
 from emlin.contracts.directory import DIRECTORY
 from emlin.contracts.patterns.arenas import ArenaCreated
 from tests.arenas import bots, referee
@@ -38,3 +40,15 @@ async def visit(referee, monkeypatch):
     )
     async with AsyncExitStack() as stack:
         yield lambda: stack.enter_async_context(visiting(referee.settings))
+
+
+@pytest.fixture
+def emlin(settings, monkeypatch, capsys):
+    monkeypatch.setenv("EMLIN_POSTGRES_URL", settings.postgres_url)
+    monkeypatch.setenv("EMLIN_NATS_URL", settings.nats_url)
+
+    async def run(*arguments):
+        status = await asyncio.to_thread(main, list(arguments))
+        return status, *capsys.readouterr()
+
+    return run

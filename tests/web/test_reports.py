@@ -10,10 +10,10 @@ from emlin.eventlog.record import Record
 from emlin.patterns.game import Game
 from emlin.patterns.grammar import parse_post
 from emlin.patterns.rulebook import as_bbcode, rulebook
+from emlin_scorer.projections.game_history import MOMENTS_MAX, GameHistory
 from emlin_scorer.projections.report import report_on
-from emlin_scorer.projections.story import MOMENTS_MAX, Story
 from tests.games import NOON, ONE_OF_EACH_ER, Match, claiming, puzzle
-from tests.web.visits import finished_game
+from tests.scorer.recorded_games import finished_game
 
 # These tell how the referee works, and not how to play.
 UNSPOKEN = {"title", "version", "dispute_orders", "stock", "wait_poll", "wait_next", "wait_mail", "wait_post"}
@@ -27,7 +27,9 @@ def story_of(match, *later):
 
     (started,) = match.recorded(GameStarted)
     begun = Game(started.game, started.rules, NOON, "start", NOON)
-    return Story("main", logged(started), begun).after([logged(each) for each in (*match.recorded(GameEvent), *later)])
+    return GameHistory("main", logged(started), begun).after(
+        [logged(each) for each in (*match.recorded(GameEvent), *later)]
+    )
 
 
 def scores(report):
@@ -54,10 +56,10 @@ def test_a_game_at_any_entry_has_the_scores_that_it_had_then():
     match.play("7.0")
     match.edit(post)
 
-    story = story_of(match)
+    history = story_of(match)
 
-    assert {ordinal: scores(report_on(story, ordinal)) for ordinal in then} == then
-    assert [moment.scores for moment in story.moments[1:]] == [*then.values(), match.scores()]
+    assert {ordinal: scores(report_on(history, ordinal)) for ordinal in then} == then
+    assert [moment.scores for moment in history.moments[1:]] == [*then.values(), match.scores()]
 
 
 def test_the_board_tells_held_open_and_rare_ratings_apart():

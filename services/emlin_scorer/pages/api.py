@@ -1,4 +1,4 @@
-"""The JSON API: the very data that the pages are drawn from. Each docstring is its entry in the description."""
+"""Serves the JSON API, from which the pages are drawn too. Each docstring is its entry in the description."""
 
 from typing import Annotated
 
@@ -10,21 +10,21 @@ from emlin.contracts.base import Model
 from emlin.contracts.patterns.arenas import Venue
 from emlin.contracts.patterns.rules import Rules
 from emlin.patterns.rulebook import Chapter, rulebook
-from emlin.platform.web.site import Number, Site, TheSite
+from emlin.platform.web.site import NUMBER_MAX, Number, TheSite
 from emlin_scorer import hosting
 from emlin_scorer.pages.arenas import Arena
 from emlin_scorer.pages.catalogue import searched
-from emlin_scorer.pages.games import EntryReport, Games
-from emlin_scorer.pages.past import Place
+from emlin_scorer.pages.game_cache import EntryReport, GameCache
 from emlin_scorer.pages.paths import Path, Paths
-from emlin_scorer.pages.players import record_of
-from emlin_scorer.pages.rules import rules_of
-from emlin_scorer.projections import history
+from emlin_scorer.projections import summaries
 from emlin_scorer.projections.catalogue import Found
-from emlin_scorer.projections.feed import Said, feed_of, pause_of
-from emlin_scorer.projections.public import present_game
+from emlin_scorer.projections.feed import POSITION_MAX, Said, feed_of, pause_of
+from emlin_scorer.projections.public import next_rules, present_game
 from emlin_scorer.projections.report import Report
 from emlin_scorer.projections.search import Search
+
+Place = Annotated[int | None, Query(ge=1, le=NUMBER_MAX)]
+Position = Annotated[int | None, Query(ge=1, le=POSITION_MAX)]
 
 
 class Failure(Model):
@@ -76,60 +76,61 @@ async def arenas(site: TheSite) -> list[ArenaState]:
 @router.get("/arenas/{arena}/game")
 async def present(site: TheSite, created: Arena) -> Report:
     """The present game: its deal, board, standings with their arithmetic, entries, and scores over time."""
-    return await _report(site, created.arena)
+    return await site.state(GameCache).report(created.arena)
 
 
 @router.get("/arenas/{arena}/games")
-async def games(site: TheSite, created: Arena, before: Place = None) -> history.Games:
+async def games(site: TheSite, created: Arena, before: Place = None) -> summaries.Games:
     """Games that have opened, the latest first. Give `next` as `before` for older ones."""
-    return await history.games_before(site.log, created.arena, before)
+    return await summaries.games_before(site.log, created.arena, before)
 
 
 @router.get("/arenas/{arena}/games/{number}")
 async def game(site: TheSite, created: Arena, number: Number, at: Place = None) -> Report:
     """Any game that was played here; with `at`, as it stood at that entry."""
-    return await _report(site, created.arena, number, at)
+    return await site.state(GameCache).report(created.arena, number, at)
 
 
 @router.get("/arenas/{arena}/games/{number}/feed")
-async def feed(
-    site: TheSite, created: Arena, number: Number, before: Annotated[int | None, Query(ge=1, le=2**62)] = None
-) -> list[Said]:
+async def feed(site: TheSite, created: Arena, number: Number, before: Position = None) -> list[Said]:
     """What was posted during a game, the latest first. Give the last `position` as `before` for older posts."""
-    if not (story := await site.state(Games).story(created.arena, number)):
+    if not (history := await site.state(GameCache).history(created.arena, number)):
         raise HTTPException(404, f"there is no feed for game {number} in {created.arena}")
-    return await feed_of(site.log, story, before)
+    return await feed_of(site.log, history, before)
 
 
 @router.get("/arenas/{arena}/games/{number}/entries/{ordinal}")
 async def entry(site: TheSite, created: Arena, number: Number, ordinal: Number) -> EntryReport:
     """One entry, with its points and the events behind it."""
-    return await site.state(Games).entry(created.arena, number, ordinal)
+    return await site.state(GameCache).entry(created.arena, number, ordinal)
 
 
 @router.get("/arenas/{arena}/games/{number}/entries/{ordinal}/path")
 async def path(site: TheSite, created: Arena, number: Number, ordinal: Number) -> Path:
     """An entry's solving path. While its `state` is `pending`, ask again."""
-    found = await site.state(Games).entry(created.arena, number, ordinal)
+    found = await site.state(GameCache).entry(created.arena, number, ordinal)
     return await site.state(Paths).of(found.entry.grid, found.victim_order)
 
 
 @router.get("/arenas/{arena}/players")
-async def players(site: TheSite, created: Arena) -> list[history.Career]:
+async def players(site: TheSite, created: Arena) -> list[summaries.Career]:
     """Players' totals over all final games, by wins and then points."""
-    return await history.careers(site.log, created.arena)
+    return await summaries.careers(site.log, created.arena)
 
 
 @router.get("/arenas/{arena}/players/{player:path}")
-async def player(site: TheSite, created: Arena, player: str, before: Place = None) -> history.Player:
+async def player(site: TheSite, created: Arena, player: str, before: Place = None) -> summaries.Player:
     """One player's totals, and results from the latest game back."""
-    return await record_of(site.log, created.arena, player, before)
+    if not (found := await summaries.player_record(site.log, created.arena, player, before)):
+        raise HTTPException(404, f"{player[:64]!r} has not finished a game in {created.arena}")
+    return found
 
 
 @router.get("/arenas/{arena}/rules")
 async def rules(site: TheSite, created: Arena) -> Rulebook:
     """The present game's settings, also in words, and those of the next game."""
-    in_force, coming = await rules_of(site, created.arena)
+    history, coming = await site.state(GameCache).history(created.arena), await next_rules(site.log, created.arena)
+    in_force = history.game.rules if history else coming
     return Rulebook(rules=in_force, next_rules=coming, chapters=rulebook(in_force, created.venue))
 
 
@@ -137,9 +138,3 @@ async def rules(site: TheSite, created: Arena) -> Rulebook:
 async def catalogue(site: TheSite, search: Annotated[PagedSearch, Query()]) -> Found:
     """Search the catalogue. For every match, ask /catalogue.txt, .csv or .jsonl, without `limit` and `after`."""
     return await searched(site, search, search.limit, search.after)
-
-
-async def _report(site: Site, arena: str, number: int | None = None, at_entry: int | None = None) -> Report:
-    if not (report := await site.state(Games).report(arena, number, at_entry)):
-        raise HTTPException(404, f"play has yet to begin in {arena}")
-    return report

@@ -1,4 +1,4 @@
-"""Which arena a request is about."""
+"""Finds the arena that a request is about."""
 
 from typing import Annotated
 
@@ -25,7 +25,7 @@ async def arena_parameters(request: Request) -> dict[str, object]:
 async def redirect_to_home_arena(request: Request, log: EventLog, prefix: str) -> Response:
     if arena := await _home_arena(log, list(await hosting.arenas(log))):
         return RedirectResponse(f"{prefix}/{arena}")
-    return await page(request, "welcome.html")
+    return await page(request, "patterns/welcome.html")
 
 
 async def _home_arena(log: EventLog, arenas: list[str]) -> str | None:

@@ -1,4 +1,4 @@
-"""The catalogue: searching it and downloading it."""
+"""Serves the catalogue's search page and its downloads."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -27,7 +27,9 @@ router = page_router()
 @router.get("/catalogue")
 async def catalogue(request: Request, site: TheSite, after: str | None = None) -> Response:
     typed = {name: request.query_params.get(name, "") for name in Search.model_fields}
-    show = partial(page, request, "catalogue.html", typed=typed, query=urlencode([*filter(all, typed.items())]))
+    show = partial(
+        page, request, "patterns/catalogue.html", typed=typed, query=urlencode([*filter(all, typed.items())])
+    )
     try:
         search = Search.model_validate(typed)
     except ValidationError as error:

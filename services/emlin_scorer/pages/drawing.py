@@ -1,18 +1,18 @@
-"""The geometry of grids and charts. The templates draw them as SVG."""
+"""Works out the geometry of grids and charts, which the templates draw as SVG."""
 
 from collections.abc import Sequence
 from itertools import count
 from typing import NamedTuple
 
+from emlin_scorer.projections.game_history import Moment
 from emlin_scorer.projections.report import Report
-from emlin_scorer.projections.story import Moment
 
 HUES = 8
 LINES_MAX = 40  # The chart follows this many of the leading players.
 
 
 class Chart(NamedTuple):
-    """Places are per cent, from the top left."""
+    """Holds the chart of scores. Positions are per cent, from the top left."""
 
     lines: dict[str, list[tuple[float, float]]]
     levels: list[tuple[float, int]]
@@ -25,7 +25,7 @@ def pattern_path(grid: str) -> str:
 
 
 def hues_of(report: Report) -> dict[str | None, str]:
-    """A class for each player, by when they first scored, so that it stays theirs throughout the game."""
+    """Give each player a colour class, in the order of first scoring, so that it stays theirs throughout the game."""
     players = dict.fromkeys(player for moment in report.history for player in moment.scores)
     return {player: f"hue{index % HUES}" for index, player in enumerate(players)}
 

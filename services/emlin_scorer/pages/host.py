@@ -1,4 +1,4 @@
-"""The operators' pages. Hosts may be players too, so these show nothing of the dealer queue."""
+"""Serves the hosts' page and takes their orders. Hosts may be players too, so it shows nothing of the dealer queue."""
 
 import tomllib
 from collections.abc import Mapping
@@ -25,7 +25,7 @@ from emlin.platform.web.pages import page, page_router
 from emlin.platform.web.site import Host, Site, TheSite
 from emlin_scorer import hosting
 from emlin_scorer.pages.arenas import Arena, redirect_to_home_arena
-from emlin_scorer.pages.games import Games
+from emlin_scorer.pages.game_cache import GameCache
 from emlin_scorer.projections.feed import pause_of
 from emlin_scorer.projections.public import present_game
 
@@ -50,8 +50,8 @@ async def home(request: Request, site: TheSite, _: Host) -> Response:
 
 
 @router.get("/host/{arena}")
-async def desk(request: Request, site: TheSite, _: Host, created: Arena, done: str = "") -> Response:
-    return await _desk(request, site, created, 200, done=done if done in NAMES else None)
+async def orders_page(request: Request, site: TheSite, _: Host, created: Arena, done: str = "") -> Response:
+    return await _render(request, site, created, 200, done=done if done in NAMES else None)
 
 
 @router.post("/host/{arena}/{name}")
@@ -69,7 +69,7 @@ async def order(request: Request, site: TheSite, _: Host, created: Arena, name: 
                 await hosting.give_order(site.log, created.arena, _order(name, typed))
     except (BadInput, Unreachable) as error:
         status = 400 if isinstance(error, BadInput) else 503
-        return await _desk(request, site, created, status, failed=name, error=str(error), typed=typed)
+        return await _render(request, site, created, status, failed=name, error=str(error), typed=typed)
     return RedirectResponse(f"/host/{created.arena}?done={name}", 303)
 
 
@@ -83,13 +83,13 @@ def _order(name: str, typed: Mapping[str, str]) -> Order:
         raise BadInput(f'{error}; write one setting a line, as in wait_open = "1h"') from None
 
 
-async def _desk(request: Request, site: Site, created: ArenaCreated, status: int, **outcome: object) -> Response:
+async def _render(request: Request, site: Site, created: ArenaCreated, status: int, **outcome: object) -> Response:
     rows = await site.log.database.fetch(
         "SELECT * FROM events WHERE scope = $1 AND stream = 'host' AND type = $2 ORDER BY version DESC LIMIT $3",
         *(str(arena_scope(created.arena)), HostAlerted.__name__, ALERTS_SHOWN),
     )
     alerts = [(row["at"], Record(*row).event()) for row in rows]
-    story = await site.state(Games).story(created.arena)
-    state = {"game": story and story.game, "venue": created.venue, "pause": await pause_of(site.log, created.arena)}
+    history = await site.state(GameCache).history(created.arena)
+    state = {"game": history and history.game, "venue": created.venue, "pause": await pause_of(site.log, created.arena)}
     blank: dict[str, object] = {"done": None, "failed": None, "error": None, "typed": {}}
-    return await page(request, "host.html", status, alerts=alerts, **state, **blank | outcome)
+    return await page(request, "patterns/host.html", status, alerts=alerts, **state, **blank | outcome)

@@ -1,4 +1,4 @@
-"""Solving paths. The hardest take long, so one thread works on them, at low priority and for a limited time."""
+"""Works out solving paths. The hardest take long, so one thread does it, at low priority and for a limited time."""
 
 import asyncio
 import threading

@@ -1,8 +1,7 @@
-"""A player's moves. Each goes through the gateway with the player's own credential, just as a bot's does."""
+"""Takes a player's moves. Each goes through the gateway with the player's own credential, just as a bot's does."""
 
 import asyncio
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from fastapi import Request, Response
@@ -16,15 +15,16 @@ from emlin.contracts.patterns.puzzles import Deal, DealFacts
 from emlin.contracts.patterns.rules import Rules
 from emlin.errors import BadInput
 from emlin.eventlog.pause import is_paused
+from emlin.eventlog.store import EventLog
 from emlin.patterns.facts import deal_fault, soundness_fault
 from emlin.patterns.table import ACCEPTED
 from emlin.platform.addresses import with_user
 from emlin.platform.text import counted
 from emlin.platform.web.pages import page_router
-from emlin.platform.web.site import Site, Text, TheSite, sender
+from emlin.platform.web.site import Text, TheSite, require_sign_in
 from emlin.sudoku.rating import Rating
+from emlin_scorer.pages.arena_pages import game_page
 from emlin_scorer.pages.arenas import Arena
-from emlin_scorer.pages.game import game_page
 from emlin_scorer.projections.public import next_rules
 from emlin_scorer.projections.search import read_pasted
 
@@ -42,8 +42,8 @@ class _StillRating(Exception):
     pass
 
 
-class Appraisal(NamedTuple):
-    """What the panel shows of one checked puzzle."""
+class SubmissionPreview(NamedTuple):
+    """Holds what the panel shows of one checked puzzle."""
 
     grid: str
     rating: Rating
@@ -55,18 +55,12 @@ class Appraisal(NamedTuple):
 
 @router.post("/arenas/{arena}")
 async def play(
-    request: Request,
-    site: TheSite,
-    created: Arena,
-    action: Text = "check",
-    pasted: Text = "",
-    key: Text = "",
-    token: Text = "",
+    request: Request, site: TheSite, created: Arena, action: Text = "check", pasted: Text = "", key: Text = ""
 ) -> Response:
-    """The answer is the game's page, with what was typed and what came of it in the panel."""
+    """Do what a button of the panel asks, and show the game's page with what was typed and what came of it."""
     status, panel = 200, Panel()
     try:
-        player = await sender(request, "player", token)
+        player = await require_sign_in(request, "player")
         if created.venue != "bus":
             raise BadInput(f"{created.arena} is played on a forum; post there")
         if action != "check" and await is_paused(site.log, arena_scope(created.arena)):
@@ -75,7 +69,7 @@ async def play(
         url = with_user(settings.gateway_url or settings.nats_url or "", player.name, player.password)
         with site.actions.one():
             async with connect(url, created.arena, patience=PATIENCE_SECONDS) as client:
-                panel = await _Desk(site, client, key).carry_out(action, pasted)
+                panel = await _PlayerActions(site.log, client, key).perform(action, pasted)
     except _StillRating:
         status, panel = 202, {"again": action, "key": key}
     except (BadInput, Refused) as error:
@@ -88,22 +82,21 @@ async def play(
     return await game_page(request, site, created, status, **{"pasted": pasted} | panel)
 
 
-@dataclass(frozen=True)
-class _Desk:
-    site: Site
+class _PlayerActions(NamedTuple):
+    log: EventLog
     client: Client
     key: str
 
-    async def carry_out(self, action: str, pasted: str) -> Panel:
-        """A button that acts on one puzzle names it, so that editing the text cannot change what is sent."""
+    async def perform(self, action: str, pasted: str) -> Panel:
+        """Do one action. One that acts on a puzzle names it, so that editing the text cannot change what is sent."""
         verb, _, grid = action.partition(":")
         match verb:
             case "check":
-                return {"appraisals": await self._appraised(pasted)}
+                return {"previews": await self._check(pasted)}
             case "submit" | "insist":
                 return await self._submit(grid, insisting=verb == "insist")
             case "offer":
-                (found,) = await self._appraised(grid, 1)
+                (found,) = await self._check(grid, 1)
                 return await self._outcome(await self.client.offer(found.grid, found.rating, key=self.key))
             case "more":
                 return await self._more(pasted)
@@ -116,23 +109,23 @@ class _Desk:
         raise BadInput(f"there is no action {verb[:20]!r}")
 
     async def _submit(self, grid: str, *, insisting: bool) -> Panel:
-        (found,) = await self._appraised(grid, 1)
+        (found,) = await self._check(grid, 1)
         try:
             receipt = await self.client.submit(found.grid, found.rating, key=self.key, if_accepted=not insisting)
         except Refused as refused:
             if not (preview := refused.refusal.preview):
                 raise
             error = "not sent: as the game now stands, it would not be accepted"
-            return {"appraisals": [found._replace(preview=_in_season(preview))], "error": error}
+            return {"previews": [found._replace(preview=_if_in_play(preview))], "error": error}
         return await self._outcome(receipt)
 
     async def _more(self, pasted: str) -> Panel:
-        if not (sound := [(each.grid, each.rating) for each in await self._appraised(pasted) if not each.unsound]):
+        if not (sound := [(each.grid, each.rating) for each in await self._check(pasted) if not each.unsound]):
             raise BadInput("none of these puzzles is valid and minimal")
         await self.client.more(sound, key=self.key)
         return {"news": f"Sent {counted(len(sound), 'extra puzzle')}. The referee answers in the feed."}
 
-    async def _appraised(self, pasted: str, most: int = GRIDS_MAX) -> list[Appraisal]:
+    async def _check(self, pasted: str, most: int = GRIDS_MAX) -> list[SubmissionPreview]:
         try:
             grids = list(dict.fromkeys(read_pasted(pasted)))
         except ValueError as error:
@@ -144,8 +137,8 @@ class _Desk:
                 checks = [await self.client.check(grid) for grid in grids]
         except TimeoutError:
             raise _StillRating from None
-        rules = await next_rules(self.site.log, self.client.arena)
-        return [_appraisal(grid, checked, rules) for grid, checked in zip(grids, checks, strict=True)]
+        rules = await next_rules(self.log, self.client.arena)
+        return [_preview_of(grid, checked, rules) for grid, checked in zip(grids, checks, strict=True)]
 
     async def _outcome(self, receipt: Receipt) -> Panel:
         with suppress(TimeoutError, Unreachable):
@@ -164,13 +157,13 @@ class _Desk:
         return {"news": "It is recorded, and the referee has yet to rule on it."}
 
 
-def _appraisal(grid: str, checked: Checked, rules: Rules) -> Appraisal:
+def _preview_of(grid: str, checked: Checked, rules: Rules) -> SubmissionPreview:
     assert checked.rating
     assert checked.facts
     deal = Deal(grid=grid, rating=checked.rating, facts=checked.facts)
     unsound, unfit = (fault and ": ".join(fault) for fault in (soundness_fault(deal), deal_fault(deal, rules, {})))
-    return Appraisal(grid, deal.rating, deal.facts, unsound, unfit, _in_season(checked.preview))
+    return SubmissionPreview(grid, deal.rating, deal.facts, unsound, unfit, _if_in_play(checked.preview))
 
 
-def _in_season(preview: Preview | None) -> Preview | None:
+def _if_in_play(preview: Preview | None) -> Preview | None:
     return preview if preview and preview.outcome != "out-of-season" else None

@@ -1,4 +1,4 @@
-"""The parts of a game's page that are replaced as the game goes on."""
+"""Renders the regions of a game's page: the parts that are the same for everybody, and that change live."""
 
 from emlin.platform.web.templating import TEMPLATES
 from emlin_scorer.pages.drawing import chart_of, hues_of
@@ -11,7 +11,6 @@ REGIONS = ("heading", "pattern", "board", "standings", "chart", "entries", "feed
 def game_regions(
     arena: str, report: Report | None, feed: list[Said], pause: str | None, *, is_live: bool
 ) -> dict[str, str]:
-    """The parts of a game's page that are the same for everybody, and that are replaced as it changes."""
     shared: dict[str, object] = {"arena": arena, "report": report, "feed": feed, "pause": pause, "is_live": is_live}
     shown: tuple[str, ...] = ("heading", "pattern", "feed")
     shared |= {"hues": {}, "by_post": {}}
@@ -24,5 +23,5 @@ def game_regions(
             "by_post": {entry.post: entry for entry in report.entries if entry.outcome != "more"},
             "by_ordinal": {entry.ordinal: entry for entry in report.entries},
         }
-    drawn = {name: TEMPLATES.get_template(f"game/{name}.html").render(shared) for name in shown}
+    drawn = {name: TEMPLATES.get_template(f"patterns/game/{name}.html").render(shared) for name in shown}
     return dict.fromkeys(REGIONS, "") | drawn

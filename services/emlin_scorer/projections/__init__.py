@@ -1,4 +1,4 @@
-"""What the log's public events come to: tables that can be dropped and rebuilt, and reports on single games."""
+"""Derives tables, which can be dropped and rebuilt, and reports on single games from the log's public events."""
 
 from emlin_scorer.projections.projector import READER, catch_up, rebuild
 

@@ -1,10 +1,12 @@
-"""Searching the catalogue. A page starts where the last one ended and nothing is counted, so size costs no time."""
+"""Searches the catalogue. A page starts where the last one ended and nothing is counted, so size costs no time."""
 
 import asyncio
 import re
 from collections.abc import AsyncIterator
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
+
+import asyncpg
 
 from emlin import sudoku
 from emlin.contracts.base import Model
@@ -13,12 +15,9 @@ from emlin.errors import BadInput
 from emlin.eventlog.store import EventLog
 from emlin.patterns.layout import as_seen
 from emlin.sudoku.rating import Rating
+from emlin_scorer.projections.game_history import OffLoop
 from emlin_scorer.projections.rows import Kind, packed, unpacked
 from emlin_scorer.projections.search import Search
-from emlin_scorer.projections.story import OffLoop
-
-if TYPE_CHECKING:
-    import asyncpg
 
 DOWNLOAD_PAGE = 500
 SEARCH_SECONDS_MAX = 10
@@ -45,15 +44,15 @@ class Found(Model):
     next: str | None  # Give it as `after` for the next page.
 
 
-class Prepared(NamedTuple):
-    """A search as SQL. Each condition has {} for its value."""
+class SqlSearch(NamedTuple):
+    """Holds a search as SQL. Each condition has {} for its value."""
 
     conditions: dict[str, object]
     fixed: str
     descending: bool
 
 
-async def prepare(log: EventLog, search: Search, off_loop: OffLoop = asyncio.to_thread) -> Prepared:
+async def prepare(log: EventLog, search: Search, off_loop: OffLoop = asyncio.to_thread) -> SqlSearch:
     lowest = max(search.er_min or 0, search.ep_min or 0, search.ed_min or 0)  # ER >= EP >= ED.
     conditions: dict[str, object] = {
         "rating >= {}": packed(Rating(lowest, 0, 0)) or None,
@@ -69,11 +68,11 @@ async def prepare(log: EventLog, search: Search, off_loop: OffLoop = asyncio.to_
         "verified = {}": search.source and search.source == "verified",
     }
     given = {text: value for text, value in conditions.items() if value is not None}
-    return Prepared(given, _PURITY.get(search.only or "", "true"), search.order == "hardest")
+    return SqlSearch(given, _PURITY.get(search.only or "", "true"), search.order == "hardest")
 
 
-async def find(log: EventLog, prepared: Prepared, size: int, after: str | None = None) -> Found:
-    """One page. Raises BadInput for a cursor that no page gave."""
+async def find(log: EventLog, prepared: SqlSearch, size: int, after: str | None = None) -> Found:
+    """Fetch one page of matches. Raises BadInput for a cursor that no page gave."""
     values = list(prepared.conditions.values())
     conditions = [prepared.fixed, *(text.format(f"${place}") for place, text in enumerate(prepared.conditions, 1))]
     if after:
@@ -95,8 +94,8 @@ async def find(log: EventLog, prepared: Prepared, size: int, after: str | None =
     return Found(puzzles=await asyncio.to_thread(lambda: list(map(_catalogued, rows[:size]))), next=following)
 
 
-async def every_page(log: EventLog, prepared: Prepared, limit: int | None = None) -> AsyncIterator[list[Catalogued]]:
-    """No connection is held between pages, so a slow reader holds nobody up."""
+async def every_page(log: EventLog, prepared: SqlSearch, limit: int | None = None) -> AsyncIterator[list[Catalogued]]:
+    """Yield the matches a page at a time. No connection is held between pages, so a slow reader delays nobody."""
     after = None
     while limit is None or limit > 0:
         found = await find(log, prepared, min(limit or DOWNLOAD_PAGE, DOWNLOAD_PAGE), after)
@@ -115,7 +114,7 @@ async def listed_puzzle(log: EventLog, arena: str, game: int, ordinal: int) -> C
 
 
 async def _name_of(log: EventLog, player: str) -> str:
-    """A name comes before an id, since anybody may take a name that is somebody's id."""
+    """Resolve a name or an id to a name. A name wins, since anybody may take a name that is somebody's id."""
     name: str | None = await log.database.fetchval(
         "SELECT name FROM careers WHERE player = $1 AND NOT EXISTS (SELECT FROM puzzles WHERE sought_as = $2)",
         *(player, as_seen(player)),
@@ -123,6 +122,6 @@ async def _name_of(log: EventLog, player: str) -> str:
     return as_seen(name or player)
 
 
-def _catalogued(row: "asyncpg.Record") -> Catalogued:
+def _catalogued(row: asyncpg.Record) -> Catalogued:
     fields = {name: row[name] for name in Catalogued.model_fields}
     return Catalogued.model_validate(fields | {"rating": unpacked(row["rating"])})

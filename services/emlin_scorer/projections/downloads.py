@@ -1,4 +1,4 @@
-"""The catalogue as files."""
+"""Writes the catalogue as text, CSV or JSON Lines."""
 
 import csv
 import io
@@ -18,7 +18,7 @@ class Format(NamedTuple):
 
 
 def as_text(puzzles: Iterable[Catalogued]) -> str:
-    """The cells come first, so that solvers and `emlin rate` can read the file."""
+    """Write a line for each puzzle. The cells come first, so that solvers and `emlin rate` can read the file."""
     return "".join(
         f"{each.grid} ED={each.rating} # {each.arena} {each.game:04} {each.ordinal} {each.kind}"
         f" {'verified' if each.verified else 'listed'} {plain(each.player)}\n"

@@ -1,4 +1,4 @@
-"""Filling the tables. A game that has any new event is worked out again from its whole stream."""
+"""Fills the tables. A game that has any new event is worked out again from its whole stream."""
 
 import asyncio
 
@@ -8,9 +8,9 @@ from emlin.contracts.patterns.game import PastGameListed, PatternDealt
 from emlin.eventlog.schema import migrations
 from emlin.eventlog.store import EventLog
 from emlin_scorer.hosting import arenas
-from emlin_scorer.projections.public import of_game, public_records
+from emlin_scorer.projections.game_history import GameHistory, read_history
+from emlin_scorer.projections.public import public_records, series_record
 from emlin_scorer.projections.rows import Rows, rows_of, rows_of_listing
-from emlin_scorer.projections.story import Story, read_story
 
 READER = "projection:games"
 TABLES = (*Rows._fields, "careers")
@@ -24,14 +24,20 @@ _CAREERS = """
     FROM results WHERE arena = $1 AND player = ANY($2) GROUP BY arena, player"""
 
 
-async def catch_up(log: EventLog, arena: str, earlier: Story | None = None) -> Story | None:
-    """Bring an arena's rows up to date, unless somebody else is at it. Pass the result to the next call."""
-    is_current = await log.database.fetchval(
-        "SELECT position = (SELECT max(position) FROM events WHERE scope = $2) FROM checkpoints"
-        " WHERE reader = $1 AND scope = $2",
-        *(READER, str(arena_scope(arena))),
+async def arenas_behind(log: EventLog, arenas: list[str]) -> list[str]:
+    """Return those of the arenas that have events which the tables have not taken in."""
+    behind: list[str] = await log.database.fetchval(
+        "SELECT ARRAY(SELECT arena FROM unnest($2::text[], $3::text[]) AS known (arena, name) WHERE"
+        "  (SELECT position FROM checkpoints WHERE reader = $1 AND scope = name) IS DISTINCT FROM"
+        "  (SELECT position FROM events WHERE scope BETWEEN name AND name ORDER BY scope DESC, position DESC LIMIT 1))",
+        *(READER, arenas, [str(arena_scope(arena)) for arena in arenas]),
     )
-    if is_current:
+    return behind
+
+
+async def catch_up(log: EventLog, arena: str, earlier: GameHistory | None = None) -> GameHistory | None:
+    """Bring an arena's rows up to date, unless another replica is doing so. Pass the result to the next call."""
+    if not await arenas_behind(log, [arena]):
         return earlier
     async with log.transaction() as within:
         if await within.database.fetchval(
@@ -54,7 +60,7 @@ async def rebuild(log: EventLog) -> None:
             await _project(within, arena, 0, None)
 
 
-async def _project(log: EventLog, arena: str, stored: int, story: Story | None) -> Story | None:
+async def _project(log: EventLog, arena: str, stored: int, history: GameHistory | None) -> GameHistory | None:
     scope = arena_scope(arena)
     head = await log.head_position(scope)
     changed = await log.database.fetch(
@@ -68,8 +74,10 @@ async def _project(log: EventLog, arena: str, stored: int, story: Story | None) 
         if kind == "past":
             rows = await _listing(log, arena, number, stream)
         else:
-            story = await read_story(log, arena, number, story if story and story.game.number == number else None)
-            rows = await asyncio.to_thread(rows_of, story.game) if story else Rows()
+            history = await read_history(
+                log, arena, number, history if history and history.game.number == number else None
+            )
+            rows = await asyncio.to_thread(rows_of, history.game) if history else Rows()
         players |= await _store(log, arena, number, rows)
     if players:
         await log.database.execute("DELETE FROM careers WHERE arena = $1 AND player = ANY($2)", arena, players)
@@ -77,12 +85,12 @@ async def _project(log: EventLog, arena: str, stored: int, story: Story | None) 
     await log.database.execute(
         "UPDATE checkpoints SET position = $3 WHERE reader = $1 AND scope = $2", READER, str(scope), head
     )
-    return story
+    return history
 
 
 async def _listing(log: EventLog, arena: str, number: int, stream: str) -> Rows:
     (record,) = await public_records(log, arena, "stream = $3 ORDER BY version DESC LIMIT 1", stream)
-    found = await of_game(log, arena, PatternDealt, number)
+    found = await series_record(log, arena, PatternDealt, number)
     listed, dealt = record.event(), found and found.event()
     assert isinstance(listed, PastGameListed)
     assert isinstance(dealt, PatternDealt)
@@ -90,7 +98,7 @@ async def _listing(log: EventLog, arena: str, number: int, stream: str) -> Rows:
 
 
 async def _store(log: EventLog, arena: str, number: int, rows: Rows) -> set[object]:
-    """Write only what differs. Gives the players whose results have changed."""
+    """Write those of a game's rows that differ, and return the players whose results have changed."""
     touched = {}
     for table, wanted in rows._asdict().items():
         where = f"{table} WHERE arena = $1 AND game = $2"

@@ -1,4 +1,4 @@
-"""The projections' only way into the log, so that nothing but what anybody may see can reach them."""
+"""Reads an arena's public events. The projections read no others, so they cannot show a secret."""
 
 from emlin.contracts.base import audiences_of
 from emlin.contracts.patterns.arenas import arena_scope
@@ -9,14 +9,14 @@ from emlin.eventlog.store import EventLog
 
 
 async def public_records(log: EventLog, arena: str, clauses: str, *arguments: object) -> list[Record]:
-    """An arena's public events. `clauses` is a condition with any ORDER BY and LIMIT; its parameters start at $3."""
+    """Read an arena's public events. `clauses` is a condition with any ORDER BY and LIMIT, and parameters from $3."""
     query = f"SELECT * FROM events WHERE scope = $1 AND audience = ANY($2) AND {clauses}"
     rows = await log.database.fetch(query, str(arena_scope(arena)), audiences_of(None), *arguments)
     return [Record(*row) for row in rows]
 
 
-async def of_game(log: EventLog, arena: str, kind: EventType, number: int) -> Record | None:
-    """One game's event of this type in the series."""
+async def series_record(log: EventLog, arena: str, kind: EventType, number: int) -> Record | None:
+    """Find one game's event of this type in the series' stream."""
     clauses = f"stream = '{SERIES_STREAM}' AND type = $3 AND data ->> 'game' = $4"
     found = await public_records(log, arena, clauses, kind.__name__, str(number))
     return found[-1] if found else None

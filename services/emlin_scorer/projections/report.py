@@ -1,4 +1,4 @@
-"""All that a game's page shows, as data."""
+"""Works out all that a game's page shows, as data."""
 
 from collections import Counter
 from typing import Literal
@@ -12,6 +12,7 @@ from emlin.contracts.sudoku.values import RatingValue, Tenths
 from emlin.contracts.values import Time
 from emlin.patterns.announcements import PLAYERS_SHOWN_MAX
 from emlin.patterns.clock import scheduled
+from emlin.patterns.extras import Extra
 from emlin.patterns.game import Game
 from emlin.patterns.scoring import (
     Term,
@@ -24,9 +25,9 @@ from emlin.patterns.scoring import (
     total,
     winners_of,
 )
-from emlin.patterns.table import DEAL_POST, UNNUMBERED
+from emlin.patterns.table import DEAL_POST, UNNUMBERED, Ruling
+from emlin_scorer.projections.game_history import GameHistory, Moment
 from emlin_scorer.projections.rows import place_of
-from emlin_scorer.projections.story import Moment, Story
 
 ENTRIES_SHOWN_MAX = 100  # In a brief report; and as many `more` puzzles.
 
@@ -84,11 +85,11 @@ class Report(Model):
     history: tuple[Moment, ...] = ()
 
 
-def report_on(story: Story, at_entry: int | None = None, *, is_brief: bool = False) -> Report:
-    """A brief report does not grow with the game: it has only the leaders, and the standing and latest entries."""
-    game, deadline = story.game, scheduled(story.game)
+def report_on(history: GameHistory, at_entry: int | None = None, *, is_brief: bool = False) -> Report:
+    """Report on a game. A brief report has only the leaders and the standing and latest entries, so it is bounded."""
+    game, deadline = history.game, scheduled(history.game)
     report = Report(
-        arena=story.arena,
+        arena=history.arena,
         game=game.number,
         title=game.rules.title,
         phase=game.phase,
@@ -100,9 +101,9 @@ def report_on(story: Story, at_entry: int | None = None, *, is_brief: bool = Fal
         return report
     last = game.table.entries
     at_entry = at_entry if at_entry and at_entry < last else None
-    shown = story.at_entry(at_entry) if at_entry else game
+    shown = history.at_entry(at_entry) if at_entry else game
     scores = scores_of(shown)
-    play = {"deal": game.table.deal, "at_entry": at_entry, "last_entry": last, "history": story.moments}
+    play = {"deal": game.table.deal, "at_entry": at_entry, "last_entry": last, "history": history.moments}
     winners = () if shown.in_play else winners_of(shown, scores)
     ordinals = _latest_and_standing(shown) if is_brief else range(1, last_number(shown) + 1)
     tables = {
@@ -115,47 +116,38 @@ def report_on(story: Story, at_entry: int | None = None, *, is_brief: bool = Fal
 
 
 def last_number(game: Game) -> int:
-    """The greatest ordinal, with the `more` puzzles."""
+    """Return the greatest ordinal, with the `more` puzzles."""
     return game.table.entries + len(game.more.counted)
 
 
 def entry_of(game: Game, ordinal: int) -> Entry | None:
-    """An entry or a `more` puzzle. A clash with an unverified entry is left out until it can be announced."""
+    """Describe an entry or a `more` puzzle. A clash with an unverified entry is hidden until it is announced."""
+    sent: Extra | Ruling
     if game.table.entries < ordinal <= last_number(game):
-        extra = game.extras.good[ordinal - game.table.entries - 1]
-        return Entry(
-            ordinal=ordinal,
-            post=extra.post,
-            player=extra.player,
-            name=game.name_of(extra.player),
-            at=extra.at,
-            grid=extra.puzzle.grid,
-            rating=extra.puzzle.rating,
-            outcome="more",
-            verified=game.is_rated(extra.puzzle),
-            points=total(terms := terms_of_extra(game, extra)),
-            terms=terms,
-        )
-    if not (ruling := game.table.entry(ordinal)) or game.is_held_back(ruling):
+        sent = game.extras.good[ordinal - game.table.entries - 1]
+        terms, verified = terms_of_extra(game, sent), game.is_rated(sent.puzzle)
+    elif (ruling := game.table.entry(ordinal)) and not game.is_held_back(ruling):
+        sent, terms, verified = ruling, terms_of(game, ruling), game.is_verified(ruling)
+    else:
         return None
     return Entry(
         ordinal=ordinal,
-        post=ruling.post,
-        player=ruling.player,
-        name=game.name_of(ruling.player),
-        at=ruling.at,
-        grid=ruling.puzzle.grid,
-        rating=ruling.puzzle.rating,
-        outcome=ruling.outcome,
-        detail=ruling.detail,
-        verified=game.is_verified(ruling),
-        points=total(terms := terms_of(game, ruling)),
+        post=sent.post,
+        player=sent.player,
+        name=game.name_of(sent.player),
+        at=sent.at,
+        grid=sent.puzzle.grid,
+        rating=sent.puzzle.rating,
+        outcome=sent.outcome if isinstance(sent, Ruling) else "more",
+        detail=sent.detail if isinstance(sent, Ruling) else "",
+        verified=verified,
+        points=total(terms),
         terms=terms,
     )
 
 
 def _latest_and_standing(game: Game) -> list[int]:
-    """The ordinals of a brief report, which has the deal too."""
+    """List the ordinals of a brief report, which has the deal too."""
     numbers, entries = range(1, last_number(game) + 1), game.table.entries
     standing = (holder.ordinal for holder in game.table.holders.values() if holder.ordinal)
     return sorted({1, *standing, *numbers[:entries][-ENTRIES_SHOWN_MAX:], *numbers[entries:][-ENTRIES_SHOWN_MAX:]})

@@ -1,4 +1,4 @@
-"""The rows that one game puts in each table, in the order of the table's columns."""
+"""Makes the rows that one game puts in each table, in the order of the table's columns."""
 
 from bisect import bisect_left
 from collections import Counter, defaultdict
@@ -22,14 +22,14 @@ _LISTED_KINDS: dict[str, Kind] = {"-": "entry", "e": "entry", "t": "trumped", "+
 
 
 class Rows(NamedTuple):
-    """Each row lacks its first two columns, the arena and the game."""
+    """Holds one game's rows. Each lacks its first two columns, the arena and the game."""
 
     games: Sequence[Row] = ()
     results: Sequence[Row] = ()
     puzzles: Sequence[Row] = ()
 
 
-class _Kept(NamedTuple):
+class _CataloguePuzzle(NamedTuple):
     ordinal: int
     kind: Kind
     claim: Claim
@@ -46,16 +46,12 @@ def unpacked(number: int) -> Rating:
 
 
 def purity(rating: Rating) -> int:
-    """1 for a pearl, 2 for a diamond, or else 0."""
+    """Return 1 for a pearl, 2 for a diamond, or else 0."""
     return 0 if rating.er != rating.ep else 1 + (rating.ep == rating.ed)
 
 
-def clue_count(grid: str) -> int:
-    return len(grid) - grid.count(".")
-
-
 def place_of(score: Score, scores: Sequence[Score]) -> int:
-    """The scores are highest first."""
+    """Return a score's place among all the scores, which are highest first."""
     return 1 + bisect_left(scores, -score.score, key=lambda other: -other.score)
 
 
@@ -78,7 +74,9 @@ def rows_of_listing(listed: PastGameListed, deal: Deal) -> Rows:
     if not any(line.grid == deal.grid for line in lines):
         lines.insert(0, Listed(grid=deal.grid, rating=deal.rating, ordinal=1, mark="-", player=dealer))
     kept = [
-        _Kept(line.ordinal, "deal" if line.grid == deal.grid else kind, line, line.player, sudoku.canonical(line.grid))
+        _CataloguePuzzle(
+            line.ordinal, "deal" if line.grid == deal.grid else kind, line, line.player, sudoku.canonical(line.grid)
+        )
         for line in lines
         if (kind := _LISTED_KINDS.get(line.mark))
     ]
@@ -87,25 +85,25 @@ def rows_of_listing(listed: PastGameListed, deal: Deal) -> Rows:
     return Rows([summary], [], _puzzles(kept, deal, verified=False))
 
 
-def _verified(game: Game) -> Iterator[_Kept]:
+def _verified(game: Game) -> Iterator[_CataloguePuzzle]:
     for ruling in game.in_order(game.table.accepted.values()):
         if ruling.ordinal and game.is_rated(puzzle := ruling.puzzle):
             kind: Kind = "deal" if ruling.ordinal == 1 else "entry" if ruling.outcome == "standing" else "trumped"
-            yield _Kept(ruling.ordinal, kind, puzzle, game.name_of(ruling.player), puzzle.facts.canonical)
+            yield _CataloguePuzzle(ruling.ordinal, kind, puzzle, game.name_of(ruling.player), puzzle.facts.canonical)
     for _, player, ordinal, extra, _ in game.extras.good:
         if game.is_rated(extra):
-            yield _Kept(ordinal, "more", extra, game.name_of(player), extra.facts.canonical)
+            yield _CataloguePuzzle(ordinal, "more", extra, game.name_of(player), extra.facts.canonical)
 
 
-def _hardest(kept: Sequence[_Kept]) -> int:
+def _hardest(kept: Sequence[_CataloguePuzzle]) -> int:
     return max((packed(each.claim.rating) for each in kept), default=0)
 
 
-def _puzzles(kept: Sequence[_Kept], deal: Deal, *, verified: bool) -> list[Row]:
+def _puzzles(kept: Sequence[_CataloguePuzzle], deal: Deal, *, verified: bool) -> list[Row]:
     return [
         (
             *(line, ordinal, kind, verified, claim.grid, packed(claim.rating), purity(claim.rating)),
-            *(clue_count(claim.grid), player, as_seen(player), canonical, deal.facts.canonical_pattern),
+            *(81 - claim.grid.count("."), player, as_seen(player), canonical, deal.facts.canonical_pattern),
         )
         for line, (ordinal, kind, claim, player, canonical) in enumerate(kept, 1)
     ]

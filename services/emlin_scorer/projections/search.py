@@ -1,4 +1,4 @@
-"""What can be asked of the catalogue, in the same words on the page, in the API and on the command line."""
+"""Defines the catalogue's filters, which are the same on the page, in the API and on the command line."""
 
 from typing import Annotated, Literal, Self
 
@@ -13,7 +13,7 @@ PASTED_LENGTH_MAX = 16_384
 
 
 def read_pasted(text: str) -> list[str]:
-    """The grids in pasted text, in any common layout. Raises ValueError with the first fault, or if there is none."""
+    """Read the grids in pasted text, in any common layout. Raises ValueError for a fault, or if there is no grid."""
     if len(text) > PASTED_LENGTH_MAX:
         raise ValueError(f"the text is {len(text)} characters, and the limit is {PASTED_LENGTH_MAX}")
     puzzles, faults = Puzzles(), []
@@ -63,7 +63,7 @@ class Search(Model):
     @model_validator(mode="before")
     @classmethod
     def _without_blanks(cls, fields: object) -> object:
-        """A form sends its empty fields too."""
+        """Drop the empty fields, which a form sends too."""
         if not isinstance(fields, dict):
             return fields
         return {name: value for name, value in fields.items() if value is not None and str(value).strip()}

@@ -1,12 +1,12 @@
-"""Bounds on the work that a stranger can ask for. Past one, a request is refused at once."""
+"""Bounds the work that visitors can ask for. A request that is over a bound is refused at once, with 503."""
 
 import asyncio
-from collections import OrderedDict
 from collections.abc import AsyncIterable, Callable, Coroutine, Hashable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, Generic, TypeVar
 
+from cachetools import LRUCache
 from starlette.exceptions import HTTPException
 from starlette.responses import StreamingResponse
 from starlette.types import Receive, Scope, Send
@@ -24,22 +24,24 @@ class Busy(HTTPException):
 
 
 class Slots:
+    """Limits how many things of one kind go on at once."""
+
     def __init__(self, count: int, what: str) -> None:
-        self.taken, self._count, self._what = 0, count, what
+        self._taken, self._count, self._what = 0, count, what
 
     @contextmanager
     def one(self) -> Iterator[None]:
-        if self.taken >= self._count:
+        if self._taken >= self._count:
             raise Busy(f"the site is at its limit of {self._count} {self._what} at once")
-        self.taken += 1
+        self._taken += 1
         try:
             yield
         finally:
-            self.taken -= 1
+            self._taken -= 1
 
 
 class Worker:
-    """One thread beside the event loop, with a short queue."""
+    """Runs functions on one thread beside the event loop, with a bounded queue."""
 
     def __init__(self, waiting: Slots, niceness: int = 0) -> None:
         self._waiting = waiting
@@ -54,32 +56,31 @@ class Worker:
 
 
 class Memo(Generic[Answer]):
-    """Remembers the latest answers. Those who ask together share one computation, which outlives their requests."""
+    """Caches the latest results. Concurrent callers share one computation, which outlives their requests."""
 
     def __init__(self, size: int) -> None:
-        self._size = size
-        self._tasks: OrderedDict[Hashable, asyncio.Task[Answer]] = OrderedDict()
+        self._results = LRUCache[Hashable, Answer](size)
+        self._running: dict[Hashable, asyncio.Task[Answer]] = {}
 
     async def get(self, key: Hashable, make: Callable[[], Coroutine[Any, Any, Answer]]) -> Answer:
-        if key not in self._tasks:
-            self._tasks[key] = task = asyncio.create_task(make())
-            task.add_done_callback(lambda _: self._settle(key, task))
-        self._tasks.move_to_end(key)
-        return await asyncio.shield(self._tasks[key])
+        if key in self._results:
+            return self._results[key]
+        if key not in self._running:
+            self._running[key] = asyncio.create_task(make())
+            self._running[key].add_done_callback(lambda _: self._store_result(key))
+        return await asyncio.shield(self._running[key])
 
     def close(self) -> None:
-        for task in self._tasks.values():
+        for task in self._running.values():
             task.cancel()
 
-    def _settle(self, key: Hashable, task: asyncio.Task[Answer]) -> None:
-        if task.cancelled() or task.exception():
-            self._tasks.pop(key, None)
-        for oldest in [each for each, kept in self._tasks.items() if kept.done()][: -self._size]:
-            del self._tasks[oldest]
+    def _store_result(self, key: Hashable) -> None:
+        if not (task := self._running.pop(key)).cancelled() and not task.exception():
+            self._results[key] = task.result()
 
 
 class BoundedStream(StreamingResponse):
-    """Holds a slot while it lasts, and is cut off after a time, so that a reader who stalls gives it up."""
+    """Streams a response while it holds a slot. It has a time limit, so that a stalled reader gives the slot up."""
 
     def __init__(
         self, content: AsyncIterable[str | bytes], slots: Slots, seconds: float, headers: Mapping[str, str]
@@ -88,9 +89,7 @@ class BoundedStream(StreamingResponse):
         self._slots, self._seconds = slots, seconds
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        with self._slots.one():
-            try:
-                async with asyncio.timeout(self._seconds):
-                    await super().__call__(scope, receive, send)
-            except TimeoutError:
-                return  # With the body unfinished, which tells the reader that it is not whole.
+        # A timeout leaves the body unfinished, which tells the reader that it is not whole.
+        with self._slots.one(), suppress(TimeoutError):
+            async with asyncio.timeout(self._seconds):
+                await super().__call__(scope, receive, send)

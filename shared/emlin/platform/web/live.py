@@ -1,19 +1,20 @@
-"""Live pages. A change is drawn once, and each viewer is sent the regions that differ from those that they have."""
+"""Sends live updates to pages. A change is rendered once, and each viewer gets the regions that they lack."""
 
 import asyncio
 import json
 from collections.abc import AsyncIterator, Mapping
-from contextlib import suppress
+
+from emlin.platform.watch import wait_for_flag
 
 KEEP_ALIVE_SECONDS = 20
 STREAM_SECONDS = 1800  # A browser then connects again by itself.
 
 
 class Broadcast:
-    """There is no queue: a slow viewer skips to the latest state."""
+    """Streams a page's regions as server-sent events. There is no queue: a slow viewer skips to the latest state."""
 
     def __init__(self) -> None:
-        self.stale = asyncio.Event()
+        self.stale = asyncio.Event()  # Asks whoever renders the regions to do so again.
         self.viewers = 0
         self._frames: dict[str, bytes] = {}
         self._published = asyncio.Event()
@@ -40,13 +41,11 @@ class Broadcast:
                 published, frames = self._published, self._frames
                 yield b"".join(frame for name, frame in frames.items() if sent.get(name) != frame) or b":\n\n"
                 sent = frames
-                with suppress(TimeoutError):
-                    async with asyncio.timeout(KEEP_ALIVE_SECONDS):
-                        await published.wait()
+                await wait_for_flag(published, KEEP_ALIVE_SECONDS)
         finally:
             self.viewers -= 1
             if not self.viewers:
-                self._frames = {}  # Nobody draws them now, so they would be out of date for the next viewer.
+                self._frames = {}  # Nobody renders them now, so they would be out of date for the next viewer.
 
     def _wake(self) -> None:
         self._published.set()

@@ -1,4 +1,4 @@
-"""How a plug-in declares its pages, and how a page is rendered within the site's frame."""
+"""Lets a plug-in declare its pages, and renders a page within the site's frame."""
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -12,7 +12,7 @@ from emlin.platform.web.templating import TEMPLATES, fill_address
 
 
 class Section(NamedTuple):
-    """A group of routes, with its entry in the navigation if it has a label."""
+    """Adds routes to the site and, if it has a label, an entry to the navigation. Sections may share a router."""
 
     router: APIRouter
     label: str | None = None
@@ -22,7 +22,7 @@ class Section(NamedTuple):
 
 
 class Pages(NamedTuple):
-    """What a plug-in adds to the site."""
+    """Declares what a plug-in adds to the site."""
 
     package: str  # The `templates` and `static` folders beside this module or in this package join the site's.
     sections: Sequence[Section]

@@ -1,4 +1,4 @@
-"""Who a browser is. Postgres holds every sign-in, so any replica can answer any request.
+"""Signs browsers in and out. Postgres holds every sign-in, so any replica can answer any request.
 
 Acting for a player takes their own password. It is stored under a key that only the cookie gives, so neither the
 cookie nor the database alone reveals it.
@@ -41,12 +41,12 @@ class SignedIn:
 
     @property
     def form_token(self) -> str:
-        """Only a page of this site can know it."""
+        """Return the token that a form must send back. Only a page of this site can know it."""
         return _derived(self.token, "form", 16).hex()
 
 
 async def sign_in(log: EventLog, credential: str, worker: Worker) -> SignedIn:
-    """Raises BadInput."""
+    """Check a pasted credential, and record a new sign-in. Raises BadInput."""
     if not (found := _CREDENTIAL.fullmatch(credential.strip())):
         raise BadInput(
             f"That is not a credential. Paste the whole line: nats://PLAYER:PASSWORD@HOST:PORT for a player,"
@@ -68,7 +68,7 @@ async def sign_in(log: EventLog, credential: str, worker: Worker) -> SignedIn:
 
 
 async def signed_in(log: EventLog, role: Role, token: str | None) -> SignedIn | None:
-    """None from the moment that the credential is rotated or revoked."""
+    """Find the sign-in that a cookie's token names. It ends when the credential is rotated or revoked."""
     row = token and await log.database.fetchrow(
         "SELECT name, sealed FROM sign_ins WHERE token_hash = $1 AND role = $2 AND expires > now()"
         f" AND password_hash = ({_HASH[role].format('sign_ins.name')})",
@@ -96,5 +96,5 @@ def _row_key(token: str) -> bytes:
 
 
 def _sealed(secret: bytes, token: str) -> bytes:
-    """Its own inverse. Each token seals one secret, so the pad is used once."""
+    """Encrypt or decrypt a secret. Each token seals one secret, so the pad is used once."""
     return bytes(byte ^ pad for byte, pad in zip(secret, _derived(token, "seal", len(secret)), strict=True))

@@ -1,4 +1,4 @@
-"""What all pages share, and the types of argument by which a route asks for it."""
+"""Holds what all pages share, and defines the types of argument by which a route asks for it."""
 
 import secrets
 from collections import defaultdict
@@ -24,7 +24,7 @@ State = TypeVar("State")
 
 
 class Site:
-    """One running web service: its connections, its limits, and the state that plug-ins keep in it."""
+    """Holds a running web service's connections and limits, and the state that plug-ins keep in it."""
 
     def __init__(self, context: Context) -> None:
         self.context, self.log = context, context.log
@@ -37,7 +37,7 @@ class Site:
         self._states: dict[object, Any] = {}
 
     def state(self, make: Callable[["Site"], State]) -> State:
-        """Return what `make(site)` gave when it was first asked for. If that has a `close`, the site's calls it."""
+        """Return the site's one `make(site)`, made on first use. If it has a `close`, it is closed with the site."""
         if make not in self._states:
             self._states[make] = make(self)
         state: State = self._states[make]
@@ -71,24 +71,21 @@ class SignInNeeded(HTTPException):
         super().__init__(403, f"sign in as a {role} first; a credential that has been replaced no longer counts")
 
 
-async def sender(request: Request, role: Role, token: str) -> SignedIn:
-    """Whoever has sent a form, which must be one that this site gave to them."""
+async def require_sign_in(request: Request, role: Role) -> SignedIn:
+    """Return the signed-in visitor, or refuse. A POST must also hold the form token that this site gave to them."""
     if not (found := await visitor(request, role)):
         raise SignInNeeded(role)
-    if not secrets.compare_digest(token.encode(), found.form_token.encode()):
+    token = (await request.form()).get("token") if request.method == "POST" else found.form_token
+    if not secrets.compare_digest(str(token).encode(), found.form_token.encode()):
         raise HTTPException(403, "this form is from an earlier sign-in or another site; load the page again")
     return found
 
 
 async def _host(request: Request) -> SignedIn:
-    if request.method == "POST":
-        return await sender(request, "host", str((await request.form()).get("token", "")))
-    if not (found := await visitor(request, "host")):
-        raise SignInNeeded("host")
-    return found
+    return await require_sign_in(request, "host")
 
 
 TheSite = Annotated[Site, Depends(site_of)]
-Host = Annotated[SignedIn, Depends(_host)]  # On a POST it checks the form's token too.
+Host = Annotated[SignedIn, Depends(_host)]
 Number = Annotated[int, Path(ge=1, le=NUMBER_MAX)]
 Text = Annotated[str, Form()]

@@ -1,4 +1,4 @@
-"""The Jinja environment that holds every plug-in's templates and filters. It escapes all that it is given."""
+"""Sets up one Jinja environment for every plug-in's templates. It escapes all that it is given."""
 
 import json
 import re

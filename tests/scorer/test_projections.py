@@ -3,11 +3,15 @@ import asyncio
 import pytest
 
 from emlin.contracts.patterns.game import PointsAdjusted, TallyAmended
-from emlin_scorer.projections import READER, catch_up, history, projector, rebuild
+from emlin_scorer.projections import READER, catch_up, projector, rebuild, summaries
 from emlin_scorer.projections.catalogue import every_page, prepare
 from emlin_scorer.projections.search import Search
 from tests.games import DEAL, Match, composed, puzzle, renamed
-from tests.web.visits import MAIN, finished_game, listing, record
+from tests.scorer.recorded_games import finished_game, listing, record
+from tests.web.conftest import log
+from tests.web.visits import MAIN
+
+__all__ = ["log"]
 
 OLD_GAME = (
     (puzzle("9.0"), "-", "Bo"),
@@ -76,28 +80,28 @@ async def test_an_entry_joins_the_catalogue_only_once_it_is_rated(log):
     match.rates_at_once = False
     match.play("3.0")
     await record(log, *match.events)
-    story, told = await catch_up(log, "main"), len(match.events)
+    history, told = await catch_up(log, "main"), len(match.events)
     before = await found(log)
 
     match.rate()
     await record(log, *match.events[told:])
-    await catch_up(log, "main", story)
+    await catch_up(log, "main", history)
 
     assert ([each.ordinal for each in before], [each.ordinal for each in await found(log)]) == ([1], [2, 1])
 
 
 async def test_event_by_event_gives_the_same_rows_as_a_rebuild_of_dropped_tables(log):
-    story = None
+    history = None
     for event in (*finished_game(901).events, *finished_game(903).events):
         await record(log, event)
-        story = await catch_up(log, "main", story)
+        history = await catch_up(log, "main", history)
     gradual = await contents(log)
 
     await log.database.execute(f"DROP TABLE {', '.join(projector.TABLES)}")
     await rebuild(log)
 
     assert await contents(log) == gradual
-    careers = [(each.name, each.games, each.wins, each.score) for each in await history.careers(log, "main")]
+    careers = [(each.name, each.games, each.wins, each.score) for each in await summaries.careers(log, "main")]
     assert careers == [("cy", 2, 2, 16), ("ada", 2, 0, -40), ("Bo", 2, 0, -98)]
 
 
@@ -109,9 +113,9 @@ async def test_an_amendment_to_an_earlier_game_changes_its_winner_and_the_career
     await record(filled, adjusted, TallyAmended(game=901, scores=(), winners=()))
     await catch_up(filled, "main")
 
-    games = (await history.games_before(filled, "main", None)).games
+    games = (await summaries.games_before(filled, "main", None)).games
     assert [(each.game, each.winners, each.top_score) for each in games[:2]] == [(902, [], None), (901, ["Bo"], 451)]
-    assert [(each.player, each.wins) for each in await history.careers(filled, "main")][:2] == [("bo", 1), ("cy", 0)]
+    assert [(each.player, each.wins) for each in await summaries.careers(filled, "main")][:2] == [("bo", 1), ("cy", 0)]
 
 
 async def test_readers_get_whole_answers_during_a_rebuild_and_after_one_that_fails(filled, monkeypatch):

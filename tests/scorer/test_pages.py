@@ -1,23 +1,23 @@
 """The public side of the site, showing games that the tests write into the log."""
 
-import asyncio
 import csv
 import io
 import json
-import signal
-import socket
 
 import pytest
 
 from emlin import sudoku
 from emlin.contracts.patterns.venue import PostEdited, PostReceived
 from emlin.contracts.pause import ArenaPaused, ArenaResumed
-from emlin.platform.web import site
 from emlin_scorer.pages import paths
 from emlin_scorer.projections.search import read_pasted
 from tests.games import DEAL, HOUR, Match, composed, puzzle
-from tests.referees import eventually, services
-from tests.web.visits import GAME, finished_game, listing, projected, record, select, texts, visiting
+from tests.referees import eventually
+from tests.scorer.recorded_games import finished_game, listing, projected, record
+from tests.web.conftest import log, web
+from tests.web.visits import GAME, select, texts
+
+__all__ = ["log", "web"]
 
 HOSTILE = '=1+1;@x</bdi><img src=x onerror="go()">[b]'
 
@@ -161,33 +161,3 @@ async def test_bad_input_names_its_cause_and_the_form_keeps_it(web):
     assert "81 cells, but this line starts with 80" in texts(form, "[role=alert]")[0]
     assert texts(form, "[name=isomorph]") == [DEAL.grid[1:]]
     assert select(form, "[name=player]")[0].attributes["value"] == "<bo>"
-
-
-async def test_a_viewer_past_the_limit_is_refused_until_another_leaves(log, settings, monkeypatch):
-    monkeypatch.setattr(site, "VIEWERS_MAX", 1)
-
-    async def status():
-        async with web.stream("GET", f"{GAME}/live") as stream:
-            return stream.status_code, stream.headers.get("retry-after")
-
-    async def is_admitted():
-        return await status() == (200, None)
-
-    async with services(settings, "web"), visiting(settings) as web:
-        async with web.stream("GET", f"{GAME}/live"):
-            assert await status() == (503, "5")
-        assert await eventually(is_admitted)
-
-
-async def test_cancelling_the_service_ends_its_streams_frees_its_port_and_leaves_signals_alone(log, settings):
-    handler = signal.getsignal(signal.SIGTERM)
-    async with services(settings, "web", "relay") as service, visiting(settings) as web:
-        async with web.stream("GET", f"{GAME}/live") as stream:
-            lines = stream.aiter_lines()
-            while "No game yet" not in await anext(lines):
-                pass
-            assert signal.getsignal(signal.SIGTERM) is handler
-            service.cancel()
-            await asyncio.wait([service])
-            assert [line async for line in lines if "No game yet" in line] == []
-        socket.create_server(("127.0.0.1", settings.web_port)).close()

@@ -1,9 +1,9 @@
-"""Games as the pages and the API show them. Each state of one is worked out and drawn once, however many ask."""
+"""Caches games for the pages and the API. Each state of one is worked out and rendered once, however many ask."""
 
-from collections import OrderedDict
 from functools import partial
 from typing import NamedTuple
 
+from cachetools import LRUCache
 from starlette.exceptions import HTTPException
 
 from emlin.contracts.base import Model, audiences_of
@@ -14,20 +14,18 @@ from emlin.platform.web.limits import Memo
 from emlin.platform.web.site import Site
 from emlin_scorer.pages.regions import game_regions
 from emlin_scorer.projections.catalogue import listed_puzzle
-from emlin_scorer.projections.feed import Logged, Said, events_behind, feed_of, pause_of
+from emlin_scorer.projections.feed import Logged, events_behind, feed_of, pause_of
+from emlin_scorer.projections.game_history import GameHistory, read_history
 from emlin_scorer.projections.public import present_game
 from emlin_scorer.projections.report import Entry, Report, entry_of, last_number, report_on
-from emlin_scorer.projections.story import Story, read_story
 
-STORIES_KEPT = 16
+HISTORIES_KEPT = 16
 PAGES_KEPT = 32
 REPORTS_KEPT = 4
 
 
 class GamePage(NamedTuple):
     report: Report | None  # It is brief, and None before the arena's first game.
-    feed: list[Said]
-    pause: str | None
     regions: dict[str, str]
 
 
@@ -42,36 +40,35 @@ class EntryReport(Model):
     events: tuple[Logged, ...] = ()
 
 
-class Games:
+class GameCache:
     def __init__(self, site: Site) -> None:
         self._log, self._worker = site.log, site.worker
-        self._stories: OrderedDict[tuple[str, int], Story] = OrderedDict()
+        self._histories = LRUCache[tuple[str, int], GameHistory](HISTORIES_KEPT)
         self._pages = Memo[GamePage](PAGES_KEPT)
-        self._reports = Memo[Report | None](REPORTS_KEPT)
+        self._reports = Memo[Report](REPORTS_KEPT)
 
-    async def story(self, arena: str, number: int | None = None) -> Story | None:
-        """By default, of the present game."""
+    async def history(self, arena: str, number: int | None = None) -> GameHistory | None:
+        """Read a game, by default the present one."""
         if not (number := number or await present_game(self._log, arena)):
             return None
-        if story := await read_story(self._log, arena, number, self._stories.get((arena, number)), self._worker):
-            self._stories[arena, number] = story
-            self._stories.move_to_end((arena, number))
-            if len(self._stories) > STORIES_KEPT:
-                self._stories.popitem(last=False)
-        return story
+        earlier = self._histories.get((arena, number))
+        if history := await read_history(self._log, arena, number, earlier, self._worker):
+            self._histories[arena, number] = history
+        return history
 
     async def page(self, arena: str, number: int | None = None, at_entry: int | None = None) -> GamePage:
         head = await self._log.head_cursor(arena_scope(arena), audiences_of(None))
         pause = None if number else await pause_of(self._log, arena)
         key = (arena, number, at_entry, head, pause)
-        return await self._pages.get(key, partial(self._draw, arena, number, at_entry, pause))
+        return await self._pages.get(key, partial(self._render, arena, number, at_entry, pause))
 
-    async def report(self, arena: str, number: int | None = None, at_entry: int | None = None) -> Report | None:
-        """The whole report, with every entry. None before the arena's first game."""
+    async def report(self, arena: str, number: int | None = None, at_entry: int | None = None) -> Report:
+        """Make the whole report, with every entry."""
 
-        async def make() -> Report | None:
-            story = await self._required_story(arena, number)
-            return await self._worker(partial(report_on, story, at_entry)) if story else None
+        async def make() -> Report:
+            if not (history := await self._required_history(arena, number)):
+                raise HTTPException(404, f"play has yet to begin in {arena}")
+            return await self._worker(partial(report_on, history, at_entry))
 
         head = await self._log.head_cursor(arena_scope(arena), audiences_of(None))
         return await self._reports.get((arena, number, at_entry, head), make)
@@ -80,38 +77,42 @@ class Games:
         if listed := await listed_puzzle(self._log, arena, number, ordinal):
             fields = listed.model_dump(include={"ordinal", "grid", "rating", "verified"})
             return EntryReport(arena=arena, game=number, entry=Entry(**fields, name=listed.player, outcome="listed"))
-        story = await self.story(arena, number)
-        entry = await self._worker(partial(entry_of, story.game, ordinal)) if story and story.game.judged else None
-        if not story or not entry:
+        history = await self.history(arena, number)
+        entry = (
+            await self._worker(partial(entry_of, history.game, ordinal)) if history and history.game.judged else None
+        )
+        if not history or not entry:
             raise HTTPException(404, f"game {number} of {arena} has no entry {ordinal}")
-        rated = (event for event in story.events if isinstance(event, RatingRecorded))
+        rated = (event for event in history.events if isinstance(event, RatingRecorded))
         return EntryReport(
             arena=arena,
             game=number,
             entry=entry,
-            last=last_number(story.game),
-            deal=story.game.table.deal.grid,
-            formula=pearl_formula(story.game.rules, entry.rating),
+            last=last_number(history.game),
+            deal=history.game.table.deal.grid,
+            formula=pearl_formula(history.game.rules, entry.rating),
             victim_order=next((event.victim_order for event in rated if event.grid == entry.grid), 0),
-            events=await events_behind(self._log, story, entry),
+            events=await events_behind(self._log, history, entry),
         )
 
     def close(self) -> None:
         self._pages.close()
         self._reports.close()
 
-    async def _required_story(self, arena: str, number: int | None) -> Story | None:
-        story = await self.story(arena, number)
-        if number and not story:
+    async def _required_history(self, arena: str, number: int | None) -> GameHistory | None:
+        history = await self.history(arena, number)
+        if number and not history:
             raise HTTPException(404, f"no game {number} has been played in {arena}")
-        return story
+        return history
 
-    async def _draw(self, arena: str, number: int | None, at_entry: int | None, pause: str | None) -> GamePage:
-        story = await self._required_story(arena, number)
-        report = await self._worker(partial(report_on, story, at_entry, is_brief=True)) if story else None
+    async def _render(self, arena: str, number: int | None, at_entry: int | None, pause: str | None) -> GamePage:
+        history = await self._required_history(arena, number)
+        report = await self._worker(partial(report_on, history, at_entry, is_brief=True)) if history else None
         feed = []
-        if story and report:
-            following = await self._worker(partial(story.arrival_of, report.at_entry + 1)) if report.at_entry else None
-            feed = await feed_of(self._log, story, following)
+        if history and report:
+            following = (
+                await self._worker(partial(history.arrival_of, report.at_entry + 1)) if report.at_entry else None
+            )
+            feed = await feed_of(self._log, history, following)
         regions = await self._worker(partial(game_regions, arena, report, feed, pause, is_live=not number))
-        return GamePage(report, feed, pause, regions)
+        return GamePage(report, regions)

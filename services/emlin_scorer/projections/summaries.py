@@ -1,4 +1,4 @@
-"""Past games, and players' records over all of them."""
+"""Reads past games, and players' records over all of them, from the tables."""
 
 from typing import Annotated, Literal
 
@@ -70,7 +70,7 @@ class Player(Model):
 
 
 async def games_before(log: EventLog, arena: str, before: int | None) -> Games:
-    """Games that have opened, the latest first."""
+    """List the games that have opened, the latest first."""
     rows, following = await _page(log, "games WHERE arena = $2", before, arena)
     return Games(games=list(map(GameSummary.model_validate, rows)), next=following)
 

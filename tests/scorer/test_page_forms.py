@@ -3,17 +3,18 @@
 import re
 
 from emlin import sudoku
-from emlin.contracts.directory import CredentialRevoked
 from emlin.contracts.patterns.host import HostAlerted, PlayOrdered, RulesOrdered
 from emlin.contracts.patterns.venue import PostReceived
 from emlin.eventlog.hosts import add_host, remove_host
-from emlin.eventlog.players import replace_password, revoke_password
 from emlin.patterns.grammar import write_grid
 from emlin_scorer import hosting
 from tests.games import DEAL, composed, puzzle, unsound
 from tests.referees import eventually, logged, until_phase
-from tests.servers import PASSWORD
-from tests.web.visits import GAME, MAIN, credential, hidden, press, projected, record, select, signed_in, texts
+from tests.scorer.recorded_games import projected, record
+from tests.web.conftest import bots, referee, visit
+from tests.web.visits import GAME, MAIN, credential, hidden, press, select, signed_in, texts
+
+__all__ = ["bots", "referee", "visit"]
 
 
 def buttons(page):
@@ -85,66 +86,25 @@ async def test_no_page_call_or_download_shows_the_queue_or_a_deal_before_it_open
             assert (await host.get("/api/catalogue", params={field: deal.grid})).json()["puzzles"] == []
 
 
-async def test_forms_from_other_sites_and_oversized_ones_do_nothing(bots, visit, referee):
-    bo, cy = [await signed_in(await visit(), credential(player)) for player in ("bo", "cy")]
-    form = {**hidden(await bo.get(GAME), "#play"), "action": "resign"}
-    elsewhere = {"Origin": "http://127.0.0.1:1"}
-
-    answers = [
-        await bo.post(GAME, data=form, headers=elsewhere),
-        await bo.post(GAME, data=form, headers={"Origin": "null"}),
-        await bo.post(GAME, data=form, headers={"Sec-Fetch-Site": "same-site"}),
-        await bo.post(GAME, data=form | {"token": ""}),
-        await cy.post(GAME, data=form),
-        await bo.post("/sign-out/player"),
-        await bo.post("/sign-in", data={"credential": credential("cy")}, headers=elsewhere),
-    ]
-
-    assert [answer.status_code for answer in answers] == [403] * len(answers)
-    assert (await bo.post(GAME, data=form | {"pasted": "." * 70_000})).status_code == 413
-    assert await logged(referee.log, MAIN, PostReceived) == []
-    assert (await bo.post(GAME, data=form, headers={"Origin": str(bo.base_url)})).status_code == 200
-
-
-async def test_a_sign_in_ends_with_its_credential_and_the_form_keeps_what_was_typed(visit, referee):
-    ada, bo, cy = [await signed_in(await visit(), credential(player)) for player in ("ada", "bo", "cy")]
-    forms = [hidden(await each.get(GAME), "#play") for each in (ada, bo, cy)]
-    stored = [bytes(row[0]) for row in await referee.log.database.fetch("SELECT sealed FROM sign_ins")]
-    cookie = cy.cookies["emlin_player"]
-
-    await replace_password(referee.log, "ada")
-    await revoke_password(referee.log, CredentialRevoked(player="bo", reason="it was posted"))
-    await cy.post("/sign-out/player", data=forms[2])
-    cy.cookies["emlin_player"] = cookie
-
-    for visitor, form in zip((ada, bo, cy), forms, strict=True):
-        answer = await visitor.post(GAME, data={**form, "pasted": DEAL.grid})
-        assert (answer.status_code, texts(answer, "#pasted")) == (403, [DEAL.grid])
-    assert PASSWORD not in cookie
-    assert PASSWORD.encode() not in stored
-    for wrong in (credential("ada"), credential("nobody"), "ada", credential("cy").replace("nats", "emlin-host")):
-        assert (await ada.post("/sign-in", data={"credential": wrong})).status_code == 400
-    onward = await cy.post("/sign-in", data={"credential": credential("cy"), "next": "//elsewhere"})
-    assert (onward.headers["location"], "HttpOnly" in onward.headers["set-cookie"]) == ("/", True)
-
-
 async def test_only_a_host_sees_alerts_and_gives_orders(bots, visit, referee):
     host = await signed_in(await visit(), await add_host(referee.log, "grace"))
     ada = await signed_in(await visit(), credential("ada"))
     ada.cookies["emlin_host"] = ada.cookies["emlin_player"]
     await record(referee.log, HostAlerted(text="the stock is empty"))
-    desk = await host.get("/host/main")
-    order = {**hidden(desk, "#adjust"), "player": "ada", "points": "100", "reason": "a fine deal"}
+    orders = await host.get("/host/main")
+    order = {**hidden(orders, "#adjust"), "player": "ada", "points": "100", "reason": "a fine deal"}
 
     by_player = await ada.post("/host/main/adjust", data=order | hidden(await ada.get(GAME), "#play"))
     without_token = await host.post("/host/main/adjust", data=order | {"token": ""})
     late = await host.post("/host/main/adjust", data=order | {"game": "1"})
-    refused = await host.post("/host/main/pardon", data=hidden(desk, "#pardon") | {"ordinal": "9", "reason": "why not"})
+    refused = await host.post(
+        "/host/main/pardon", data=hidden(orders, "#pardon") | {"ordinal": "9", "reason": "why not"}
+    )
     obeyed = await host.post("/host/main/adjust", data=order)
-    await host.post("/host/main/rules", data=hidden(desk, "#rules") | {"changes": "score_rare = 150"})
-    await host.post("/host/main/pause", data=hidden(desk, "#pause") | {"reason": "a new disk"})
+    await host.post("/host/main/rules", data=hidden(orders, "#rules") | {"changes": "score_rare = 150"})
+    await host.post("/host/main/pause", data=hidden(orders, "#pause") | {"reason": "a new disk"})
 
-    assert "the stock is empty" in desk.text
+    assert "the stock is empty" in orders.text
     assert [each.status_code for each in (by_player, without_token, late, refused, obeyed)] == [403, 403, 400, 400, 303]
     assert "has no entry 9" in texts(refused, "[role=alert]")[0]
     assert select(refused, "#pardon [name=reason]")[0].attributes["value"] == "why not"
