@@ -168,8 +168,8 @@ def test_a_search_s_state_serves_one_search_at_a_time_and_is_free_once_that_is_k
 def test_a_snapshot_outlives_no_change_to_the_library(tmp_path):
     library = shutil.copytree(Path(emlin.__file__).parent, tmp_path / "emlin")
     program = (
-        "from emlin.eventlog.snapshot import Snapshots; from emlin.quadrature.director import DIRECTOR;"
-        "print(Snapshots(None, 'scope', DIRECTOR, None)._code.hex())"
+        "from emlin.eventlog.snapshot import SnapshotStore; from emlin.quadrature.director import DIRECTOR;"
+        "print(SnapshotStore(None, 'scope', DIRECTOR, None)._code.hex())"
     )
     hashes = []
     for changed in (None, None, library / "contracts/quadrature/plan.py", next(library.glob("_native*.so"))):

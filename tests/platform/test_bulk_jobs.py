@@ -70,7 +70,7 @@ def sixteen_by_sixteen():
 
 
 async def test_repeating_a_check_with_other_seconds_adds_little_to_the_log(ada, context, settings):
-    async with services(settings, "submission-validator"):
+    async with services(settings, "rater"):
         reports = [await check_groups(ada, sixteen_by_sixteen(), seconds=seconds) for seconds in range(20, 30)]
 
     assert len(reports[0].model_dump_json()) > 50_000
@@ -174,7 +174,7 @@ async def test_a_parked_check_is_refused_until_the_host_retries_it(ada, context,
 
     await request_again(context.log, parked)
 
-    async with services(settings, service):
+    async with services(settings, "rater"):
         assert await ask(ada)
     assert await parked_jobs(context.log) == []
 

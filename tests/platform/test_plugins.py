@@ -31,10 +31,6 @@ import json, hello
 from emlin.platform.settings import load_settings
 print(json.dumps([load_settings().of(hello.Own).scores, load_settings().as_environment()["EMLIN_SCORES"]]))
 """
-ALL_CALLS = """
-from emlin.platform.plugins import merge_named, resolve
-merge_named("request", lambda plugin: resolve(plugin.calls) if plugin.calls else {})
-"""
 CALLS = """
 from emlin.platform.plugins import Plugin
 
@@ -99,7 +95,7 @@ def test_two_plug_ins_cannot_claim_one_request(install):
     install("hello", CALLS)
     install("howdy", CALLS)
 
-    refusal = python("-c", ALL_CALLS, status=1)
+    refusal = python("-c", "from emlin.contracts.registry import all_calls; all_calls()", status=1)
 
     assert "the plug-in 'howdy' claims the request 'hello.say', and so does the plug-in 'hello'" in refusal
 

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
-CLEAR_LINE = "\r\x1b[K"
+_CLEAR_LINE = "\r\x1b[K"
 
 Item = TypeVar("Item")
 
@@ -21,7 +21,7 @@ class ProgressLine:
             from emlin.platform.text import printable  # Most runs draw nothing, and start sooner without it.
 
             self._shown, width = text, os.get_terminal_size(2).columns or 80
-            print(CLEAR_LINE + printable(text)[: width - 1], end="", file=sys.stderr, flush=True)
+            print(_CLEAR_LINE + printable(text)[: width - 1], end="", file=sys.stderr, flush=True)
 
     def clear(self) -> None:
         self.show("")
@@ -31,9 +31,6 @@ class ProgressLine:
 
     def __exit__(self, *_: object) -> None:
         self.clear()
-
-
-progress_line = ProgressLine
 
 
 def with_bar(items: Iterable[Item], title: str, count: int | None = None) -> Iterable[Item]:

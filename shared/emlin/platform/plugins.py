@@ -24,6 +24,7 @@ class Plugin(NamedTuple):
     # The modules or packages that define its events, and the tasks and results of its jobs.
     contracts: tuple[str, ...] = ()
     # A dict of each bus request's name and `Call`, and the `RequestHandler` class that answers them in the gateway.
+    # A dict named CHANNELS in the module of `calls` lists what bots are sent unasked.
     calls: str = ""
     requests: str = ""
     # For each command: its name, its topic and its summary in `emlin --help`, and a function that makes its `Command`.

@@ -42,8 +42,6 @@ class Watch:
 
         await run_with_restart(f"watch {self.scope}", listen)
 
-    keep = run
-
     @contextmanager
     def watching(self, matters: Matters = bool, flag: asyncio.Event | None = None) -> Iterator[asyncio.Event]:
         """Give a flag that is set at each event that matters. Clear it, read the log, and only then wait."""
