@@ -1,4 +1,4 @@
-"""How the gateway and the web service put a participant's request to a trial runner, over the core bus."""
+"""Forwards a participant's request from the gateway or the web service to a trial runner, over the core bus."""
 
 import json
 from contextlib import suppress
@@ -20,9 +20,9 @@ ANSWER_SECONDS = 5
 _NAMES = {call.request: name for name, call in CALLS.items()}
 
 
-class Asked(NamedTuple):
+class ForwardedRequest(NamedTuple):
     participant: str
-    proof: str  # The door has established it. It is never the secret itself.
+    proof: str  # The gateway or the web service has established it. It is never the secret itself.
     request: PlanRequest
 
     def encode(self) -> bytes:
@@ -30,7 +30,7 @@ class Asked(NamedTuple):
         return f"{envelope}\n{self.request.model_dump_json()}".encode()
 
     @classmethod
-    def decode(cls, message: bytes) -> "Asked":
+    def decode(cls, message: bytes) -> "ForwardedRequest":
         envelope, _, body = message.partition(b"\n")
         name, participant, proof = json.loads(envelope)
         request = CALLS[name].request.model_validate_json(body)
@@ -38,10 +38,10 @@ class Asked(NamedTuple):
         return cls(participant, proof, request)
 
 
-async def ask_runner(nats: Client, asked: Asked) -> bytes:
-    """A View, as JSON. Raises Refused."""
+async def forward_request(nats: Client, forwarded: ForwardedRequest) -> bytes:
+    """Send a request to any trial runner, and return its View as JSON. Raises Refused."""
     try:
-        answer = (await nats.request(SUBJECT, asked.encode(), timeout=ANSWER_SECONDS)).data
+        answer = (await nats.request(SUBJECT, forwarded.encode(), timeout=ANSWER_SECONDS)).data
     except NATS_ERRORS:
         raise Refused("unavailable", "no trial runner answers just now; send the same request again", 0.5) from None
     if answer.startswith(b'{"error":'):
@@ -49,15 +49,15 @@ async def ask_runner(nats: Client, asked: Asked) -> bytes:
     return answer
 
 
-def links_start(settings: Settings) -> str:
-    """What comes before a plan's key in its link."""
+def link_prefix(settings: Settings) -> str:
+    """Return the part of a plan's link that comes before its key."""
     return f"{settings.site_url.rstrip('/')}{PLAY_PATH}/"
 
 
-async def find_links_start(settings: Settings) -> str:
-    """The running services know best where the site is: `emlin up` takes another port if the usual one is in use."""
+async def find_link_prefix(settings: Settings) -> str:
+    """Ask a running trial runner for the prefix, since `emlin up` takes another port if the usual one is in use."""
     if settings.nats_url and not settings.web_url:
         with suppress(Unreachable, *NATS_ERRORS):
             async with connect(settings.nats_url) as nats:
                 return (await nats.request(LINKS_SUBJECT, timeout=2)).data.decode()
-    return links_start(settings)
+    return link_prefix(settings)

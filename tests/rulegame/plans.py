@@ -7,9 +7,9 @@ from emlin.contracts import rulegame as contract
 from emlin.rulegame.board import Piece, board_file
 from emlin.rulegame.data_root import StoredFiles
 from emlin.rulegame.findings import Findings
-from emlin.rulegame.participant import Participant
+from emlin.rulegame.participant import Participant, Rejected, decide, evolve
 from emlin.rulegame.plan import read_plan
-from emlin.rulegame.views import view_of
+from emlin.rulegame.views import code_of, view_of
 
 EXAMPLES = Path(__file__).parents[2] / "examples/rulegame"
 KEY = "0" * 16
@@ -75,10 +75,13 @@ class Player:
         usual = {"plan": KEY, "episode": self.view.episode}
         if verb in ("move", "pick"):
             usual |= {"attempts": self.view.attempts, "piece": self.view.pieces[0].id if self.view.pieces else 0}
-        outcome = self.participant.act(contract.CALLS[f"rulegame.{verb}"].request(**usual | fields), "CODE")
-        if not isinstance(outcome, int):
-            self.events.append(outcome)
-        code = outcome if isinstance(outcome, int) else getattr(outcome, "code", 0)
+        try:
+            (event,) = decide(self.participant, contract.CALLS[f"rulegame.{verb}"].request(**usual | fields), "CODE")
+        except Rejected as rejected:
+            code = rejected.code
+        else:
+            self.participant, code = evolve(self.participant, event), code_of(event)
+            self.events.append(event)
         self.view = view_of(self.participant, code, {}, {})
         return self.view
 
@@ -92,3 +95,8 @@ class Player:
         while not self.view.finish:
             self.moves(0)
         return self.view
+
+
+LIST = "trial-lists/study/a.csv"
+LISTED = {"initial_boards": "set", "initial_boards_order": "alpha"}
+BOARDS = [board(f"red star {cell}") for cell in (1, 2, 3)]

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from emlin.rulegame import codes
 from emlin.rulegame.board import CELLS, COLORS, SHAPES, Piece
 from emlin.rulegame.episode import Episode
-from emlin.rulegame.findings import Faulty
+from emlin.rulegame.findings import InvalidFiles
 from emlin.rulegame.rules import parse_rules
 from tests.rulegame.plans import board
 
@@ -17,9 +17,10 @@ ALL = [0, 1, 2, 3]
 
 
 def allowed(rule, *moves):
-    episode = Episode(parse_rules(rule), BOARD)
+    episode = Episode.start(parse_rules(rule), BOARD)
     for piece, bucket in moves:
-        assert episode.attempt_by_id(piece, bucket) == codes.ACCEPTED
+        assert episode.judge_by_id(piece, bucket) == codes.ACCEPTED
+        episode = episode.after_move(episode.cell_of[piece], bucket)
     return {piece.id: episode.buckets_for(piece) for piece in episode.movable()}
 
 
@@ -105,12 +106,15 @@ def test_the_last_line_is_followed_by_the_first_with_fresh_counts():
 
 
 def test_only_a_piece_on_the_board_makes_an_attempt():
-    episode = Episode(parse_rules("(color:red, bucket:0)"), BOARD)
+    episode = Episode.start(parse_rules("(color:red, bucket:0)"), BOARD)
 
-    answers = [episode.attempt(*move) for move in [(2, 0), (36, 0), (32, 1), (32, None), (32, 0), (21, 0), (1, 0)]]
+    answers = [episode.judge(*move) for move in [(2, 0), (36, 0), (32, 1), (32, None), (32, 0)]]
+    second = episode.after_move(32, 0)
+    last = second.after_move(21, 0)
+    answers += [second.judge(21, 0), last.judge(1, 0)]
 
     assert answers == [3, 7, 4, 0, 0, 0, -4]
-    assert (episode.attempts, episode.finish) == (5, codes.STALEMATE)
+    assert (sum(code in codes.ATTEMPTS for code in answers), last.finish) == (5, codes.STALEMATE)
 
 
 @pytest.mark.parametrize(
@@ -146,12 +150,12 @@ def test_only_a_piece_on_the_board_makes_an_attempt():
     ids=lambda value: value[:30],
 )
 def test_a_fault_is_refused_with_its_file_line_and_reason(rule, reason):
-    with pytest.raises(Faulty, match=f"^r.txt, line 3: .*{reason}"):
+    with pytest.raises(InvalidFiles, match=f"^r.txt, line 3: .*{reason}"):
         parse_rules(f"# first\n()\n{rule}\n", "r.txt")
 
 
 def test_every_faulty_line_is_reported():
-    with pytest.raises(Faulty) as raised:
+    with pytest.raises(InvalidFiles) as raised:
         parse_rules("Order A=[99]\n(pos:A)\n(\n()\n)")
 
     assert [finding.line for finding in raised.value.findings] == [1, 3, 5]
@@ -181,12 +185,14 @@ boards = st.dictionaries(
 def test_any_text_is_refused_or_else_can_be_played_to_an_end(text, pieces, rng):
     try:
         rules = parse_rules(text)
-    except Faulty as faulty:
-        findings = faulty.findings
+    except InvalidFiles as invalid:
+        findings = invalid.findings
     else:
-        findings, episode = (), Episode(rules, tuple(Piece(cell, *names, cell) for cell, names in pieces.items()))
+        findings, episode = (), Episode.start(rules, tuple(Piece(cell, *names, cell) for cell, names in pieces.items()))
         while not episode.finish:
             piece = rng.choice(episode.movable())
-            assert episode.attempt(piece.cell, rng.choice(episode.buckets_for(piece))) == codes.ACCEPTED
+            bucket = rng.choice(episode.buckets_for(piece))
+            assert episode.judge(piece.cell, bucket) == codes.ACCEPTED
+            episode = episode.after_move(piece.cell, bucket)
         assert (episode.finish == codes.STALEMATE) == bool(episode.pieces)
     assert all(finding.line for finding in findings)

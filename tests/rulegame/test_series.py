@@ -1,13 +1,14 @@
 import math
 from fractions import Fraction
+from random import Random
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from emlin.rulegame import codes
-from emlin.rulegame.participant import Participant
-from emlin.rulegame.terms import Reward
+from emlin.rulegame.parameters import Reward
+from emlin.rulegame.participant import Participant, decide_again, evolve
 from tests.rulegame.plans import BONUS, RULE_NAME, Player, board
 
 FREE = {"feedback_switches": "free"}
@@ -45,8 +46,8 @@ def test_the_bonus_is_offered_from_its_episode_on_and_still_after_the_last(max_b
 
 @given(st.integers(2, 12), st.sampled_from(["1", "1.1", "1.2", "1.3", "2"]), st.integers(0, 14), st.data())
 def test_attempts_before_a_late_activation_count_against_the_budget(pieces, threshold, errors, data):
-    terms = BONUS | sized(pieces) | {"activate_bonus_at": 1, "clear_how_many": 1, "clearing_threshold": threshold}
-    player, script = Player(terms), [1] * errors + [0] * pieces
+    parameters = BONUS | sized(pieces) | {"activate_bonus_at": 1, "clear_how_many": 1, "clearing_threshold": threshold}
+    player, script = Player(parameters), [1] * errors + [0] * pieces
     activated_at, budget = data.draw(st.integers(0, len(script) - 1)), math.floor(pieces * Fraction(threshold))
     player.ask("next")
     for number, bucket in enumerate(script):
@@ -116,9 +117,9 @@ def test_ten_picks_at_a_tenth_cost_exactly_one_move():
 
 
 def test_a_pick_tells_only_whether_a_piece_is_movable_and_only_in_free_mode():
-    terms = {"initial_boards": "set", "initial_boards_order": "alpha"}
+    parameters = {"initial_boards": "set", "initial_boards_order": "alpha"}
     files = {"rule": "(pos:T)", "boards": [board("red star 1", "red star 36")]}
-    free, fixed = Player(terms | FREE, **files), Player(terms, **files)
+    free, fixed = Player(parameters | FREE, **files), Player(parameters, **files)
 
     assert [piece.movable for piece in free.ask("next").pieces] == [None, None]
     assert [piece.movable for piece in fixed.ask("next").pieces] == [False, True]
@@ -208,5 +209,27 @@ def test_whatever_is_asked_a_repeat_does_nothing_no_secret_is_told_and_replay_ag
         assert not any(word in first.model_dump_json() for word in (RULE_NAME, "seed", "buckets", "likelihood"))
 
     twin = Participant("ada", player.participant.rows, "seed")
-    assert [twin.replay(event, deals_again=True) for event in player.events] == player.events
-    assert all(sum(not played.is_bonus for played in series.played) <= 2 for series in twin.series)
+    for event in player.events:
+        assert decide_again(twin, event) == event
+        twin = evolve(twin, event)
+    assert all(sum(not scored.is_bonus for scored in series.episodes) <= 2 for series in twin.series)
+
+
+@settings(max_examples=20)
+@given(st.lists(st.sampled_from(REQUESTS), min_size=30, max_size=80))
+def test_later_play_leaves_every_earlier_state_as_it_was(requests):
+    player = Player(BONUS | FREE, {"x2_after": 2, "x4_after": 5}, rule="2 (count:1, bucket:0) (bucket:[0,1])")
+    states = []
+    for verb, fields in requests:
+        states.append((player.participant, repr(player.participant)))
+        player.ask(verb, **fields)
+
+    assert [repr(state) for state, _ in states] == [shown for _, shown in states]
+
+
+def test_a_long_series_deals_its_seeds_boards_in_order():
+    player = Player({"max_boards": 20})
+    boards = player.participant.rows[0].boards.deal(Random("seed/ada/0"))
+    for _ in range(20):
+        player.play_board()
+        assert player.participant.series[0].latest.episode.board == next(boards)

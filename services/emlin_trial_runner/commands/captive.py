@@ -1,4 +1,4 @@
-"""The Captive Game Server, over a pipe or a socket."""
+"""The commands that run the Captive Game Server, over a pipe or a socket."""
 
 import argparse
 import sys
@@ -11,9 +11,9 @@ from emlin.rulegame.captive.results import Results
 from emlin.rulegame.captive.session import Session, parse_mode
 
 
-class _Captive(Command):
+class _CaptiveCommand(Command):
     def parse(self, arguments: list[str]) -> argparse.Namespace:
-        """They are the original's, Java's own among them, which argparse cannot read."""
+        """Pass the arguments on unparsed, since argparse cannot read the original's, or Java's own."""
         return (
             super().parse(arguments) if {"-h", "--help"} & set(arguments) else argparse.Namespace(arguments=arguments)
         )
@@ -44,7 +44,7 @@ def socket(options: argparse.Namespace) -> int:
 
 def add_commands(group: Command) -> None:
     example = "emlin rulegame captive examples/rulegame/rules/rainbow.txt 5 seed=1"
-    parser = group.include("captive", _Captive("rulegame captive", captive.__doc__, example, captive))
+    parser = group.include("captive", _CaptiveCommand("rulegame captive", captive.__doc__, example, captive))
     parser.add_argument("arguments", nargs="+", metavar="ARGUMENT", help=f"{FORMS}; KEY=VALUE for {', '.join(OPTIONS)}")
     parser = group.add("socket", socket, "emlin rulegame socket 7501 --input-dir examples/rulegame")
     parser.add_argument("port", type=int, help="0 takes any free one")

@@ -1,4 +1,4 @@
-"""Checking a plan or a rule file, with no server."""
+"""The command that checks a plan or a rule file, with no server."""
 
 import argparse
 import json
@@ -13,11 +13,11 @@ from emlin.errors import BadInput
 from emlin.platform.files import read_text
 from emlin.platform.text import counted
 from emlin.rulegame.board import board_file, draw
-from emlin.rulegame.checking import Checked, check_plan, locate_plan, stalemate_finding
 from emlin.rulegame.findings import Finding, Findings
 from emlin.rulegame.generators import RandomBoards
 from emlin.rulegame.rules import RULE_BYTES_MAX, parse_rules
 from emlin.rulegame.stalemates import GAMES, Stalemate, find_stalemate
+from emlin_trial_runner.plan_files import CheckedPlan, check_plan, locate_plan, stalemate_finding
 
 PIECES_FOR_A_RULE = range(1, 10)
 
@@ -47,7 +47,7 @@ def check(options: argparse.Namespace) -> int:
     return 0 if is_sound else 1
 
 
-def check_named(options: argparse.Namespace) -> Checked:
+def check_named(options: argparse.Namespace) -> CheckedPlan:
     return check_plan(
         *locate_plan(options.plan, options.input_dir),
         options.games,

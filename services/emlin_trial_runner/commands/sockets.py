@@ -1,4 +1,4 @@
-"""The socket form of the captive server: a thread for each client."""
+"""Serves captive games over TCP, with a thread for each client."""
 
 import shlex
 import socketserver
@@ -33,24 +33,24 @@ def _session(line: bytes, root: Path) -> Session:
 
 
 def listen(host: str, port: int, root: Path) -> int:
-    places = threading.Semaphore(CLIENTS_MAX)
+    slots = threading.Semaphore(CLIENTS_MAX)
 
     class Client(socketserver.StreamRequestHandler):
         disable_nagle_algorithm = True
         timeout = GREETING_SECONDS
 
         def handle(self) -> None:
-            has_place = places.acquire(blocking=False)
+            has_slot = slots.acquire(blocking=False)
             try:
                 with suppress(OSError):
-                    self._play(has_place)
+                    self._play(has_slot)
             finally:
-                if has_place:
-                    places.release()
+                if has_slot:
+                    slots.release()
 
-        def _play(self, has_place: bool) -> None:
+        def _play(self, has_slot: bool) -> None:
             try:
-                if not has_place:
+                if not has_slot:
                     raise BadInput(f"the server is at its limit of {CLIENTS_MAX} clients")
                 session = _session(self.rfile.readline(LINE_BYTES_MAX), root)
             except BadInput as fault:

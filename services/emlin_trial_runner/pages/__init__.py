@@ -3,4 +3,6 @@
 from emlin.platform.web.pages import Pages, Section
 from emlin_trial_runner.pages import play, progress
 
-PAGES = Pages(__name__, [Section(progress.router, "Rule Game", "/rulegame", for_hosts=True), Section(play.router)])
+PAGES = Pages(
+    __name__, [Section(progress.router, "Rule Game", "/rulegame", for_hosts=True, position=50), Section(play.router)]
+)

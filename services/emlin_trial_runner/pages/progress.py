@@ -1,4 +1,4 @@
-"""For hosts: each plan's progress and learning curves, and its export."""
+"""The hosts' pages: each plan's progress and learning curves, and its export."""
 
 import asyncio
 import io
@@ -9,14 +9,15 @@ from typing import NamedTuple
 from fastapi import Request, Response
 from starlette.exceptions import HTTPException
 
+from emlin.eventlog.clock import log_time
 from emlin.platform.web.limits import Memo
 from emlin.platform.web.pages import page, page_router
 from emlin.platform.web.site import Host, Site, TheSite
 from emlin.rulegame.progress import Point, learning_curves, list_progress
 from emlin_trial_runner.forwarding import PLAY_PATH
-from emlin_trial_runner.plans import Followed, StoredPlan, database_time, plans
+from emlin_trial_runner.plans import StoredPlan, StudyProjection, plans
 
-PLANS_FOLLOWED = 8
+CACHED_PLANS_MAX = 8
 PLAYERS_SHOWN = 200
 LEFT, RIGHT, TOP, BOTTOM = 40, 300, 12, 132  # The plot's edges, in a chart of 320 by 170.
 LABELS_MAX = 10
@@ -31,7 +32,7 @@ class Chart(NamedTuple):
 
 
 def chart_of(curve: list[Point], most_errors: float) -> Chart:
-    """All of a plan's charts share one scale, so that its rules can be compared."""
+    """Lay out a learning curve. All of a plan's charts share one scale, so that its rules can be compared."""
     step, last = math.ceil(most_errors / 4) or 1, curve[-1].episode
 
     def height(errors: float) -> float:
@@ -45,29 +46,27 @@ def chart_of(curve: list[Point], most_errors: float) -> Chart:
 
 @router.get("/rulegame")
 async def index(request: Request, site: TheSite, _: Host) -> Response:
-    return await page(request, "rulegame/plans.html", plans=await plans(site.log), start=_links_start(request, site))
+    return await page(request, "rulegame/plans.html", plans=await plans(site.log), start=_link_prefix(request, site))
 
 
 @router.get("/rulegame/plans/{key}")
 async def progress(request: Request, site: TheSite, _: Host, key: str) -> Response:
-    async def follow() -> Followed:
-        return Followed(site.log, await _stored(site, key))
+    async def project() -> StudyProjection:
+        return StudyProjection(site.log, await _stored(site, key))
 
-    if not hasattr(request.app.state, "rulegame_plans"):
-        request.app.state.rulegame_plans = Memo[Followed](PLANS_FOLLOWED)
-    study = await (await request.app.state.rulegame_plans.get(key, follow)).current()
+    study = await (await site.state(_projections).get(key, project)).current()
     curves = learning_curves(study)
     most_errors = max((point.errors for curve in curves.values() for point in curve), default=0)
-    latest = list(study.roster.registered.values())[: -PLAYERS_SHOWN - 1 : -1]
+    latest = study.roster.registrations[: -PLAYERS_SHOWN - 1 : -1]
     return await page(
         request,
         "rulegame/plan.html",
         key=key,
         name=study.opened.name,
-        link=_links_start(request, site) + key,
+        link=_link_prefix(request, site) + key,
         places=study.roster.places,
         attempts=sum(each.attempts for each in study.participants.values()),
-        lists=list_progress(study, await database_time(site.log)),
+        lists=list_progress(study, await log_time(site.log)),
         charts={rule: chart_of(curve, most_errors) for rule, curve in curves.items()},
         players=[(each, study.participants[each.player]) for each in latest],
     )
@@ -83,11 +82,15 @@ async def export(site: TheSite, _: Host, key: str) -> Response:
         return Response(content.getvalue(), 200, headers, "application/zip")
 
 
+def _projections(_: Site) -> Memo[StudyProjection]:
+    return Memo(CACHED_PLANS_MAX)
+
+
 async def _stored(site: Site, key: str) -> StoredPlan:
     if not (stored := await StoredPlan.load(site.log, key)):
         raise HTTPException(404, "there is no such plan")
     return stored
 
 
-def _links_start(request: Request, site: Site) -> str:
+def _link_prefix(request: Request, site: Site) -> str:
     return f"{(site.context.settings.web_url or str(request.base_url)).rstrip('/')}{PLAY_PATH}/"

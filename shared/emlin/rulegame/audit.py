@@ -8,8 +8,10 @@ from emlin.contracts import rulegame as contract
 from emlin.contracts.base import Event
 from emlin.contracts.requests import Refused
 from emlin.platform.auditing import Wrong, compare
+from emlin.rulegame.participant import Rejected, decide_again
 from emlin.rulegame.plan import unpack
-from emlin.rulegame.study import Study
+from emlin.rulegame.roster import decide_completion, decide_registration
+from emlin.rulegame.study import Study, evolve
 
 CLOCK_SLACK = timedelta(minutes=10)  # Between deciding on a registration and recording it.
 
@@ -21,43 +23,46 @@ _COUNTED = {
 
 
 class Audit:
+    """Checks one plan's events in order. None of them is public, so a public export has nothing to check."""
+
     def __init__(self, *, public: bool, blobs: Mapping[str, bytes]) -> None:
-        """None of these events is public, so a public export has nothing to check."""
         self.counts: Counter[str] = Counter()
         self._blobs = blobs
         self._study: Study | None = None
+        self._versions: Counter[str] = Counter()
 
     def check(self, event: Event, position: int, cause: int | None, at: datetime) -> None:
         if isinstance(event, contract.RuleGamePlanOpened) and not self._study:
-            self._study = Study(event, unpack(self._blobs[event.files]))
-        elif self._study and isinstance(event, contract.RuleGameRosterEvent):
-            _check_roster(self._study, event, at)
-            self._study.evolve(event)
-        elif self._study and isinstance(event, contract.RuleGamePlay) and event.player in self._study.participants:
-            derived = self._study.participants[event.player].replay(event, deals_again=True)
-            if isinstance(derived, int):
-                raise Wrong(f"should have been refused, with code {derived}")
-            compare(event, derived)
-        else:
+            self._study = Study.empty(event, unpack(self._blobs[event.files]))
+            return
+        if not (self._study and isinstance(event, contract.RuleGameStep)):
             raise Wrong("follows from nothing before it")
+        self._versions[stream := event.stream] += 1
+        if event.step not in (None, self._versions[stream]):
+            raise Wrong(f"has step {event.step}, but it should be {self._versions[stream]}")
+        try:
+            _check_step(self._study, event, at)
+        except Rejected as rejected:
+            raise Wrong(f"should have been refused, with code {rejected.code}") from None
+        except Refused as refused:
+            raise Wrong(f"should have been refused: {refused}") from None
+        self._study = evolve(self._study, event)
         if noun := _COUNTED.get(type(event)):
             self.counts[noun] += 1
 
 
-def _check_roster(study: Study, event: contract.RuleGameRosterEvent, at: datetime) -> None:
-    roster = study.roster
-    if event.step != roster.step + 1:
-        raise Wrong(f"has step {event.step}, but it should be {roster.step + 1}")
+def _check_step(study: Study, event: contract.RuleGameStep, at: datetime) -> None:
     match event:
+        case contract.RuleGamePlay():
+            participant = study.participants.get(event.player)
+            compare(event, decide_again(participant, event) if participant else None)
         case contract.RuleGameRegistered():
             if abs(at - event.at) > CLOCK_SLACK:
                 raise Wrong(f"was decided at {event.at}, far from when it was recorded")
-            try:
-                compare(event, roster.register(event.player, event.proof, event.at))
-            except Refused as refused:
-                raise Wrong(f"should have been refused: {refused}") from None
-        case contract.RuleGameReadmitted() | contract.RuleGameCompleted() if event.player not in roster.registered:
+            study.roster.require_place(event.player)
+            compare(event, *decide_registration(study.roster, event.player, event.proof, event.at))
+        case contract.RuleGameReadmitted() | contract.RuleGameCompleted() if not study.roster.member(event.player):
             raise Wrong(f"is about {event.player}, who has not registered")
         case contract.RuleGameCompleted():
-            if event.player in roster.completed or not study.participants[event.player].completion_code:
+            if not (decide_completion(study.roster, event.player) and study.participants[event.player].completion_code):
                 raise Wrong(f"counts {event.player}, who has not just finished")

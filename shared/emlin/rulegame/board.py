@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from emlin.errors import BadInput
-from emlin.rulegame.findings import Faulty, Finding
+from emlin.rulegame.findings import Finding, InvalidFiles
 
 SIDE = 6
 CELLS = range(1, SIDE * SIDE + 1)
@@ -65,31 +65,31 @@ def moves_from(cells: Iterable[int]) -> Moves:
 
 
 def parse_name(text: object, what: str) -> str:
-    """A shape's or a colour's name, as it is printed."""
+    """Check a shape's or a colour's name, and return it in upper case. Raises BadInput."""
     if not (isinstance(text, str) and 0 < len(text.strip()) <= NAME_LENGTH_MAX and text.strip().isprintable()):
         raise BadInput(f"{what} must be a name of 1 to {NAME_LENGTH_MAX} characters, not {text!r:.40}")
     return text.strip().upper()
 
 
 def parse_board(text: str, file: str = "board") -> Board:
-    """Raises Faulty."""
+    """Read a board file's JSON. Raises InvalidFiles."""
     try:
         return _board(json.loads(text))
     except json.JSONDecodeError as error:
-        raise Faulty(Finding(file, error.lineno, f"not JSON: {error.msg}")) from None
+        raise InvalidFiles(Finding(file, error.lineno, f"not JSON: {error.msg}")) from None
     except (RecursionError, ValueError):
-        raise Faulty(Finding(file, None, "not a board: it is nested too deeply, or has a huge number")) from None
+        raise InvalidFiles(Finding(file, None, "not a board: it is nested too deeply, or has a huge number")) from None
     except BadInput as fault:
-        raise Faulty(Finding(file, None, str(fault))) from None
+        raise InvalidFiles(Finding(file, None, str(fault))) from None
 
 
 def board_file(board: Board) -> dict[str, object]:
-    """What a board file holds."""
+    """Describe a board as a board file does."""
     return {"value": [{"id": p.id, "color": p.color, "shape": p.shape, "x": p.x, "y": p.y} for p in board]}
 
 
 def draw(pieces: Iterable[Piece]) -> list[str]:
-    """A picture in text, with each piece's id, colour and shape."""
+    """Draw the board as lines of text, with each piece's id, colour and shape."""
     labels = {piece.cell: f"{piece.id}:{piece.color.lower()} {piece.shape.lower()}" for piece in pieces}
     width = max(map(len, labels.values()), default=1)
     rows = [

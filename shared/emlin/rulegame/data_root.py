@@ -1,4 +1,4 @@
-"""A researcher's data root, which holds rules/, boards/, trial-lists/ and the rest. A file has its path within it."""
+"""Reads a researcher's data root: the folder that holds rules/, boards/, trial-lists/ and the rest."""
 
 import glob
 import os
@@ -15,17 +15,17 @@ PARTS = ("trial-lists", "rules", "modifiers", "boards")
 
 class Files(Protocol):
     def text(self, path: str, limit: int = FILE_BYTES_MAX) -> str:
-        """Raises BadInput."""
+        """Read a file, by its path within the root. Raises BadInput."""
 
     def listing(self, folder: str) -> list[str]:
-        """The names of the files directly inside, sorted. Empty if there is no such folder."""
+        """List the files directly inside a folder, sorted. A missing folder has none."""
 
     def shown(self, path: str) -> str:
-        """How a message names it."""
+        """Return the name by which messages refer to a file."""
 
 
 class DataRoot:
-    """On the disk. It keeps what it has read, so that a plan can be stored with all that it needs."""
+    """A data root on the disk. It keeps what it has read, so that a plan can be stored with all that it needs."""
 
     def __init__(self, folder: Path, *, is_confined: bool = False) -> None:
         self.folder, self._is_confined = folder, is_confined
@@ -33,14 +33,14 @@ class DataRoot:
 
     @classmethod
     def around(cls, path: Path) -> "DataRoot":
-        """The root that a file or folder is in; failing that, the working folder."""
+        """Find the root that a file or folder is in, or else take the working folder."""
         for parent in (path, *path.parents, *path.resolve().parents):
             if parent.name in PARTS:
                 return cls(parent.parent)
         return cls(Path())
 
     def path_of(self, file: Path) -> str:
-        """The path by which to ask for a file that the user has named."""
+        """Return the path within the root of a file that the user has named, or its absolute one if it is outside."""
         inside = os.path.relpath(file, self.folder)
         return str(file.absolute()) if inside.startswith("..") else inside
 
@@ -56,7 +56,7 @@ class DataRoot:
             return False
 
     def find_in_any_case(self, path: str) -> Path | None:
-        """A shape's name ignores case, though its file's name does not."""
+        """Find a file whatever the letter case of its path, since a shape's name ignores case."""
         pattern = "".join(f"[{each}{each.upper()}]" if each.isalpha() else glob.escape(each) for each in path)
         return min((found for found in self.folder.glob(pattern) if found.is_file()), default=None)
 
@@ -78,7 +78,7 @@ class DataRoot:
 
 
 class StoredFiles:
-    """What a DataRoot once read."""
+    """Serves from memory the files that a DataRoot once read."""
 
     def __init__(self, read: Mapping[str, str]) -> None:
         self._read = read
@@ -96,6 +96,6 @@ class StoredFiles:
 
 
 def within(part: str, name: str, suffix: str = "") -> str:
-    """The path of what a trial list names. An absolute one on the researchers' own server is taken to mean ours."""
+    """Return the path of a file that a trial list names. One on the researchers' own server is taken to mean ours."""
     name = name.rpartition(f"/game-data/{part}/")[2]
     return str(Path(part, name if name.endswith(suffix) else name + suffix))

@@ -1,4 +1,4 @@
-"""The CSV files that the researchers' scripts analyse."""
+"""Builds the CSV files that the researchers' scripts analyse."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
@@ -7,8 +7,8 @@ from fractions import Fraction
 from emlin.contracts.rulegame import RuleGameRegistered
 from emlin.platform.text import inert
 from emlin.rulegame import codes
+from emlin.rulegame.history import PlayerHistory, TimedEpisode
 from emlin.rulegame.series import WON
-from emlin.rulegame.study import Diary, Timed
 from emlin.rulegame.transcripts import DETAILED_HEADER, csv_lines, detailed_rows, object_type, timestamp
 
 HEADERS = {
@@ -27,18 +27,18 @@ Row = Sequence[object]
 
 
 class Export:
-    """Gives each file's path and text: a player's own as soon as he is added, and the two tables at the end."""
+    """Yields each file's path and text: a player's own when the player is added, and the two tables at the end."""
 
     def __init__(self) -> None:
         self._players: list[str] = []
         self._episodes: list[str] = []
 
-    def add(self, diary: Diary) -> Iterator[tuple[str, str]]:
-        player = diary.registered.player
-        self._players.append(csv_lines([_player_row(diary)]))
-        self._episodes.append(csv_lines(_episode_row(player, timed) for timed in diary.episodes))
+    def add(self, history: PlayerHistory) -> Iterator[tuple[str, str]]:
+        player = history.registered.player
+        self._players.append(csv_lines([_player_row(history)]))
+        self._episodes.append(csv_lines(_episode_row(player, timed) for timed in history.episodes))
         for kind, header in HEADERS.items():
-            rows = (row for timed in diary.episodes for row in _rows(kind, diary, timed))
+            rows = (row for timed in history.episodes for row in _rows(kind, history, timed))
             yield f"{kind}/{player}.{kind}.csv", f"{header}\n{csv_lines(rows)}"
 
     def tables(self) -> Iterator[tuple[str, str]]:
@@ -46,48 +46,48 @@ class Export:
         yield "episodes.csv", "".join([EPISODES_HEADER, "\n", *self._episodes])
 
 
-def _rows(kind: str, diary: Diary, timed: Timed) -> Iterable[Row]:
-    player, played = diary.registered.player, timed.played
-    place = player, diary.registered.trial_list, timed.series_number, timed.series.terms.rule_id, timed.number, timed.id
+def _rows(kind: str, history: PlayerHistory, timed: TimedEpisode) -> Iterable[Row]:
+    player, series, scored = history.registered.player, timed.series, timed.series.latest
+    trial_list, rule = history.registered.trial_list, series.parameters.rule_id
+    place = player, trial_list, timed.series_number, rule, len(series.earlier), timed.id
     if kind == "boards":
-        return ([player, timed.id, p.id, p.y, p.x, p.shape, p.color, object_type(p)] for p in played.episode.board)
+        return ([player, timed.id, p.id, p.y, p.x, p.shape, p.color, object_type(p)] for p in scored.episode.board)
     if kind == "transcripts":
         return (
             [player, timed.id, number, timestamp(a.at), 0, a.piece.id, a.piece.y, a.piece.x, *a.corner, a.code]
             for number, a in enumerate(timed.attempts)
         )
     if kind == "guesses":
-        return [[*place, inert(played.guess[0]), played.guess[1]]] if played.guess else []
+        return [[*place, inert(scored.guess[0]), scored.guess[1]]] if scored.guess else []
     return detailed_rows(place, timed.started, timed.attempts)
 
 
 def registration_cells(registered: RuleGameRegistered, plan: str) -> Row:
-    """The start of a player's row in players.csv, which no later export changes."""
+    """Return the first cells of a player's row in players.csv, which no later export changes."""
     return [registered.player, plan, registered.trial_list, _time(registered.at)]
 
 
-def _player_row(diary: Diary) -> Row:
-    registered, participant = diary.registered, diary.participant
+def _player_row(history: PlayerHistory) -> Row:
+    registered, participant = history.registered, history.participant
     is_past = participant.completion_code or (participant.series and participant.series[-1].is_cut_off)
     current = max(len(participant.series) - (not is_past), 0)
     in_bonus = current < len(participant.series) and participant.series[current].in_bonus
-    who = registration_cells(registered, diary.plan.name)
+    who = registration_cells(registered, history.plan_name)
     return [*who, current, int(in_bonus), participant.total, participant.completion_code]
 
 
-def _episode_row(player: str, timed: Timed) -> Row:
-    series, played, episode = timed.series, timed.played, timed.played.episode
-    is_last_of_bonus = played is series.latest and series.terms.bonus and series.bonus_wins == series.terms.bonus.boards
+def _episode_row(player: str, timed: TimedEpisode) -> Row:
+    scored, episode = timed.series.latest, timed.series.latest.episode
     flags = (
         not episode.pieces,
         *(episode.finish == finish for finish in (codes.STALEMATE, codes.GIVEN_UP, codes.LOST)),
-        *(played.is_bonus, played.is_bonus and episode.finish in WON, bool(is_last_of_bonus)),
+        *(scored.is_bonus, scored.is_bonus and episode.finish in WON, timed.series.is_bonus_won),
     )
-    guess = (inert(played.guess[0]), played.guess[1]) if played.guess else (None, None)
+    guess = (inert(scored.guess[0]), scored.guess[1]) if scored.guess else (None, None)
     return [
         *(player, timed.id, timed.series_number, _time(timed.started), _time(timed.ended), len(episode.board)),
-        *(episode.attempts, _decimal(played.cost), len(episode.drops), episode.finish, *map(int, flags)),
-        *(played.reward, played.bonus_points, *guess),
+        *(scored.attempts, _decimal(scored.cost), len(episode.state.drops), episode.finish, *map(int, flags)),
+        *(scored.reward, scored.bonus_points, *guess),
     ]
 
 

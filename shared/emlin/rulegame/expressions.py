@@ -1,4 +1,4 @@
-"""Expressions, whose values are sets. Each is compiled to a function of its variables' values."""
+"""Compiles the rule language's expressions, whose values are sets, to functions of their variables' values."""
 
 import operator
 from collections.abc import Callable, Set
@@ -32,7 +32,7 @@ _COMPARISONS = {"==": operator.eq, "!=": operator.ne, **_ORDERINGS}
 
 
 class Expression(NamedTuple):
-    """With what can be known of its value beforehand, so that nothing can go wrong in play."""
+    """A compiled expression, with bounds on its value that are checked beforehand, so that it cannot fail in play."""
 
     evaluate: Evaluate
     kinds: frozenset[Kind] = _NUMBERS
@@ -55,7 +55,7 @@ class Compiler:
         return left
 
     def containing(self, path: list[str]) -> Evaluate:
-        """The condition that the next expression has this variable's value among its own."""
+        """Compile the condition that the next expression has this variable's value among its own."""
         wanted, offered = self._variable(path).evaluate, self.expression().evaluate
         return lambda values: wanted(values) & offered(values)
 

@@ -1,4 +1,4 @@
-"""What is wrong with a researcher's files, and where."""
+"""Errors and warnings about a researcher's files, each with its file and line."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -22,7 +22,7 @@ class Finding(NamedTuple):
         return printable(text)
 
 
-class Faulty(BadInput):
+class InvalidFiles(BadInput):
     def __init__(self, *findings: Finding) -> None:
         more = [f"and {len(findings) - FINDINGS_SHOWN} more"] * (len(findings) > FINDINGS_SHOWN)
         super().__init__("\n".join([*map(str, findings[:FINDINGS_SHOWN]), *more]))
@@ -43,15 +43,15 @@ class Findings:
 
     @contextmanager
     def at(self, file: str, line: int | None = None) -> Iterator[None]:
-        """Notes a fault in the block, as being in this place unless it names its own, and goes on after the block."""
+        """Record a fault in the block, at this place unless it names its own, and go on after the block."""
         try:
             yield
-        except Faulty as faulty:
-            self.add(*faulty.findings)
+        except InvalidFiles as invalid:
+            self.add(*invalid.findings)
         except BadInput as fault:
             self.add(Finding(file, line, str(fault)))
 
     def require_none(self) -> None:
-        """Raises Faulty, unless all are warnings."""
+        """Raise InvalidFiles, unless every finding is a warning."""
         if faults := [finding for finding in self if finding.kind != "warning"]:
-            raise Faulty(*faults)
+            raise InvalidFiles(*faults)

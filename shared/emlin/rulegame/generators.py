@@ -1,4 +1,4 @@
-"""Where boards come from. Each random choice draws one integer and decodes it, so it is exactly uniform."""
+"""Deals random or listed boards. A random choice draws one integer and decodes it, so it is exactly uniform."""
 
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -16,7 +16,7 @@ Item = TypeVar("Item")
 
 
 def arrangement(rng: Random, items: Sequence[Item], count: int) -> list[Item]:
-    """That many different items, in random order."""
+    """Choose that many different items, in random order."""
     rank, left, taken = rng.randrange(perm(len(items), count)), list(items), []
     for _ in range(count):
         rank, index = divmod(rank, len(left))
@@ -26,7 +26,7 @@ def arrangement(rng: Random, items: Sequence[Item], count: int) -> list[Item]:
 
 @cache
 def completions(pieces: int, used: int, wanted: int, palette: int) -> int:
-    """The ways to name this many more pieces, with `used` names seen so far, so that exactly `wanted` are seen."""
+    """Count the ways to name this many more pieces, with `used` names seen, so that exactly `wanted` are seen."""
     if not pieces or used > wanted:
         return int(used == wanted)
     repeating = used * completions(pieces - 1, used, wanted, palette)
@@ -34,7 +34,7 @@ def completions(pieces: int, used: int, wanted: int, palette: int) -> int:
 
 
 def assignment(rng: Random, palette: Sequence[str], pieces: int, wanted: int) -> list[str]:
-    """A name for each piece, with exactly `wanted` different ones; or, if that is 0, with any number."""
+    """Choose a name for each piece, using exactly `wanted` different ones or, if that is 0, any number."""
     size, names = len(palette), []
     if not wanted:
         rank = rng.randrange(size**pieces)
@@ -56,7 +56,7 @@ def assignment(rng: Random, palette: Sequence[str], pieces: int, wanted: int) ->
 
 
 class RandomBoards(NamedTuple):
-    """Generator 2; or generator 1, if neither the number of shapes nor that of colours is constrained."""
+    """Deals random boards, as the original's generator 2 does, or its generator 1 if the counts are unconstrained."""
 
     pieces: range
     shape_counts: range = ANY_NUMBER
@@ -65,7 +65,7 @@ class RandomBoards(NamedTuple):
     colors: tuple[str, ...] = COLORS
 
     def checked(self) -> "RandomBoards":
-        """Raises BadInput."""
+        """Return this generator, or raise BadInput if its ranges ask for a board that cannot exist."""
         for name, counts in (("objects", self.pieces), ("shapes", self.shape_counts), ("colors", self.color_counts)):
             if not counts:
                 raise BadInput(f"min_{name} is {counts.start}, which is more than max_{name}, {counts.stop - 1}")
@@ -115,7 +115,7 @@ def _palette(used: set[str], standard: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def parse_palette(text: str, what: str) -> tuple[str, ...]:
-    """Names with semicolons between them. Raises BadInput."""
+    """Read a list of names with semicolons between them. Raises BadInput."""
     names = [parse_name(name, f"each of the {what}") for name in text.split(";") if name.strip()]
     if "*" in text:
         raise BadInput(f"emlin does not expand the wildcard in {what}; list the names, with ; between them")

@@ -51,6 +51,7 @@ class RuleGameEnv(gymnasium.Env[Observation, int]):
         self._history = np.zeros((memory, self._features + len(CELLS) + len(BUCKETS)), np.int8)
         self._boards: Iterator[Board] | None = None
         self._episode: Episode | None = None
+        self._attempts = 0
         self.action_space = gymnasium.spaces.Discrete(len(CELLS) * len(BUCKETS))  # type: ignore[assignment]
         self.observation_space = gymnasium.spaces.Dict(  # type: ignore[assignment]
             board=gymnasium.spaces.MultiBinary(self._board.shape),
@@ -59,7 +60,7 @@ class RuleGameEnv(gymnasium.Env[Observation, int]):
 
     @property
     def episode(self) -> Episode:
-        """The referee's own state, which gives the answer away."""
+        """The episode in play, which gives the answer away."""
         if not self._episode:
             raise gymnasium.error.ResetNeeded("call reset() first")
         return self._episode
@@ -70,7 +71,7 @@ class RuleGameEnv(gymnasium.Env[Observation, int]):
         super().reset(seed=seed)
         if seed is not None or not self._boards:
             self._boards = self._game.boards.deal(Random(seed))  # So it gives the captive server's boards.
-        self._episode = Episode(self._game.rules, next(self._boards))
+        self._episode, self._attempts = Episode.start(self._game.rules, next(self._boards)), 0
         self._board.fill(0)
         self._history.fill(0)
         for _, shape, color, cell in self._episode.board:
@@ -82,8 +83,10 @@ class RuleGameEnv(gymnasium.Env[Observation, int]):
         index, bucket = divmod(int(action), len(BUCKETS))
         if not 0 <= index < len(CELLS):
             raise ValueError(f"an action is from 0 to {len(CELLS) * len(BUCKETS) - 1}, not {action}")
-        code = self.episode.attempt(index + 1, bucket)
+        code = (episode := self.episode).judge(index + 1, bucket)
+        self._attempts += code in codes.ATTEMPTS
         if code == codes.ACCEPTED:
+            self._episode = episode = episode.after_move(index + 1, bucket)
             self._history[1:] = self._history[:-1]
             newest = self._history[0]
             newest.fill(0)
@@ -91,10 +94,10 @@ class RuleGameEnv(gymnasium.Env[Observation, int]):
             newest[self._features + index] = newest[self._features + len(CELLS) + bucket] = 1
             self._cells[index] = 0
         reward = 0.0 if code in (codes.ACCEPTED, codes.EPISODE_OVER) else -1.0
-        return self._observe(), reward, bool(self.episode.finish), False, self._info(code)
+        return self._observe(), reward, bool(episode.finish), False, self._info(code)
 
     def action_masks(self) -> NDArray[np.int8]:
-        """1 for each action that names a piece. It says nothing of the rule."""
+        """Mark with 1 each action that names a piece. This says nothing of the rule."""
         return np.repeat(self._cells.max(axis=1), len(BUCKETS))
 
     def render(self) -> str | None:
@@ -104,7 +107,7 @@ class RuleGameEnv(gymnasium.Env[Observation, int]):
         return {"board": self._board.copy(), "history": self._history.copy()}
 
     def _info(self, code: int) -> dict[str, Any]:
-        return {"code": code, "finish": self.episode.finish, "attempts": self.episode.attempts}
+        return {"code": code, "finish": self.episode.finish, "attempts": self._attempts}
 
 
 gymnasium.register("RuleGame-v0", entry_point=f"{__name__}:{RuleGameEnv.__name__}")

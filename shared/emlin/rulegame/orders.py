@@ -1,4 +1,4 @@
-"""Orders, which rank the cells."""
+"""The rule language's orders, which rank the cells: the built-in ones, and those that a rule file defines."""
 
 from collections.abc import Callable
 from functools import cache
@@ -42,7 +42,7 @@ def parse_cell(tokens: Tokens, wanted: str = "a cell number") -> int:
 
 
 def parse_order(tokens: Tokens) -> Order:
-    """What follows `Order Name=`."""
+    """Read the list of ranks that follows `Order Name=`."""
     if tokens.peek() != "[":
         tokens.fail("a list of cells, as in [31, [25,32], 19]")
     ranks = tokens.one_or_list(lambda: tokens.one_or_list(lambda: parse_cell(tokens)))

@@ -1,46 +1,51 @@
-"""One player's way through a trial list. Each action gives the event that records it, and is replayed from that."""
+"""One player's way through a trial list: `decide` turns a request into an event, and `evolve` applies an event."""
 
-from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import islice
 from random import Random
-from typing import TypeVar
+from typing import NamedTuple
 
 from emlin.contracts import rulegame as contract
+from emlin.contracts.base import Event
+from emlin.contracts.requests import Refused
 from emlin.contracts.rulegame import Choice, PlacedPiece, RuleGamePlay
 from emlin.rulegame import codes
 from emlin.rulegame.board import Board, Piece, cell_at
+from emlin.rulegame.generators import Boards
+from emlin.rulegame.parameters import ParameterSet
 from emlin.rulegame.series import Series
-from emlin.rulegame.terms import Terms
-
-Play = TypeVar("Play", bound=RuleGamePlay)
 
 
-def placed(piece: Piece) -> PlacedPiece:
-    return PlacedPiece(id=piece.id, shape=piece.shape, color=piece.color, x=piece.x, y=piece.y)
+class Rejected(Exception):
+    """A request that changes nothing, and is answered with a view that has one of the protocol's negative codes."""
+
+    def __init__(self, code: int) -> None:
+        self.code = code
 
 
-class Participant:
-    """An action that is not taken gives the code that says why, and changes nothing."""
-
-    def __init__(self, player: str, rows: Sequence[Terms], seed: str) -> None:
-        self.player, self.rows, self._seed = player, rows, seed
-        self.series: list[Series] = []
-        self.step = self.episodes = self.attempts = self._banked = 0
-        self.latest_attempt: contract.RuleGameAttempted | None = None  # In the latest episode.
-        self.completion_code: str | None = None
-        self._boards: Iterator[Board] = iter(())
+class Participant(NamedTuple):
+    player: str
+    rows: tuple[ParameterSet, ...]
+    seed: str
+    series: tuple[Series, ...] = ()
+    episodes: int = 0
+    attempts: int = 0
+    earlier_points: int = 0  # From the series before the latest.
+    latest_attempt: contract.RuleGameAttempted | None = None  # In the latest episode.
+    completion_code: str | None = None
 
     @property
     def total(self) -> int:
-        return self._banked + (self.series[-1].points if self.series else 0)
+        return self.earlier_points + (self.series[-1].points if self.series else 0)
 
     @property
     def latest_guess(self) -> str:
-        guesses = [played.guess[0] for series in self.series for played in series.played if played.guess]
+        guesses = [scored.guess[0] for series in self.series for scored in series.episodes if scored.guess]
         return guesses[-1] if guesses else ""
 
     @property
     def ahead(self) -> contract.Ahead | None:
-        """Where `next` leads; None if it is not a choice."""
+        """Where `next` leads, or None if it is not a choice."""
         if self.completion_code or (self.series and self.series[-1].is_playing):
             return None
         if self.series and self.series[-1].can_deal:
@@ -55,7 +60,7 @@ class Participant:
         is_between = not (series.is_playing or self.completion_code)
         offers: dict[Choice, bool] = {
             "move": series.is_playing,
-            "pick": series.is_playing and not series.terms.shows_movable,
+            "pick": series.is_playing and not series.parameters.shows_movable,
             "next": is_between,
             "bonus": series.can_activate_bonus and not self.completion_code,
             "give-up": series.can_give_up and is_between,
@@ -63,96 +68,135 @@ class Participant:
         }
         return [choice for choice, is_offered in offers.items() if is_offered]
 
-    def act(self, request: contract.Act, completion_code: str) -> RuleGamePlay | int:
-        """The completion code is used if this request finishes the list."""
-        if request.episode > self.episodes or not (self.series or isinstance(request, contract.Next)):
-            return codes.NO_SUCH_EPISODE
-        if request.episode < self.episodes:
-            return codes.OUT_OF_STEP
-        match request:
-            case contract.Pick() if request.attempts != self.series[-1].latest.episode.attempts:
-                return codes.OUT_OF_STEP
-            case contract.Pick():
-                return self._attempt(request.piece, request.bucket if isinstance(request, contract.Move) else None)
-            case contract.ActivateBonus():
-                return self._activate_bonus()
-            case contract.GiveUp():
-                return self._give_up()
-            case contract.Guess():
-                return self._guess(request.guess, request.confidence)
-        return self._finish(completion_code) if self.ahead == "finish" else self._deal()
 
-    def replay(self, event: RuleGamePlay, *, deals_again: bool = False) -> RuleGamePlay | int:
-        """Does again what the player did. Unless the log is wrong, that gives the same event."""
-        match event:
-            case contract.RuleGameDealt(pieces=pieces):
-                board = tuple(Piece(each.id, each.shape, each.color, cell_at(each.y, each.x)) for each in pieces)
-                return self._deal(None if deals_again else board)
-            case _ if not self.series:
-                return codes.NO_SUCH_EPISODE
-            case contract.RuleGameAttempted():
-                return self._attempt(event.piece, event.bucket)
-            case contract.RuleGameBonusActivated():
-                return self._activate_bonus()
-            case contract.RuleGameGivenUp():
-                return self._give_up()
-            case contract.RuleGameGuessed():
-                return self._guess(event.guess, event.confidence)
-        assert isinstance(event, contract.RuleGameFinished)
-        return self._finish(event.completion_code)
+def decide(
+    participant: Participant, request: contract.Act, completion_code: str, attempts_max: int | None = None
+) -> list[RuleGamePlay]:
+    """Return the event that records a request. Raises Rejected, as for a repeat, or Refused beyond `attempts_max`.
 
-    def _deal(self, recorded: Board | None = None) -> RuleGamePlay | int:
-        if (ahead := self.ahead) not in ("board", "series"):
-            return codes.BAD_COMMAND
-        if ahead == "series":
-            terms, self._banked = self.rows[len(self.series)], self.total
-            self._boards = terms.boards.deal(Random(f"{self._seed}/{self.player}/{len(self.series)}"))
-        board = next(self._boards)
-        board = board if recorded is None else recorded
-        if ahead == "series":
-            self.series.append(Series(terms, board))
-        else:
-            self.series[-1].deal(board)
-        self.episodes += 1
-        self.latest_attempt = None
-        return self._event(contract.RuleGameDealt, series=len(self.series) - 1, pieces=tuple(map(placed, board)))
+    The completion code is used only if this request finishes the list.
+    """
+    if isinstance(request, contract.Pick) and attempts_max and participant.attempts >= attempts_max:
+        raise Refused("too-many-requests", f"you have made all {attempts_max} attempts that this study allows")
+    if request.episode > participant.episodes or not (participant.series or isinstance(request, contract.Next)):
+        raise Rejected(codes.NO_SUCH_EPISODE)
+    if request.episode < participant.episodes:
+        raise Rejected(codes.OUT_OF_STEP)
+    match request:
+        case contract.Pick() if request.attempts != participant.series[-1].latest.attempts:
+            raise Rejected(codes.OUT_OF_STEP)
+        case contract.Pick():
+            return [_attempt(participant, request.piece, getattr(request, "bucket", None))]
+        case contract.ActivateBonus():
+            return [_activate_bonus(participant)]
+        case contract.GiveUp():
+            return [_give_up(participant)]
+        case contract.Guess():
+            return [_guess(participant, request.guess, request.confidence)]
+    return [_finish(participant, completion_code) if participant.ahead == "finish" else _deal(participant)]
 
-    def _attempt(self, piece: int, bucket: int | None) -> RuleGamePlay | int:
-        series = self.series[-1]
-        if series.is_playing and bucket is None and series.terms.shows_movable:
-            return codes.BAD_COMMAND
-        if (code := series.attempt(piece, bucket)) not in codes.ATTEMPTS:
-            return code
-        self.attempts += 1
-        self.latest_attempt = self._event(contract.RuleGameAttempted, piece=piece, bucket=bucket, code=code)
-        return self.latest_attempt
 
-    def _activate_bonus(self) -> RuleGamePlay | int:
-        if "bonus" not in self.choices:
-            return codes.BAD_COMMAND
-        self.series[-1].activate_bonus()
-        return self._event(contract.RuleGameBonusActivated)
+def decide_again(participant: Participant, event: RuleGamePlay) -> RuleGamePlay:
+    """Decide on the action that an event records. Unless the log is wrong, that gives the same event."""
+    match event:
+        case contract.RuleGameDealt():
+            return _deal(participant)
+        case _ if not participant.series:
+            raise Rejected(codes.NO_SUCH_EPISODE)
+        case contract.RuleGameAttempted():
+            return _attempt(participant, event.piece, event.bucket)
+        case contract.RuleGameBonusActivated():
+            return _activate_bonus(participant)
+        case contract.RuleGameGivenUp():
+            return _give_up(participant)
+        case contract.RuleGameGuessed():
+            return _guess(participant, event.guess, event.confidence)
+    assert isinstance(event, contract.RuleGameFinished)
+    return _finish(participant, event.completion_code)
 
-    def _give_up(self) -> RuleGamePlay | int:
-        """It is offered only between episodes, but a program that is stuck may also leave one unfinished."""
-        if not self.series[-1].can_give_up:
-            return codes.BAD_COMMAND
-        self.series[-1].give_up()
-        return self._event(contract.RuleGameGivenUp)
 
-    def _guess(self, guess: str, confidence: int) -> RuleGamePlay | int:
-        if "guess" not in self.choices:
-            return codes.BAD_COMMAND
-        self.series[-1].latest.guess = guess, confidence
-        return self._event(contract.RuleGameGuessed, guess=guess, confidence=confidence)
+def evolve(participant: Participant, event: Event) -> Participant:
+    if isinstance(event, contract.RuleGameDealt):
+        board = tuple(Piece(each.id, each.shape, each.color, cell_at(each.y, each.x)) for each in event.pieces)
+        return _after_deal(participant, board)
+    *earlier, series = participant.series
+    match event:
+        case contract.RuleGameAttempted():
+            series, attempts = series.after_attempt(event.piece, event.bucket, event.code), participant.attempts + 1
+            return participant._replace(series=(*earlier, series), attempts=attempts, latest_attempt=event)
+        case contract.RuleGameBonusActivated():
+            series = series.after_activating_bonus()
+        case contract.RuleGameGivenUp():
+            series = series.after_giving_up()
+        case contract.RuleGameGuessed():
+            series = series.after_guess(event.guess, event.confidence)
+        case contract.RuleGameFinished():
+            return participant._replace(completion_code=event.completion_code)
+    return participant._replace(series=(*earlier, series))
 
-    def _finish(self, completion_code: str) -> RuleGamePlay | int:
-        if self.ahead != "finish":
-            return codes.BAD_COMMAND
-        self.completion_code = completion_code
-        return self._event(contract.RuleGameFinished, completion_code=completion_code)
 
-    def _event(self, kind: type[Play], **fields: object) -> Play:
-        self.step += 1
-        outcome = {"episode": self.episodes, "finish": self.series[-1].latest.episode.finish, "total": self.total}
-        return kind.model_validate({"player": self.player, "step": self.step, **outcome, **fields})
+def _after_deal(participant: Participant, board: Board) -> Participant:
+    series, dealt = participant.series, participant._replace(episodes=participant.episodes + 1, latest_attempt=None)
+    if participant.ahead == "board":
+        return dealt._replace(series=(*series[:-1], series[-1].after_deal(board)))
+    started = Series.start(participant.rows[len(series)], board)
+    return dealt._replace(series=(*series, started), earlier_points=participant.total)
+
+
+def _deal(participant: Participant) -> RuleGamePlay:
+    _require(participant.ahead in ("board", "series"))
+    row, number = len(participant.series), 0
+    if participant.ahead == "board":
+        row, number = row - 1, participant.series[-1].episode_count
+    seed = f"{participant.seed}/{participant.player}/{row}"
+    board = _first_boards(participant.rows[row].boards, seed, 2 ** number.bit_length())[number]
+    pieces = tuple(PlacedPiece(id=p.id, shape=p.shape, color=p.color, x=p.x, y=p.y) for p in board)
+    dealt = _after_deal(participant, board)
+    return _event(contract.RuleGameDealt, dealt, dealt.series[-1], series=row, pieces=pieces)
+
+
+@lru_cache(1024)
+def _first_boards(boards: Boards, seed: str, count: int) -> tuple[Board, ...]:
+    """Deal a series from its start. Asking only for powers of two keeps the mean cost of a board constant."""
+    return tuple(islice(boards.deal(Random(seed)), count))
+
+
+def _attempt(participant: Participant, piece: int, bucket: int | None) -> RuleGamePlay:
+    series = participant.series[-1]
+    _require(not (series.is_playing and bucket is None and series.parameters.shows_movable))
+    if (code := series.latest.episode.judge_by_id(piece, bucket)) not in codes.ATTEMPTS:
+        raise Rejected(code)
+    if code == codes.ACCEPTED or series.latest.is_bonus:  # Otherwise neither the finish nor the points can change.
+        series = series.after_attempt(piece, bucket, code)
+    return _event(contract.RuleGameAttempted, participant, series, piece=piece, bucket=bucket, code=code)
+
+
+def _activate_bonus(participant: Participant) -> RuleGamePlay:
+    _require("bonus" in participant.choices)
+    return _event(contract.RuleGameBonusActivated, participant, participant.series[-1].after_activating_bonus())
+
+
+def _give_up(participant: Participant) -> RuleGamePlay:
+    _require(participant.series[-1].can_give_up)  # It is offered between episodes, but a program may be stuck in one.
+    return _event(contract.RuleGameGivenUp, participant, participant.series[-1].after_giving_up())
+
+
+def _guess(participant: Participant, guess: str, confidence: int) -> RuleGamePlay:
+    _require("guess" in participant.choices)
+    return _event(contract.RuleGameGuessed, participant, participant.series[-1], guess=guess, confidence=confidence)
+
+
+def _finish(participant: Participant, completion_code: str) -> RuleGamePlay:
+    _require(participant.ahead == "finish")
+    return _event(contract.RuleGameFinished, participant, participant.series[-1], completion_code=completion_code)
+
+
+def _require(is_allowed: bool) -> None:
+    if not is_allowed:
+        raise Rejected(codes.BAD_COMMAND)
+
+
+def _event(kind: type[RuleGamePlay], participant: Participant, after: Series, /, **fields: object) -> RuleGamePlay:
+    """Make the event for an action that leaves the participant's latest series as `after`."""
+    outcome = {"finish": after.latest.episode.finish, "total": participant.earlier_points + after.points}
+    return kind.model_validate({"player": participant.player, "episode": participant.episodes, **outcome, **fields})

@@ -1,4 +1,4 @@
-"""An experiment plan: its trial lists, read from the disk or from what the log has kept."""
+"""An experiment plan, which is a set of trial lists: reading it, and packing it for the log."""
 
 import json
 from collections.abc import Collection
@@ -6,12 +6,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from emlin.errors import BadInput
+from emlin.rulegame.appearance import read_colors
 from emlin.rulegame.data_root import DataRoot, Files, StoredFiles
-from emlin.rulegame.findings import Finding, Findings
-from emlin.rulegame.looks import read_colors
-from emlin.rulegame.tables import parse_whole, read_rows
-from emlin.rulegame.terms import Terms, read_terms
-from emlin.rulegame.trial_lists import Library, read_trial_list
+from emlin.rulegame.findings import Findings
+from emlin.rulegame.parameters import ParameterSet, read_parameter_set
+from emlin.rulegame.trial_lists import GameLoader, read_trial_list
 
 DEFECTS_FILE = "defect.csv"
 LISTS_MAX = 1000
@@ -20,7 +19,7 @@ _TWO_PLAYERS = ("coop.", "adve.")  # So the original marks such a plan's name.
 
 class Plan(NamedTuple):
     paths: tuple[str, ...]
-    lists: dict[str, tuple[Terms, ...]]  # In the order of their names.
+    lists: dict[str, tuple[ParameterSet, ...]]  # In the order of their names.
     colors: dict[str, str]
 
 
@@ -30,8 +29,8 @@ def trial_list_paths(files: Files, folder: str) -> list[str]:
 
 
 def read_plan(files: Files, paths: Collection[str], findings: Findings) -> Plan:
-    """As much of it as is sound."""
-    library, lists = Library(files), dict[str, tuple[Terms, ...]]()
+    """Read the sound rows of a plan's trial lists, and add what is wrong with the others to the findings."""
+    loader, lists = GameLoader(files), dict[str, tuple[ParameterSet, ...]]()
     for path in sorted(paths, key=lambda path: Path(path).stem):
         with findings.at(files.shown(path)):
             if Path(path).parent.name.startswith(_TWO_PLAYERS):
@@ -41,18 +40,18 @@ def read_plan(files: Files, paths: Collection[str], findings: Findings) -> Plan:
             sound = []
             for row in read_trial_list(files, path, findings):
                 with findings.at(row.file, row.line):
-                    sound.append(read_terms(row, library))
+                    sound.append(read_parameter_set(row, loader))
             lists[name] = tuple(sound)
     return Plan(tuple(paths), lists, read_colors(files, findings))
 
 
 def pack(root: DataRoot, plan: Plan) -> bytes:
-    """The plan with every text that was read for it."""
+    """Encode a plan as one blob, with every text that was read for it."""
     return json.dumps({"lists": plan.paths, "files": root.read}, sort_keys=True).encode()
 
 
 def unpack(packed: bytes) -> Plan:
-    """Raises BadInput."""
+    """Read a plan from the blob that `pack` made. Raises BadInput."""
     try:
         content = json.loads(packed)
         plan = read_plan(StoredFiles(content["files"]), content["lists"], findings := Findings())
@@ -60,20 +59,3 @@ def unpack(packed: bytes) -> Plan:
         raise BadInput("the plan's files are not as `emlin rulegame open` stores them") from None
     findings.require_none()
     return plan
-
-
-def read_defects(folder: Path, lists: Collection[str], findings: Findings) -> dict[str, int]:
-    """What a plan's defect.csv says now, leaving out the zeros. A list that is named twice gets the sum."""
-    root, defects = DataRoot(folder), dict.fromkeys(lists, 0)
-    with findings.at(file := root.shown(DEFECTS_FILE)):
-        for line, cells in read_rows(root.text(DEFECTS_FILE), file) if root.has(DEFECTS_FILE) else ():
-            with findings.at(file, line):
-                if len(cells) < 2 or any(cells[2:]):
-                    raise BadInput("a row is the name of a trial list and a whole number, as in trial_1,2")
-                if cells[0] in defects:
-                    defects[cells[0]] += parse_whole(cells[1], "the defect")
-                else:
-                    findings.add(
-                        Finding(file, line, f"there is no trial list {cells[0][:40]!r}; it is ignored", "warning")
-                    )
-    return {name: defect for name, defect in defects.items() if defect}

@@ -1,4 +1,4 @@
-"""How a plan is going: for `emlin rulegame status`, and for the host's page."""
+"""Summarises a study's progress, for `emlin rulegame status` and for the host's page."""
 
 from collections import defaultdict
 from datetime import datetime
@@ -6,7 +6,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from emlin.rulegame import codes
-from emlin.rulegame.roster import PATIENCE
+from emlin.rulegame.roster import QUIT_TIMEOUT
 from emlin.rulegame.study import Study
 
 
@@ -26,24 +26,24 @@ class Point(NamedTuple):
 
 
 def list_progress(study: Study, now: datetime) -> list[ListProgress]:
-    roster, progress = study.roster, []
+    roster, everyone, progress = study.roster, list(study.roster.members.values()), []
     for name, load in roster.loads(now).items():
-        members = [each for each in roster.registered.values() if each.trial_list == name]
-        unfinished = [each for each in members if each.player not in roster.completed]
-        playing = sum(now - each.at < PATIENCE for each in unfinished)
+        members = [each for each in everyone if each.registered.trial_list == name]
+        unfinished = [each.registered for each in members if not each.has_finished]
+        playing = sum(now - each.at < QUIT_TIMEOUT for each in unfinished)
         counts = len(members), len(members) - len(unfinished), playing
         progress.append(ListProgress(name, *counts, roster.defects.get(name, 0), load))
     return progress
 
 
 def learning_curves(study: Study) -> dict[str, list[Point]]:
-    """By rule. An episode that is unfinished or was given up is left out, since its errors are not all in."""
+    """Average each rule's errors by episode. An episode that is unfinished or was given up is left out."""
     errors: dict[str, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
     for participant in study.participants.values():
         for series in participant.series:
-            for number, played in enumerate(series.played, 1):
-                if played.episode.finish not in (codes.IN_PROGRESS, codes.GIVEN_UP):
-                    errors[series.terms.rule_id][number].append(played.errors)
+            for number, scored in enumerate(series.episodes, 1):
+                if scored.episode.finish not in (codes.IN_PROGRESS, codes.GIVEN_UP):
+                    errors[series.parameters.rule_id][number].append(scored.errors)
     return {
         rule: [Point(number, len(counts), fmean(counts)) for number, counts in sorted(by_episode.items())]
         for rule, by_episode in sorted(errors.items())

@@ -1,4 +1,4 @@
-"""A search for stalemates, among the boards that a row can deal. It is seeded, and finding none proves nothing."""
+"""Searches for stalemates among the boards that a row can deal. It is seeded, and finding none proves nothing."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -21,7 +21,7 @@ class Stalemate(NamedTuple):
 
 
 def find_stalemate(rules: Rules, boards: Boards, games: int = GAMES) -> Stalemate | None:
-    """Of the first few that are found, the simplest."""
+    """Play random games, and return the simplest of the first few stalemates."""
     rng = Random(0)
     if isinstance(boards, ListedBoards):
         tried = islice(cycle(boards.boards), max(games, len(boards.boards)))
@@ -32,18 +32,18 @@ def find_stalemate(rules: Rules, boards: Boards, games: int = GAMES) -> Stalemat
 
 
 def _varied(boards: RandomBoards, rng: Random) -> Iterator[Board]:
-    """With more than their share of the boards that are rare in play and hard on rules."""
+    """Deal boards, with more than their share of those that are rare in play and hard on rules."""
     for board in boards.deal(rng):
         yield board
-        yield _lopsided(_lopsided(board, "shape", boards.shape_counts, rng), "color", boards.color_counts, rng)
+        yield _skewed(_skewed(board, "shape", boards.shape_counts, rng), "color", boards.color_counts, rng)
         start, step = rng.randrange(len(CELLS)), rng.choice([1, 6])
         along = sorted(CELLS, key=lambda cell: (cell - 1) % step)  # By rows or by columns.
         cells = sorted((along * 2)[start : start + len(board)])
         yield tuple(piece._replace(cell=cell) for piece, cell in zip(board, cells, strict=True))
 
 
-def _lopsided(board: Board, field: str, counts: range, rng: Random) -> Board:
-    """Nearly all alike in this, with as many different names as before if that number is constrained."""
+def _skewed(board: Board, field: str, counts: range, rng: Random) -> Board:
+    """Make nearly all pieces alike in shape or colour. A constrained number of different names stays as it was."""
     names = [getattr(piece, field) for piece in board]
     kept = [] if 0 in counts else list(Counter(names))
     names = kept + [rng.choice(names)] * (len(board) - len(kept))
@@ -52,11 +52,11 @@ def _lopsided(board: Board, field: str, counts: range, rng: Random) -> Board:
 
 
 def _play(rules: Rules, board: Board, rng: Random) -> Stalemate | None:
-    episode, moves = Episode(rules, board), []
+    episode, moves = Episode.start(rules, board), []
     favourite = rng.randrange(8)  # Half of the players keep to one bucket when they can.
     while not episode.finish:
         piece = rng.choice(episode.movable())
         buckets = episode.buckets_for(piece)
-        episode.attempt(piece.cell, bucket := favourite if favourite in buckets else rng.choice(buckets))
+        episode = episode.after_move(piece.cell, bucket := favourite if favourite in buckets else rng.choice(buckets))
         moves.append((piece.id, bucket))
     return Stalemate(board, moves) if episode.finish == codes.STALEMATE else None

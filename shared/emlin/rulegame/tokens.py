@@ -1,4 +1,4 @@
-"""The words of one line of a rule file."""
+"""Splits one line of a rule file into tokens, and gives the parser its means of reading them."""
 
 import re
 from collections.abc import Callable
@@ -34,18 +34,18 @@ def deeper(*depths: int) -> int:
 
 
 class Tokens:
-    """Every method that takes a token raises BadInput if it is not what is wanted."""
+    """A cursor over a line's tokens. A method that takes one raises BadInput if it is not what is wanted."""
 
     def __init__(self, line: str) -> None:
         self._tokens = [match[2] for match in _TOKEN.finditer(line.rstrip()) if match[2]]
         self._next = 0
 
     def peek(self, ahead: int = 0) -> str:
-        """Empty at the end of the line."""
+        """Return a coming token without taking it, or "" at the end of the line."""
         return self._tokens[self._next + ahead] if self._next + ahead < len(self._tokens) else ""
 
     def fields(self) -> list[list[str]]:
-        """The tokens of each field that is left in this atom."""
+        """Return the tokens of each field that is left in this atom, without taking them."""
         fields: list[list[str]] = [[]]
         ahead = depth = 0
         while (token := self.peek(ahead)) and (depth or token != ")"):
@@ -62,7 +62,7 @@ class Tokens:
         return self._tokens[self._next - 1]
 
     def skip(self, token: str) -> bool:
-        """Takes this token, if it comes next."""
+        """Take this token if it comes next, and say whether it did."""
         return self.peek() == token and bool(self.take())
 
     def expect(self, token: str, wanted: str | None = None) -> None:
@@ -91,7 +91,7 @@ class Tokens:
         return items
 
     def flattened(self, item: Callable[[], Item], depth: int = 0) -> list[Item]:
-        """An item, or those in any nest of lists and parentheses."""
+        """Read one item, or all those in any nest of lists and parentheses."""
         if self.skip("("):
             items = self.flattened(item, deeper(depth))
             self.expect(")")

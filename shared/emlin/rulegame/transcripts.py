@@ -13,8 +13,6 @@ DETAILED_HEADER = (
     "objectId,y,x,bucketId,by,bx,code,objectCnt"
 )
 
-# Where the list separator is a semicolon, what follows one starts a cell too.
-
 
 class Attempt(NamedTuple):
     at: datetime
@@ -47,7 +45,7 @@ def csv_lines(rows: Iterable[Sequence[object]]) -> str:
 
 
 def detailed_rows(place: Sequence[object], started: datetime, attempts: Iterable[Attempt]) -> Iterator[list[object]]:
-    """`place` has the columns that come before moveNo."""
+    """Yield an episode's rows of the detailed transcript. `place` has the columns that come before moveNo."""
     before = _to_milliseconds(started)
     for number, attempt in enumerate(attempts):
         piece, at = attempt.piece, _to_milliseconds(attempt.at)

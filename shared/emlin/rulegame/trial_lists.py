@@ -6,11 +6,11 @@ from functools import cache
 
 from emlin.errors import BadInput
 from emlin.rulegame.board import COLORS, SHAPES, Board, parse_board
+from emlin.rulegame.csv_files import parse_whole, read_rows, require_number
 from emlin.rulegame.data_root import Files, within
-from emlin.rulegame.findings import Faulty, Finding, Findings
+from emlin.rulegame.findings import Finding, Findings, InvalidFiles
 from emlin.rulegame.generators import ANY_NUMBER, Boards, ListedBoards, RandomBoards, parse_palette
 from emlin.rulegame.rules import RULE_BYTES_MAX, Rules, parse_rules
-from emlin.rulegame.tables import parse_whole, read_rows, require_number
 
 ROWS_MAX = 1000
 BOARDS_MAX = 5000
@@ -42,7 +42,7 @@ def unsupported_feature(name: str) -> str | None:
 
 
 class Row(dict[str, str]):
-    """A parameter set: the cells that are not empty, by their columns in lower case. Its methods raise BadInput."""
+    """A trial list's row: the cells that are not empty, by their columns in lower case. Its methods raise BadInput."""
 
     file: str
     line: int
@@ -65,14 +65,16 @@ class Row(dict[str, str]):
 
 
 def read_trial_list(files: Files, path: str, findings: Findings) -> list[Row]:
-    """Its well-formed rows. Raises BadInput if there is no reading it at all."""
+    """Read a trial list's well-formed rows, and report the others. Raises BadInput if the file is unreadable."""
     file = files.shown(path)
     (line, header), *body = list(read_rows(files.text(path), file)) or [(1, [])]
     columns = [name.lower() for name in header]
     if not set(columns) & set(PLAY_COLUMNS) - {"b"}:
-        raise Faulty(Finding(file, line, "the first row must name the columns, such as rule_id; start a title with #"))
+        raise InvalidFiles(
+            Finding(file, line, "the first row must name the columns, such as rule_id; start a title with #")
+        )
     if not 0 < len(body) <= ROWS_MAX:
-        raise Faulty(Finding(file, line, f"the header must be followed by 1 to {ROWS_MAX} rows, not {len(body)}"))
+        raise InvalidFiles(Finding(file, line, f"the header must be followed by 1 to {ROWS_MAX} rows, not {len(body)}"))
     rows = []
     for number, cells in body:
         if len(cells) != len(columns):
@@ -81,8 +83,8 @@ def read_trial_list(files: Files, path: str, findings: Findings) -> list[Row]:
         filled = [(column, cell) for column, cell in zip(columns, cells, strict=True) if cell]
         rows.append(row := Row(filled))
         row.file, row.line = file, number
-        if at_odds := [column for column, cell in filled if column in _KNOWN and row[column] != cell]:
-            findings.add(Finding(file, number, f"the column {at_odds[0]} is there twice, with different values"))
+        if conflicting := [column for column, cell in filled if column in _KNOWN and row[column] != cell]:
+            findings.add(Finding(file, number, f"the column {conflicting[0]} is there twice, with different values"))
     for name in header:
         if name.lower() not in _KNOWN and not unsupported_feature(name) and any(name.lower() in row for row in rows):
             findings.add(_unknown_column(file, line, name))
@@ -99,8 +101,8 @@ def _unknown_column(file: str, line: int, name: str) -> Finding:
     return Finding(file, line, f"the column {name[:40]!r} is unknown, and is ignored{hint}", "warning")
 
 
-class Library:
-    """The rules and boards that rows name, each read once. Its methods raise BadInput."""
+class GameLoader:
+    """Loads the rules and boards that rows name, reading each file once. Its methods raise BadInput."""
 
     def __init__(self, files: Files) -> None:
         self._files = files

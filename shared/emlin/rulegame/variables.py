@@ -1,4 +1,4 @@
-"""What an expression can read: the move being tried, and the moves accepted so far."""
+"""The rule language's variables, which read the move being tried and the moves accepted so far."""
 
 from collections.abc import Callable, Sequence
 from operator import itemgetter
@@ -30,7 +30,7 @@ class Variable(NamedTuple):
 
 
 def variable(path: list[str]) -> Variable | None:
-    """The variable with this dotted name; None if there is none, which makes it empty. Raises BadInput."""
+    """Look up a variable by its dotted name. An unknown one gives None, and is empty in play. Raises BadInput."""
     first, *rest = _SHORT_FORMS.get(path[0], path) if len(path) == 1 else path
     if first in ("Nearby", "Remotest") and not rest:
         turn = 0 if first == "Nearby" else 2

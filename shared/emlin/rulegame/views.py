@@ -1,20 +1,30 @@
-"""All that a participant is ever told. Nothing else leaves the trial runner, so this is where secrets are kept."""
+"""Builds the view that answers a participant. Nothing else leaves the trial runner, so it must give no rule away."""
 
 import math
 from collections.abc import Mapping
 from functools import lru_cache
 
 from emlin.contracts import rulegame as contract
-from emlin.rulegame.looks import color_tags, made_up_color, pregame_paths, shape_path
+from emlin.contracts.base import Event
+from emlin.rulegame import codes
+from emlin.rulegame.appearance import color_tags, fallback_color, pregame_paths, shape_path
+from emlin.rulegame.board import Board
 from emlin.rulegame.participant import Participant
 from emlin.rulegame.series import Series
 
 _tags = lru_cache(256)(color_tags)
 
 
+def code_of(event: Event) -> int:
+    """Return the code that answers a request which this event has recorded."""
+    if isinstance(event, contract.RuleGameDealt):
+        return codes.STALEMATE_AT_START if event.finish == codes.STALEMATE else codes.NEW_EPISODE
+    return event.code if isinstance(event, contract.RuleGameAttempted) else codes.ACCEPTED
+
+
 def view_of(participant: Participant, code: int, colors: Mapping[str, str], media: Mapping[str, str]) -> contract.View:
     # Rows that continue one another are shown as one series, with their boards numbered through.
-    ends_shown_series = [not terms.row.flag("continue") for terms in participant.rows[:-1]] + [True]
+    ends_shown_series = [not parameters.row.flag("continue") for parameters in participant.rows[:-1]] + [True]
     fields: dict[str, object] = {
         "code": code,
         "participant": participant.player,
@@ -30,11 +40,11 @@ def view_of(participant: Participant, code: int, colors: Mapping[str, str], medi
         series, index = participant.series[-1], len(participant.series) - 1
         first = max((each + 1 for each in range(index) if ends_shown_series[each]), default=0)
         last = ends_shown_series.index(True, index)
-        before = sum(len(each.played) for each in participant.series[first:index])
+        before = sum(each.episode_count for each in participant.series[first:index])
         fields |= _episode(series, colors, media) | {
             "series": sum(ends_shown_series[:index]) + 1,
-            "board": before + len(series.played),
-            "boards": before + sum(terms.max_boards for terms in participant.rows[index : last + 1]),
+            "board": before + series.episode_count,
+            "boards": before + sum(parameters.max_boards for parameters in participant.rows[index : last + 1]),
             "latest": (latest := participant.latest_attempt) and latest.model_dump(include={"piece", "bucket", "code"}),
         }
         if participant.ahead == "series" and index < last:
@@ -43,38 +53,39 @@ def view_of(participant: Participant, code: int, colors: Mapping[str, str], medi
 
 
 def _episode(series: Series, colors: Mapping[str, str], media: Mapping[str, str]) -> dict[str, object]:
-    terms, played, episode = series.terms, series.latest, series.latest.episode
-    described = {
-        piece.cell: {"id": piece.id, "shape": piece.shape, "color": piece.color, "x": piece.x, "y": piece.y}
-        for piece in episode.board
-    }
-    tags = _tags(terms.boards.colors)
+    parameters, scored, episode = series.parameters, series.latest, series.latest.episode
+    described = _pieces_by_cell(episode.board)
+    shapes = sorted({piece.shape for piece in episode.board})
+    tags = _tags(parameters.boards.colors)
     return {
-        "attempts": episode.attempts,
+        "attempts": scored.attempts,
         "finish": episode.finish,
-        "cost": float(played.cost),
-        "reward": played.reward,
-        "pick_cost": None if terms.shows_movable else float(terms.pick_cost),
+        "cost": float(scored.cost),
+        "reward": scored.reward,
+        "pick_cost": None if parameters.shows_movable else float(parameters.pick_cost),
         "pieces": [
-            described[cell] | {"movable": bool(episode.buckets_for(piece)) if terms.shows_movable else None}
+            described[cell] | {"movable": bool(episode.buckets_for(piece)) if parameters.shows_movable else None}
             for cell, piece in episode.pieces.items()
         ],
-        "dropped": [described[cell] | {"bucket": bucket} for _, _, cell, bucket in episode.drops],
+        "dropped": [described[cell] | {"bucket": bucket} for _, _, cell, bucket in episode.state.drops],
         "bonus": _bonus(series),
         "streak": _streak(series),
-        "display": terms.display,
+        "display": parameters.display,
         "colors": {
-            name: {"rgb": colors.get(name) or made_up_color(name), "tag": tags.get(name, name[0])}
+            name: {"rgb": colors.get(name) or fallback_color(name), "tag": tags.get(name, name[0])}
             for name in sorted({piece.color for piece in episode.board})
         },
-        "drawings": {
-            piece.shape: media[shape_path(piece.shape)] for piece in episode.board if shape_path(piece.shape) in media
-        },
+        "drawings": {shape: media[path] for shape in shapes if (path := shape_path(shape)) in media},
     }
+
+
+@lru_cache(1024)
+def _pieces_by_cell(board: Board) -> dict[int, dict[str, object]]:
+    return {p.cell: {"id": p.id, "shape": p.shape, "color": p.color, "x": p.x, "y": p.y} for p in board}
 
 
 def _bonus(series: Series) -> dict[str, object] | None:
-    if not ((bonus := series.terms.bonus) and (series.in_bonus or series.can_activate_bonus)):
+    if not ((bonus := series.parameters.bonus) and (series.in_bonus or series.can_activate_bonus)):
         return None
     return {
         "is_active": series.in_bonus,
@@ -87,8 +98,8 @@ def _bonus(series: Series) -> dict[str, object] | None:
 
 
 def _streak(series: Series) -> dict[str, object] | None:
-    """The likelihood is left out: from its steps one could work out how many buckets were allowed."""
-    if not (mastery := series.terms.mastery):
+    """Describe the streak. The likelihood is left out, since its steps would show how many buckets were allowed."""
+    if not (mastery := series.parameters.mastery):
         return None
     goals = {"double_at": mastery.double_at, "quadruple_at": mastery.quadruple_at} if mastery.measure == "after" else {}
     lengths = {name: math.ceil(goal) for name, goal in goals.items() if goal}
@@ -96,7 +107,7 @@ def _streak(series: Series) -> dict[str, object] | None:
 
 
 def _pages(participant: Participant, media: Mapping[str, str]) -> dict[str, object] | None:
-    """The debriefing may give the rules away, so it is named only at the end."""
+    """Name the researcher's pages to show now. The debriefing may give the rules away, so it comes only at the end."""
     if participant.series and not participant.completion_code:
         return None
     consent, slides, debriefing = pregame_paths(participant.rows[0], media)

@@ -6,6 +6,7 @@ from typing import Annotated
 from pydantic import AfterValidator, Field
 
 from emlin.contracts.base import Event, Model, Scope
+from emlin.contracts.directory import Listing
 from emlin.contracts.values import BlobName, Time
 
 PLANS_STREAM = "rulegame-plans"
@@ -52,7 +53,7 @@ class PlacedPiece(Model):
 
 
 class RuleGamePlanListed(Event):
-    """In the directory."""
+    """A plan has been added to the directory, under a name that no other may take."""
 
     plan: PlanKey
     name: str
@@ -64,6 +65,9 @@ class RuleGamePlanListed(Event):
     @property
     def key(self) -> str:
         return f"rulegame/{self.name}"
+
+
+PLANS = Listing(PLANS_STREAM, RuleGamePlanListed, lambda listed: plan_scope(listed.plan))
 
 
 class RuleGamePlanOpened(Event):
@@ -87,13 +91,10 @@ class RuleGamePlanOpened(Event):
 
 
 class RuleGameStep(Event):
-    """Its key is its place in its stream, so of two replicas that decide on the same state only one can record."""
+    """An event of the roster or of a participant."""
 
-    step: int
-
-    @property
-    def key(self) -> str:
-        return f"{self.stream}/{self.step}"
+    schema_version = 2
+    step: int | None = Field(None, exclude=True)  # Its version in its stream, which only schema 1 holds.
 
 
 class RuleGameRosterEvent(RuleGameStep):
@@ -119,14 +120,14 @@ class RuleGameRegistered(RuleGameRosterEvent):
 
 
 class RuleGameReadmitted(RuleGameRosterEvent):
-    """The earlier secret has stopped working."""
+    """A participant has been given a new secret, and the earlier one has stopped working."""
 
     player: ParticipantId
     proof: str
 
 
 class RuleGameCompleted(RuleGameRosterEvent):
-    """Recorded before the player is shown the completion code."""
+    """A player counts as a finisher. This is recorded before the player is shown the completion code."""
 
     player: ParticipantId
 

@@ -28,7 +28,7 @@ class Look(PlanRequest):
 
 
 class Act(PlanRequest):
-    """Sending it again records nothing more."""
+    """A request that changes a participant's state. Sending it again records nothing more."""
 
     is_recorded = True
     episode: Count  # As in the latest view.

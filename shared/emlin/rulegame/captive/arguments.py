@@ -1,4 +1,4 @@
-"""The server's arguments, which say what game is played."""
+"""Reads the captive server's arguments, which say what game is played. The Gymnasium environment takes them too."""
 
 import re
 from collections.abc import Sequence
@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from emlin.errors import BadInput
 from emlin.rulegame.board import COLORS, SHAPES
+from emlin.rulegame.csv_files import parse_whole
 from emlin.rulegame.data_root import DataRoot, within
 from emlin.rulegame.findings import Findings
 from emlin.rulegame.generators import ANY_NUMBER, Boards, ListedBoards, RandomBoards, parse_palette
 from emlin.rulegame.rules import Rules
-from emlin.rulegame.tables import parse_whole
-from emlin.rulegame.trial_lists import Library, read_trial_list, unsupported_feature
+from emlin.rulegame.trial_lists import GameLoader, read_trial_list, unsupported_feature
 
 FORMS = "RULE.txt BOARD.json, RULE.txt PIECES [SHAPES COLORS], TRIAL_LIST.csv ROW, or R:RULE:MODIFIER"
 LOG_OPTIONS = ("log", "logappend", "log.nickname", "log.run", "log.format", "detailedTranscript")
@@ -31,7 +31,7 @@ class Game(NamedTuple):
 
 
 def split_options(arguments: Sequence[str]) -> tuple[list[str], dict[str, str]]:
-    """The plain arguments, and the key=value ones. A whole command line for Java will do. Raises BadInput."""
+    """Separate the plain arguments from the key=value ones. A whole command line for Java will do. Raises BadInput."""
     known = {name.lower(): name for name in OPTIONS}
     plain, options = [], {}
     start = arguments.index(_JAVA_CLASS) + 1 if _JAVA_CLASS in arguments else 0
@@ -54,7 +54,7 @@ def parse_seed(options: dict[str, str]) -> int | None:
 
 
 def load_game(plain: Sequence[str], options: dict[str, str], root: DataRoot | None = None) -> Game:
-    """Raises BadInput."""
+    """Read the rule and the boards that the arguments name. Raises BadInput."""
     if not plain:
         raise BadInput(f"name the game: {FORMS}")
     first, *rest = plain
@@ -68,10 +68,10 @@ def load_game(plain: Sequence[str], options: dict[str, str], root: DataRoot | No
         return _from_row(root, _find(root, first, "trial-lists"), parse_whole(rest[0], "the row", 1))
     if not 1 <= len(rest) <= 5 or first.lower().endswith(".csv"):
         raise BadInput(f"the arguments must be {FORMS}")
-    library = Library(root)
-    rules = library.rules(_find(root, first, "rules"))
+    loader = GameLoader(root)
+    rules = loader.rules(_find(root, first, "rules"))
     if len(rest) == 1 and "." in rest[0]:
-        return Game(rules, ListedBoards((library.board(_find(root, rest[0], "boards")),)), _short(first))
+        return Game(rules, ListedBoards((loader.board(_find(root, rest[0], "boards")),)), _short(first))
     counts = [*map(_range, rest[:3]), ANY_NUMBER, ANY_NUMBER]
     named = options | dict(zip(("shapes", "colors"), rest[3:], strict=False))
     shapes = parse_palette(named["shapes"], "shapes") if "shapes" in named else SHAPES
@@ -89,11 +89,11 @@ def _from_row(root: DataRoot, path: str, number: int, rule: str | None = None) -
     row = rows[number - 1]
     if rule:
         row["rule_id"] = rule
-    return Game(*Library(root).game(row), _short(row["rule_id"]), "" if rule else Path(path).stem, number - 1)
+    return Game(*GameLoader(root).game(row), _short(row["rule_id"]), "" if rule else Path(path).stem, number - 1)
 
 
 def _find(root: DataRoot, name: str, part: str) -> str:
-    """From the working folder, or failing that from the data root or its part."""
+    """Look for a file in the working folder, then in the data root, and then in the given part of that."""
     given = root.path_of(Path(name))
     return next((path for path in (given, name, within(part, name)) if root.has(path)), given)
 

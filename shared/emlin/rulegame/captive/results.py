@@ -1,4 +1,4 @@
-"""The results file and the detailed transcript."""
+"""Writes the captive server's results file and its detailed transcript."""
 
 import os
 from contextlib import ExitStack
@@ -6,10 +6,10 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from emlin.errors import BadInput
-from emlin.rulegame import codes
+from emlin.rulegame.board import Piece
 from emlin.rulegame.captive.arguments import Game
+from emlin.rulegame.csv_files import parse_whole
 from emlin.rulegame.episode import Episode
-from emlin.rulegame.tables import parse_whole
 from emlin.rulegame.transcripts import DETAILED_HEADER, Attempt, csv_lines, detailed_rows, episode_id
 
 _HEADERS = {
@@ -19,7 +19,7 @@ _HEADERS = {
 
 
 class _File:
-    """Unbuffered, so that a killed run keeps every episode that it finished."""
+    """Writes with no buffer, so that a killed run keeps every episode that it finished."""
 
     def __init__(self, name: str, mode: str, header: str, files: ExitStack) -> None:
         self._name = name
@@ -41,7 +41,7 @@ class _File:
 
 class Results:
     def __init__(self, game: Game, options: dict[str, str], files: ExitStack) -> None:
-        """Raises BadInput."""
+        """Open the files that the options name. Raises BadInput."""
         if not (name := options.get("log") or options.get("logappend")):
             raise BadInput("detailedTranscript and the log. options need log=FILE or logappend=FILE as well")
         if not ("log.nickname" in options and "log.run" in options):
@@ -61,23 +61,26 @@ class Results:
         self.end()
         self._number += 1
         self._episode, self._started = episode, datetime.now(UTC)
-        self._pieces = dict(episode.pieces)
-        self._attempts: list[Attempt] = []
+        self._attempt_count, self._attempts = 0, list[Attempt]()
         if episode.finish:
             self.end()
 
-    def note(self, episode: Episode, cell: int, bucket: int, code: int) -> None:
-        if self._transcript and code in codes.ATTEMPTS:
-            self._attempts.append(Attempt(datetime.now(UTC), self._pieces[cell], bucket, code, len(episode.pieces)))
+    def record(self, episode: Episode, piece: Piece, bucket: int, code: int) -> None:
+        """Count an attempt, given the episode after it."""
+        self._episode = episode
+        self._attempt_count += 1
+        if self._transcript:
+            self._attempts.append(Attempt(datetime.now(UTC), piece, bucket, code, len(episode.pieces)))
         if episode.finish:
             self.end()
 
     def end(self) -> None:
-        """Writes the episode in hand, unless it has been written."""
+        """Write the current episode, unless it has been written."""
         if not (episode := self._episode):
             return
         self._episode = None
-        game, attempts, accepted, is_clear = self._game, episode.attempts, len(episode.drops), int(not episode.pieces)
+        game, attempts = self._game, self._attempt_count
+        accepted, is_clear = len(episode.state.drops), int(not episode.pieces)
         rows: list[list[object]]
         if self._format == "long":
             outcome = [len(episode.board), attempts, accepted / (attempts or 1), is_clear]

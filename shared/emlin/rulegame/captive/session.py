@@ -1,4 +1,4 @@
-"""The line protocol."""
+"""The captive server's line protocol: one client's commands, and the replies to them."""
 
 import json
 from collections.abc import Iterator
@@ -26,6 +26,7 @@ _HELP = b"""\
 # MODE BRIEF, MODE STANDARD, MODE FULL: what follows the status of a move
 # VERSION, HELP, EXIT
 """
+_STATUS = b"%d %d %d\n"
 _BUCKET_LISTS = [b'"buckets":[%s]}' % ",".join(map(str, buckets)).encode() for buckets in BUCKETS_IN]
 
 
@@ -41,7 +42,7 @@ def _words(line: bytes) -> list[bytes]:
 
 @lru_cache(4096)
 def _parse_move(line: bytes) -> _Move | None:
-    """None unless it is a well-formed MOVE."""
+    """Read a MOVE command, or return None if the line is not a well-formed one."""
     command, *words = _words(line) or [b""]
     if command != b"MOVE" or len(words) not in (2, 4) or not all(map(bytes.isdigit, words)):
         return None
@@ -54,7 +55,7 @@ def _parse_move(line: bytes) -> _Move | None:
 
 @lru_cache(16_384)
 def _piece_json(piece: Piece) -> bytes:
-    """Up to its buckets."""
+    """Encode the part of a piece's JSON that comes before its buckets."""
     fields = {"id": piece.id, "color": piece.color, "shape": piece.shape, "x": piece.x, "y": piece.y}
     return _compact(fields)[:-1] + b","
 
@@ -74,10 +75,11 @@ class Session:
         self._game, self._mode, self._results = game, mode, results
         self._boards: Iterator[Board] = game.boards.deal(Random(seed))
         self._shown = b""  # What follows a move's status, until the board or the mode changes.
-        self._is_open = True
+        self._is_open, self._attempts = True, 0
+        self._episode: Episode
 
     def serve(self, commands: BinaryIO, replies: BinaryIO) -> None:
-        """Until EXIT, or the end of the commands."""
+        """Answer commands until EXIT, or the end of the input."""
         try:
             reply = self._new()
             while True:
@@ -96,17 +98,22 @@ class Session:
                 self._results.end()
 
     def _move(self, move: _Move) -> bytes:
-        episode = self._episode
         cell, piece, bucket = move
+        episode = self._episode
         if bucket is None:
             code = codes.EPISODE_OVER if episode.finish else codes.BAD_ARGUMENTS
         else:
-            code = episode.attempt_by_id(piece, bucket) if cell is None else episode.attempt(cell, bucket)
-            if code == codes.ACCEPTED:
-                self._shown = b""
-            if self._results:
-                self._results.note(episode, cell or episode.cell_of.get(piece, 0), bucket, code)
-        status = self._status(code)
+            if cell is None:
+                code, cell = episode.judge_by_id(piece, bucket), episode.cell_of.get(piece, 0)
+            else:
+                code = episode.judge(cell, bucket)
+            if code in codes.ATTEMPTS:
+                self._attempts += 1
+                if code == codes.ACCEPTED:
+                    self._episode, self._shown = episode.after_move(cell, bucket), b""
+                if self._results:
+                    self._results.record(self._episode, episode.pieces[cell], bucket, code)
+        status = _STATUS % (code, self._episode.finish, self._attempts)
         return status if self._mode == "BRIEF" else status + (self._shown or self._display())
 
     def _command(self, line: bytes) -> bytes:
@@ -142,14 +149,15 @@ class Session:
         return self._refusal(codes.BAD_COMMAND, "there is no such command; HELP lists them")
 
     def _new(self) -> bytes:
-        self._episode = episode = Episode(self._game.rules, next(self._boards))
+        self._episode = episode = Episode.start(self._game.rules, next(self._boards))
+        self._attempts = 0
         if self._results:
             self._results.begin(episode)
         code = codes.STALEMATE_AT_START if episode.finish == codes.STALEMATE else codes.NEW_EPISODE
         return self._status(code) + self._display()
 
     def _status(self, code: int) -> bytes:
-        return b"%d %d %d\n" % (code, self._episode.finish, self._episode.attempts)
+        return _STATUS % (code, self._episode.finish, self._attempts)
 
     def _refusal(self, code: int, advice: str) -> bytes:
         return self._status(code) + f"# {advice}\n".encode()
@@ -162,7 +170,7 @@ class Session:
         allowed = self._episode.allowed
         pieces = [
             _piece_json(piece) + _BUCKET_LISTS[allowed >> 4 * cell & ANY_BUCKET]
-            for cell, piece in self._episode.pieces.items()
+            for cell, piece in self._episode.state.pieces.items()
         ]
         return b'{"id":0,"value":[%s]}\n' % b",".join(pieces)
 

@@ -1,9 +1,9 @@
 // The board: drawing it, and turning drags, clicks and keys into moves.
 
-import { drawn, element, nameOf } from "./pieces.js";
+import { drawPiece, element, nameOf } from "./pieces.js";
 
 const DRAG_PIXELS = 6;
-const REACH = 0.8; // How far from a bucket's centre a drop counts, in cells.
+const DROP_RADIUS = 0.8; // How far from a bucket's centre a drop counts, in cells.
 const VERDICT_MS = 900;
 const BUCKET_KEYS = { q: 0, w: 1, s: 2, a: 3 };
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
@@ -16,7 +16,7 @@ let verdictTimer;
 
 export const cornerOf = (bucket) => buckets[bucket].dataset.corner;
 
-function placed(node, { x, y }) {
+function placeInCell(node, { x, y }) {
   node.style.gridArea = `${7 - y} / ${x}`;
   return node;
 }
@@ -29,21 +29,21 @@ function clearVerdict() {
 function bucketNear({ clientX, clientY }) {
   return buckets.findIndex((bucket) => {
     const { left, top, width } = bucket.getBoundingClientRect();
-    return Math.max(Math.abs(clientX - left - width / 2), Math.abs(clientY - top - width / 2)) < REACH * width;
+    return Math.max(Math.abs(clientX - left - width / 2), Math.abs(clientY - top - width / 2)) < DROP_RADIUS * width;
   });
 }
 
 export class Board {
   #attempt;
-  #say;
+  #showFeedback;
   #view;
   #buttons = new Map();
   #selected = null;
 
   // `attempt` takes a piece and a bucket, or null for a pick, and settles once it has been answered.
-  constructor(attempt, say) {
+  constructor(attempt, showFeedback) {
     this.#attempt = attempt;
-    this.#say = say;
+    this.#showFeedback = showFeedback;
     for (const [bucket, button] of buckets.entries()) button.addEventListener("click", () => this.offer(bucket));
     document.addEventListener("keydown", (event) => this.#onKey(event));
   }
@@ -53,7 +53,7 @@ export class Board {
     const focused = this.#focused();
     this.#view = view;
     const isNew = view.participant !== previous?.participant || view.episode !== previous.episode || view.attempts < previous.attempts;
-    if (isNew) this.#lay();
+    if (isNew) this.#layOut();
     if (isNew || view.dropped.length !== previous.dropped.length) this.#showDropped();
     for (const piece of view.pieces) {
       const button = this.#buttons.get(piece.id);
@@ -80,8 +80,8 @@ export class Board {
   // Offers the chosen piece to a bucket or, with null, tests it.
   async offer(bucket, piece = this.#piece(this.#selected)) {
     if (this.#view.finish) return;
-    if (!piece) return this.#say("Choose a piece first.");
-    if (piece.movable === false) return this.#say(`The ${nameOf(piece)} cannot move just now.`);
+    if (!piece) return this.#showFeedback("Choose a piece first.");
+    if (piece.movable === false) return this.#showFeedback(`The ${nameOf(piece)} cannot move just now.`);
     if (!this.#focused()) this.#buttons.get(piece.id).focus({ preventScroll: true });
     await this.#attempt(piece, bucket);
   }
@@ -104,7 +104,7 @@ export class Board {
     for (const [each, button] of this.#buttons) button.setAttribute("aria-pressed", each === id);
   }
 
-  #lay() {
+  #layOut() {
     const inReadingOrder = [...this.#view.pieces].sort((a, b) => b.y - a.y || a.x - b.x);
     this.#buttons = new Map(inReadingOrder.map((piece) => [piece.id, this.#button(piece)]));
     cells.replaceChildren(...this.#buttons.values());
@@ -113,7 +113,7 @@ export class Board {
   }
 
   #button(piece) {
-    const button = placed(drawn(element("button", "piece"), piece, this.#view), piece);
+    const button = placeInCell(drawPiece(element("button", "piece"), piece, this.#view), piece);
     button.dataset.piece = piece.id;
     button.addEventListener("click", () => this.#choose(piece.id));
     button.addEventListener("pointerdown", (event) => this.#drag(event, piece.id, button));
@@ -124,7 +124,7 @@ export class Board {
   #choose(id) {
     const piece = this.#piece(id);
     if (!piece || this.#view.finish) return;
-    if (piece.movable === false) this.#say(`The ${nameOf(piece)} cannot move just now.`);
+    if (piece.movable === false) this.#showFeedback(`The ${nameOf(piece)} cannot move just now.`);
     this.#select(piece.movable === false ? null : id);
   }
 
@@ -136,11 +136,11 @@ export class Board {
     for (const piece of dropped) {
       this.#buttons.get(piece.id)?.remove();
       this.#buttons.delete(piece.id);
-      cells.append(placed(element("span", "vacated", onGrid ? piece.order : "✓"), piece));
+      cells.append(placeInCell(element("span", "vacated", onGrid ? piece.order : "✓"), piece));
     }
     for (const [bucket, stack] of stacks.entries()) {
       stack.replaceChildren(...dropped.filter((piece) => piece.bucket === bucket).reverse().slice(0, depth).map((piece) => {
-        const item = drawn(element("li", ""), piece, view);
+        const item = drawPiece(element("li", ""), piece, view);
         item.setAttribute("aria-label", nameOf(piece) + (inStacks ? `, drop ${piece.order}` : ""));
         if (inStacks) item.append(element("span", "order", piece.order));
         return item;
@@ -174,8 +174,8 @@ export class Board {
   }
 
   #onKey(event) {
-    const isForUs = board.checkVisibility?.() !== false && this.#view && !this.#view.finish && !event.target.closest("input, textarea, dialog");
-    if (!isForUs || event.ctrlKey || event.metaKey || event.altKey) return;
+    const isForBoard = board.checkVisibility?.() !== false && this.#view && !this.#view.finish && !event.target.closest("input, textarea, dialog");
+    if (!isForBoard || event.ctrlKey || event.metaKey || event.altKey) return;
     const from = this.#focused();
     const key = event.key.toLowerCase();
     if (event.key in ARROWS) {

@@ -2,7 +2,7 @@
 
 import { plan } from "./identity.js";
 
-const PATIENCE_MS = 10_000;
+const TIMEOUT_MS = 10_000;
 const PAUSES_MS = [300, 700, 1500, 3000];
 
 export class Refused extends Error {
@@ -12,7 +12,7 @@ export class Refused extends Error {
   }
 }
 
-async function persist(attempt) {
+async function retryUntilAnswered(attempt) {
   const banner = document.getElementById("offline");
   for (let tries = 0; ; tries++) {
     const answer = await attempt().catch(() => null);
@@ -23,12 +23,12 @@ async function persist(attempt) {
 }
 
 export async function ask({ participant, secret }, verb, fields = {}) {
-  const answer = await persist(async () => {
+  const answer = await retryUntilAnswered(async () => {
     const response = await fetch(`/rulegame/ask/${verb}`, {
       method: "POST",
       headers: { "Content-Type": "application/json", "Authorization": `Bearer ${secret}` },
       body: JSON.stringify({ plan, participant, ...fields }),
-      signal: AbortSignal.timeout?.(PATIENCE_MS),
+      signal: AbortSignal.timeout?.(TIMEOUT_MS),
     });
     const body = await response.json();
     return body.retry_after ? null : body;
@@ -37,9 +37,9 @@ export async function ask({ participant, secret }, verb, fields = {}) {
   return answer;
 }
 
-export const mediumAt = (blob) => `/rulegame/play/${plan}/${blob}`;
+export const mediaUrl = (blob) => `/rulegame/play/${plan}/${blob}`;
 
-export const textOf = (blob) => persist(async () => {
-  const response = await fetch(mediumAt(blob), { signal: AbortSignal.timeout?.(PATIENCE_MS) });
+export const fetchText = (blob) => retryUntilAnswered(async () => {
+  const response = await fetch(mediaUrl(blob), { signal: AbortSignal.timeout?.(TIMEOUT_MS) });
   return response.ok ? response.text() : null;
 });

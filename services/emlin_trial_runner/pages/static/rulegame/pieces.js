@@ -1,6 +1,6 @@
 // Drawing a piece: its shape in its colour, with a letter for those who cannot tell the colours apart.
 
-import { mediumAt } from "./connection.js";
+import { mediaUrl } from "./connection.js";
 
 const SVG = "http://www.w3.org/2000/svg";
 const OUTLINES = {
@@ -14,13 +14,13 @@ export function element(tag, className, text = "") {
   return Object.assign(document.createElement(tag), { className, textContent: text });
 }
 
-const spoken = (name) => name.split("/").at(-1).toLowerCase().replace(/[_-]/g, " ");
-export const nameOf = (piece) => `${spoken(piece.color)} ${spoken(piece.shape)}`;
+const readableName = (name) => name.split("/").at(-1).toLowerCase().replace(/[_-]/g, " ");
+export const nameOf = (piece) => `${readableName(piece.color)} ${readableName(piece.shape)}`;
 
 function glyph(shape, rgb, drawing) {
-  if (drawing) return Object.assign(element("img", "glyph"), { src: `${mediumAt(drawing)}?rgb=${rgb}`, alt: "", draggable: false });
+  if (drawing) return Object.assign(element("img", "glyph"), { src: `${mediaUrl(drawing)}?rgb=${rgb}`, alt: "", draggable: false });
   if (!OUTLINES[shape]) {
-    const tile = element("span", "glyph", spoken(shape));
+    const tile = element("span", "glyph", readableName(shape));
     tile.style.borderColor = `#${rgb}`;
     return tile;
   }
@@ -33,7 +33,7 @@ function glyph(shape, rgb, drawing) {
   return svg;
 }
 
-export function drawn(holder, piece, view) {
+export function drawPiece(holder, piece, view) {
   const { rgb, tag } = view.colors[piece.color];
   holder.append(glyph(piece.shape, rgb, view.drawings[piece.shape]), element("span", "color-tag", tag));
   return holder;

@@ -9,7 +9,7 @@ const rounded = (number) => Math.round(number * 100) / 100;
 export const counted = (count, noun) => `${rounded(count)} ${noun}${count === 1 ? "" : "s"}`;
 
 // Sets an element's text, and hides it if there is none.
-export function put(id, text) {
+export function setText(id, text) {
   Object.assign(byId(id), { textContent: text || "", hidden: !text });
 }
 
@@ -19,14 +19,14 @@ export function showScreen(id) {
   byId(id).querySelector("h1").focus();
 }
 
-export function say(text, tone = "") {
+export function showFeedback(text, tone = "") {
   Object.assign(byId("feedback"), { textContent: text, className: `notice ${tone}` });
 }
 
-export function confirmed(question, answer) {
+export function askToConfirm(question, answer) {
   const dialog = byId("asking");
-  put("question", question);
-  put("confirm", answer);
+  setText("question", question);
+  setText("confirm", answer);
   dialog.returnValue = "";
   dialog.showModal();
   return new Promise((resolve) => dialog.addEventListener("close", () => resolve(dialog.returnValue === "yes"), { once: true }));
@@ -36,17 +36,17 @@ export function showPanels(view) {
   const offers = (choice) => view.choices.includes(choice);
   const board = view.bonus?.is_active ? "Bonus boards" : `Board ${view.board} of ${view.boards}`;
   byId("place").replaceChildren(`Round ${view.series} of ${view.series_count} `, Object.assign(document.createElement("small"), { textContent: board }));
-  put("moves", `${view.attempts}`);
-  put("total", `${view.total}`);
+  setText("moves", `${view.attempts}`);
+  setText("total", `${view.total}`);
   byId("playing").hidden = !offers("move");
-  put("hint", `Drag a piece to a bucket. ${offers("pick") ? "Some pieces may not be able to move yet." : "Those marked ✕ cannot move yet."}`);
-  put("pick", offers("pick") && `Test if the chosen piece can move (T; costs ${counted(view.pick_cost, "move")})`);
+  setText("hint", `Drag a piece to a bucket. ${offers("pick") ? "Some pieces may not be able to move yet." : "Those marked ✕ cannot move yet."}`);
+  setText("pick", offers("pick") && `Test if the chosen piece can move (T; costs ${counted(view.pick_cost, "move")})`);
   byId("between").hidden = !offers("next");
-  put("outcome", OUTCOMES[view.finish]);
-  put("earned", earnings(view));
+  setText("outcome", OUTCOMES[view.finish]);
+  setText("earned", earnings(view));
   byId("guessing").hidden = !offers("guess");
   byId("guessed").hidden = offers("guess");
-  put("next", AHEAD[view.ahead]);
+  setText("next", AHEAD[view.ahead]);
   byId("give-up").hidden = !offers("give-up");
   showBonus(view, offers("bonus"));
   showStreak(view);
@@ -67,12 +67,12 @@ function showBonus({ bonus, finish, ahead, pieces }, isOffered) {
   if (!bonus) return;
   const left = `${counted(Math.max(0, Math.floor(bonus.budget_left)), "move")} left for ${counted(pieces.length, "piece")}`;
   if (isOffered) {
-    put("bonus-title", "Know the rule?");
-    put("bonus-text", `Clear ${counted(bonus.boards, "board")} in a row, with at most ${counted(bonus.threshold, "move")} per piece, for ${counted(bonus.points, "extra point")}. `
+    setText("bonus-title", "Know the rule?");
+    setText("bonus-text", `Clear ${counted(bonus.boards, "board")} in a row, with at most ${counted(bonus.threshold, "move")} per piece, for ${counted(bonus.points, "extra point")}. `
       + `If you fail, the round ends.${finish ? "" : ` This board would be the first, with ${left}.`}`);
   } else {
-    put("bonus-title", `Bonus: ${bonus.won} of ${counted(bonus.boards, "board")} cleared`);
-    put("bonus-text", finish ? `Clear them all for ${counted(bonus.points, "extra point")}.` : `You have ${left}.`);
+    setText("bonus-title", `Bonus: ${bonus.won} of ${counted(bonus.boards, "board")} cleared`);
+    setText("bonus-text", finish ? `Clear them all for ${counted(bonus.points, "extra point")}.` : `You have ${left}.`);
   }
 }
 
@@ -83,6 +83,6 @@ function showStreak({ streak, finish }) {
     ? [streak.double_at && `${streak.double_at} in a row double this round's points.`, streak.quadruple_at && `${streak.quadruple_at} in a row multiply them by four, and end the round.`]
     : ["A long run of good moves doubles this round's points. A longer one multiplies them by four, and ends the round."];
   const doubled = streak.factor > 1 ? "This round's points are doubled." : streak.promised_factor > 1 && "Finish this board, and they are doubled.";
-  put("streak-title", `Good moves in a row: ${streak.length}`);
-  put("streak-text", [...goals, doubled].filter(Boolean).join(" "));
+  setText("streak-title", `Good moves in a row: ${streak.length}`);
+  setText("streak-text", [...goals, doubled].filter(Boolean).join(" "));
 }

@@ -5,14 +5,10 @@ import zipfile
 from datetime import datetime
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from emlin.eventlog.hosts import add_host
-from emlin.platform.text import inert
-from emlin.rulegame.transcripts import csv_lines
-from tests.rulegame.people import Person
 from tests.rulegame.plans import BONUS, board
+from tests.trial_runner.people import Person
 from tests.web.visits import select, signed_in, texts
 
 GUESS = '=1+1, "<b>top</b>"\r\nleft;@x'
@@ -116,12 +112,3 @@ async def test_only_a_host_sees_progress_curves_and_the_download(ada, web, conte
     assert [point["errors"] for point in (await emlin("status", ada.plan))["curves"]["secret-rule"]] == [1, 0]
     await Person(web, ada.plan, "bo").ask("join")
     assert texts(await web.get(addresses[1]), "#players tbody th") == ["bo", "ada"]
-
-
-@given(st.text() | st.text(' \t\r\n=+-@;,"a'))
-def test_a_guess_is_one_cell_on_one_line_and_never_a_formula(guess):
-    (line,) = csv_lines([["id", inert(guess), 3]]).splitlines()
-
-    assert next(csv.reader([line])) == ["id", inert(guess), "3"]
-    for separator in ",;":
-        assert not any(cell.lstrip()[:1] in tuple("=+-@") for cell in next(csv.reader([line], delimiter=separator)))

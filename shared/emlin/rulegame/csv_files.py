@@ -1,4 +1,4 @@
-"""The researchers' CSV files, as editors and spreadsheets save them."""
+"""Reads the researchers' CSV files, as editors and spreadsheets save them."""
 
 import csv
 import io
@@ -6,16 +6,17 @@ import re
 from collections.abc import Iterator
 
 from emlin.errors import BadInput
-from emlin.rulegame.findings import Faulty, Finding
+from emlin.platform.separators import guess_separator
+from emlin.rulegame.findings import Finding, InvalidFiles
 
 _NO_CONTENT = re.compile(r'[\s,;"]*+(#.*)?\s*')
 _NUMBER = re.compile(r"[+-]?(\d{1,15}(\.\d{0,30})?|\.\d{1,30})(e[+-]?\d{1,2})?", re.ASCII | re.IGNORECASE)
 
 
 def read_rows(text: str, file: str) -> Iterator[tuple[int, list[str]]]:
-    """Each row that is neither empty nor a comment, with its line. The first one shows the separator."""
+    """Yield each row that is neither empty nor a comment, with its line number. The first one shows the separator."""
     lines = ["" if _NO_CONTENT.fullmatch(line) else line for line in io.StringIO(text, newline=None)]
-    separator = max(",;\t", key=next(filter(None, lines), "").count)
+    separator = guess_separator(next(filter(None, lines), "")) or ","
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     try:
         start = 1
@@ -24,7 +25,7 @@ def read_rows(text: str, file: str) -> Iterator[tuple[int, list[str]]]:
                 yield start, [cell.strip() for cell in cells]
             start = reader.line_num + 1
     except csv.Error as error:
-        raise Faulty(Finding(file, start, f"not CSV: {error}")) from None
+        raise InvalidFiles(Finding(file, start, f"not CSV: {error}")) from None
 
 
 def require_number(text: str, what: str) -> str:

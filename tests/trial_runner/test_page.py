@@ -29,7 +29,7 @@ async def page(settings, web):
         async def another(**options):
             page = await (await browser.new_context(base_url=address(settings), **options)).new_page()
             page.on("pageerror", faults.append)
-            page.on("console", lambda said: "Failed to load" in said.text or faults.append(said.text))
+            page.on("console", lambda message: "Failed to load" in message.text or faults.append(message.text))
             page.on("request", lambda sent: sent.url.startswith(address(settings)) or faults.append(sent.url))
             page.another = another
             return page

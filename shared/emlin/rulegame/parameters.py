@@ -1,4 +1,4 @@
-"""What one row of a trial list offers a player: the game, its rewards, and its incentive scheme."""
+"""A parameter set, which is one row of a trial list: the game, its rewards, and its incentive scheme."""
 
 import math
 from fractions import Fraction
@@ -8,7 +8,7 @@ from emlin.errors import BadInput
 from emlin.rulegame.findings import Findings
 from emlin.rulegame.generators import Boards
 from emlin.rulegame.rules import Rules
-from emlin.rulegame.trial_lists import Library, Row
+from emlin.rulegame.trial_lists import GameLoader, Row
 
 GIVE_UP_AT = 999
 _EXPONENT_MAX = 700  # Beyond it exp overflows, and the reward has long been the least.
@@ -20,7 +20,7 @@ class Reward(NamedTuple):
     steepness: Fraction
 
     def points(self, waste: Fraction) -> int:
-        """For a board cleared at this much more than the cost of one move a piece."""
+        """Return the reward for a board whose cost was `waste` more than one move a piece."""
         share = 1 / (1 + Fraction(math.exp(min(float(self.steepness * (waste - 2)), _EXPONENT_MAX))))
         return math.floor(self.least + (self.most - self.least) * share + Fraction(1, 2))
 
@@ -38,7 +38,7 @@ class Mastery(NamedTuple):
     quadruple_at: Fraction | None
 
 
-class Terms(NamedTuple):
+class ParameterSet(NamedTuple):
     row: Row
     rules: Rules
     boards: Boards
@@ -56,12 +56,12 @@ class Terms(NamedTuple):
         return self.row["rule_id"]
 
 
-def read_terms(row: Row, library: Library) -> Terms:
-    """Raises Faulty, with everything that is wrong."""
+def read_parameter_set(row: Row, loader: GameLoader) -> ParameterSet:
+    """Read a row, with the rule and the boards that it names. Raises InvalidFiles, with everything that is wrong."""
     findings = Findings()
     place = row.file, row.line
     with findings.at(*place):
-        rules, boards = library.game(row)
+        rules, boards = loader.game(row)
     with findings.at(*place):
         max_boards = row.whole("max_boards", 1)
     with findings.at(*place):
@@ -82,7 +82,7 @@ def read_terms(row: Row, library: Library) -> Terms:
     with findings.at(*place):
         display = _display(row)
     findings.require_none()
-    return Terms(
+    return ParameterSet(
         row, rules, boards, max_boards, give_up_at, feedback == "fixed", pick_cost, reward, bonus, mastery, display
     )
 
@@ -112,7 +112,7 @@ def _mastery(row: Row) -> Mastery | None:
 
 
 def _display(row: Row) -> dict[str, int | bool | str]:
-    """What is passed to the client. A column that we do not know could name the rule, so none is."""
+    """Read the columns that are passed to the client. An unknown column could name the rule, so none is passed."""
     row.flag("continue")
     return {
         "stack_memory_depth": row.whole("stack_memory_depth", 0, default=0),

@@ -5,8 +5,8 @@ import pytest
 
 from emlin.cli import main
 from tests.referees import services
-from tests.rulegame.people import runner_is_up
 from tests.rulegame.plans import plan_files, write_files
+from tests.trial_runner.people import runner_is_up
 from tests.web.visits import visiting
 
 

@@ -15,14 +15,15 @@ from emlin.client import connect
 from emlin.contracts import rulegame as contract
 from emlin.contracts.requests import Refused
 from emlin.eventlog.archive import ArchiveReader
+from emlin.eventlog.hosts import add_host
 from emlin.eventlog.transfer import export_log, import_log
 from emlin.eventlog.verify import verify_log
 from emlin.platform import credentials
 from tests.referees import eventually, logged, services
-from tests.rulegame.people import Person, runner_is_up
 from tests.rulegame.plans import RULE_NAME
 from tests.servers import PASSWORD
-from tests.web.visits import visiting
+from tests.trial_runner.people import Person, runner_is_up
+from tests.web.visits import signed_in, texts, visiting
 
 
 async def exported(log, public=False):
@@ -228,6 +229,23 @@ async def test_a_restore_under_a_running_replica_leaves_no_gap(open_plan, web, c
 
     assert [(await ada.ask("move", bucket=1))["code"] for _ in range(2)] == [-7, 4]
     assert (await verified(context.log))["Rule Game attempts"] == 1
+
+
+async def test_after_a_restore_has_taken_a_registration_the_id_is_free_and_gone_from_the_hosts_page(
+    open_plan, web, context
+):
+    plan = await open_plan()
+    kept, ada, page = await context.log.last_position(), Person(web, plan, "ada"), f"/rulegame/plans/{plan}"
+    await ada.finish()
+    await signed_in(web, await add_host(context.log, "grace"))
+    assert texts(await web.get(page), "#players tbody th") == ["ada"]
+
+    scope = str(contract.plan_scope(plan))
+    await context.log.database.execute("DELETE FROM events WHERE position > $1 AND scope = $2", kept, scope)
+
+    assert texts(await web.get(page), "#players tbody th") == []
+    assert (await ada.ask("view"))["error"] == "not-found"
+    assert (await Person(web, plan, "ada").finish())["total"] == 20
 
 
 async def test_a_plan_is_opened_once_and_only_if_it_is_sound(open_plan, emlin, tmp_path):

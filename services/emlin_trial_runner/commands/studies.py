@@ -1,11 +1,11 @@
-"""The researcher's commands on an installation. Their work is in `orders`, which is slow to import."""
+"""Declares the researcher's commands on an installation. Their work is in `study_actions`, which is slow to import."""
 
 import argparse
-from importlib import import_module
 from pathlib import Path
 
 from emlin.cli.command import Command, Run
 from emlin.cli.options import add_data, add_json
+from emlin.platform.plugins import resolve
 from emlin_trial_runner.commands.checking import add_plan_arguments
 
 PLACES = 500
@@ -23,8 +23,8 @@ _SUMMARIES = {
 
 def _deferred(name: str) -> Run:
     def run(options: argparse.Namespace) -> int:
-        order: Run = import_module("emlin_trial_runner.commands.orders").ORDERS[name]
-        return order(options)
+        action: Run = resolve(f"emlin_trial_runner.commands.study_actions:run_{name}")
+        return action(options)
 
     run.__doc__ = _SUMMARIES[name]
     return run

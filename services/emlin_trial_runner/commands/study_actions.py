@@ -1,37 +1,38 @@
-"""What the researcher's commands do in the log."""
+"""Runs the researcher's commands that read or change a study in the log."""
 
 import argparse
 import json
 import secrets
 import sys
+from functools import partial
 from pathlib import Path
 
 from emlin.cli.as_host import as_host, on_stored
-from emlin.cli.command import Run
 from emlin.contracts import rulegame as contract
 from emlin.contracts.values import blob_name
 from emlin.errors import BadInput
+from emlin.eventlog.clock import log_time
 from emlin.eventlog.store import EventLog
 from emlin.platform.files import read_bytes, read_text
 from emlin.platform.settings import Settings
 from emlin.platform.text import columns, counted
-from emlin.rulegame.checking import Checked
+from emlin.rulegame.csv_files import read_rows
 from emlin.rulegame.exports import PLAYERS_HEADER, registration_cells
 from emlin.rulegame.findings import Findings
-from emlin.rulegame.plan import pack, read_defects
+from emlin.rulegame.plan import pack
 from emlin.rulegame.progress import ListProgress, learning_curves, list_progress
-from emlin.rulegame.roster import PROGRAM_PREFIX, Roster, proof_of_secret
-from emlin.rulegame.tables import read_rows
+from emlin.rulegame.roster import PROGRAM_PREFIX, decide_limits, proof_of_secret
 from emlin_trial_runner.commands.checking import check_named, describe
-from emlin_trial_runner.forwarding import find_links_start
-from emlin_trial_runner.plans import Followed, StoredPlan, database_time, open_plan, opening_of, plans
+from emlin_trial_runner.forwarding import find_link_prefix
+from emlin_trial_runner.plan_files import CheckedPlan, read_defects
+from emlin_trial_runner.plans import StoredPlan, StudyProjection, find_plan_opened, open_plan, plans
 
 MEDIA_MAX = 2000
-MEDIUM_BYTES_MAX = 10_000_000
+MEDIA_FILE_BYTES_MAX = 10_000_000
 NAME_LENGTH_MAX = 200
 
 
-def open_(options: argparse.Namespace) -> int:
+def run_open(options: argparse.Namespace) -> int:
     checked = check_named(options)
     for line in describe(checked.findings, checked.stalemates):
         print(line, file=sys.stderr)
@@ -45,39 +46,39 @@ def open_(options: argparse.Namespace) -> int:
         raise BadInput(f"a plan's name has at most {NAME_LENGTH_MAX} printable characters; give another with --name")
 
     async def store(_: argparse.Namespace, log: EventLog, settings: Settings) -> int:
-        limits = contract.RuleGameLimitsSet(step=1, places=options.places, attempts=options.attempts)
+        limits = contract.RuleGameLimitsSet(places=options.places, attempts=options.attempts)
         is_new = name not in await plans(log) and bool(
             await open_plan(log, name, packed, media, str(checked.folder.resolve()), limits)
         )
         plan = await _find(log, name)
-        opened, link = plan.study.opened, await find_links_start(settings) + plan.key
+        opened, link = plan.study.opened, await find_link_prefix(settings) + plan.key
         if (opened.files, opened.media) != (blob_name(packed), {path: blob_name(each) for path, each in media.items()}):
             raise BadInput(f"{name} is open already, with other files, and a plan never changes; give a new --name")
         await plan.set_defects(checked.defects)
-        said = (
+        summary = (
             f"{'Opened' if is_new else 'Already open:'} {name}, with {plan.roster.places} places. Hand out this link:"
         )
-        return _print(options, {"name": name, "key": plan.key, "link": link}, said, link)
+        return _print(options, {"name": name, "key": plan.key, "link": link}, summary, link)
 
     return as_host(store)(options)
 
 
-def _read_media(checked: Checked) -> dict[str, bytes]:
+def _read_media(checked: CheckedPlan) -> dict[str, bytes]:
     if len(checked.media) > MEDIA_MAX:
         raise BadInput(f"the plan shows {len(checked.media)} drawings and pages; the limit is {MEDIA_MAX}")
-    return {path: read_bytes(file, MEDIUM_BYTES_MAX) for path, file in checked.media.items()}
+    return {path: read_bytes(file, MEDIA_FILE_BYTES_MAX) for path, file in checked.media.items()}
 
 
 @on_stored
-async def status(options: argparse.Namespace, log: EventLog, settings: Settings) -> int:
-    start = await find_links_start(settings)
+async def run_status(options: argparse.Namespace, log: EventLog, settings: Settings) -> int:
+    start = await find_link_prefix(settings)
     if not options.plan:
         known = [{"name": name, "key": key, "link": start + key} for name, key in (await plans(log)).items()]
         lines = columns("<<", [(each["name"], each["link"]) for each in known]) if known else ["No plan is open."]
         return _print(options, known, *lines)
     plan = await _find(log, options.plan)
-    study = await Followed(log, plan).current()
-    lists, curves = list_progress(study, await database_time(log)), learning_curves(study)
+    study = await StudyProjection(log, plan).current()
+    lists, curves = list_progress(study, await log_time(log)), learning_curves(study)
     name, link, roster = study.opened.name, start + plan.key, study.roster
     facts = {"name": name, "key": plan.key, "link": link, "places": roster.places, "attempts": roster.attempts_max}
     points = {rule: [point._asdict() for point in curve] for rule, curve in curves.items()}
@@ -85,14 +86,14 @@ async def status(options: argparse.Namespace, log: EventLog, settings: Settings)
     return _print(
         options,
         facts | {"lists": [each._asdict() for each in lists], "curves": points},
-        f"{name}: {len(roster.registered)} of {roster.places} places are taken\n{link}\n",
+        f"{name}: {len(roster.registrations)} of {roster.places} places are taken\n{link}\n",
         *columns("<>>>>>", [("list", *ListProgress._fields[1:]), *lists]),
         *(["", *columns("<<", [("rule", "mean errors, by episode"), *means])] if means else []),
     )
 
 
 @on_stored
-async def export(options: argparse.Namespace, log: EventLog, _: Settings) -> int:
+async def run_export(options: argparse.Namespace, log: EventLog, _: Settings) -> int:
     plan, files = await _find(log, options.plan), 0
     _require_no_other_export(options.output, plan)
     async for path, text in plan.export():
@@ -103,13 +104,13 @@ async def export(options: argparse.Namespace, log: EventLog, _: Settings) -> int
         except OSError as error:
             raise BadInput(f"cannot write {options.output / path}: {error.strerror}") from None
         files += 1
-    players = len(plan.roster.registered)
-    said = f"Wrote {files} files for {counted(players, 'player')} in {options.output}."
-    return _print(options, {"folder": str(options.output), "players": players, "files": files}, said)
+    players = len(plan.roster.registrations)
+    summary = f"Wrote {files} files for {counted(players, 'player')} in {options.output}."
+    return _print(options, {"folder": str(options.output), "players": players, "files": files}, summary)
 
 
 def _require_no_other_export(folder: Path, plan: StoredPlan) -> None:
-    """A later export of the same plan may replace an earlier one. Any other would be lost."""
+    """Raise BadInput if the folder holds anything that would be lost, which an earlier export of this plan is not."""
     if not (table := folder / "players.csv").is_file():
         if (folder / "episodes.csv").exists():  # An export writes it last.
             raise BadInput(
@@ -118,32 +119,26 @@ def _require_no_other_export(folder: Path, plan: StoredPlan) -> None:
         return
     rows = [cells for _, cells in read_rows(read_text(table, 10**9), str(table))]
     # Another installation, or this one before a restore, may have had a plan of the same name with other players.
-    ours = {tuple(registration_cells(each, plan.study.opened.name)) for each in plan.roster.registered.values()}
+    ours = {tuple(registration_cells(each, plan.study.opened.name)) for each in plan.roster.registrations}
     if rows[:1] != [PLAYERS_HEADER.split(",")] or any(tuple(row[:4]) not in ours for row in rows[1:]):
         raise BadInput(f"{table} is not an export of this plan, and would be replaced; name another --output")
 
 
 @on_stored
-async def limit(options: argparse.Namespace, log: EventLog, _: Settings) -> int:
-    def decide(roster: Roster) -> contract.RuleGameLimitsSet | None:
-        places = roster.places if options.places is None else options.places
-        attempts = roster.attempts_max if options.attempts is None else options.attempts
-        is_news = (places, attempts) != (roster.places, roster.attempts_max)
-        return contract.RuleGameLimitsSet(step=roster.step + 1, places=places, attempts=attempts) if is_news else None
-
+async def run_limit(options: argparse.Namespace, log: EventLog, _: Settings) -> int:
     plan = await _find(log, options.plan)
-    await plan.change(decide)
-    places, attempts, taken = plan.roster.places, plan.roster.attempts_max, len(plan.roster.registered)
-    said = f"There are {places} places, and {taken} have joined. Each person has {attempts} attempts."
-    return _print(options, {"places": places, "attempts": attempts, "registered": taken}, said)
+    await plan.roster_handler.handle(partial(decide_limits, places=options.places, attempts=options.attempts))
+    places, attempts, taken = plan.roster.places, plan.roster.attempts_max, len(plan.roster.registrations)
+    summary = f"There are {places} places, and {taken} have joined. Each person has {attempts} attempts."
+    return _print(options, {"places": places, "attempts": attempts, "registered": taken}, summary)
 
 
 @on_stored
-async def defects(options: argparse.Namespace, log: EventLog, _: Settings) -> int:
+async def run_defects(options: argparse.Namespace, log: EventLog, _: Settings) -> int:
     plan = await _find(log, options.plan)
     if not (folder := options.folder or Path(plan.study.opened.folder)).is_dir():
         raise BadInput(f"there is no folder {folder}; name the one that holds defect.csv with --folder")
-    read = read_defects(folder, plan.roster.lists, findings := Findings())
+    read = read_defects(folder, plan.study.plan.lists, findings := Findings())
     findings.require_none()
     for warning in findings:
         print(warning, file=sys.stderr)
@@ -152,15 +147,15 @@ async def defects(options: argparse.Namespace, log: EventLog, _: Settings) -> in
 
 
 @on_stored
-async def readmit(options: argparse.Namespace, log: EventLog, settings: Settings) -> int:
+async def run_readmit(options: argparse.Namespace, log: EventLog, settings: Settings) -> int:
     plan, player, secret = await _find(log, options.plan), options.participant, secrets.token_hex(16)
-    if player not in plan.roster.registered:
+    if not (member := plan.roster.member(player)):
         raise BadInput(f"nobody has joined {plan.study.opened.name} as {player!r}; ids keep their letter case")
-    if plan.roster.registered[player].proof.startswith(PROGRAM_PREFIX):
+    if member.proof.startswith(PROGRAM_PREFIX):
         raise BadInput(f"{player} is a program, which comes back with its credential; see `emlin player rotate`")
-    proof = proof_of_secret(secret)
-    await plan.change(lambda roster: contract.RuleGameReadmitted(step=roster.step + 1, player=player, proof=proof))
-    link = f"{await find_links_start(settings)}{plan.key}?player={player}#{secret}"
+    readmitted = contract.RuleGameReadmitted(player=player, proof=proof_of_secret(secret))
+    await plan.roster_handler.handle(lambda _: [readmitted])
+    link = f"{await find_link_prefix(settings)}{plan.key}?player={player}#{secret}"
     return _print(options, {"participant": player, "link": link}, link)
 
 
@@ -169,7 +164,9 @@ async def _find(log: EventLog, given: str) -> StoredPlan:
     keys = [known[given]] if given in known else [key for key in known.values() if key == given.rpartition("/")[2]]
     if not keys:
         folder = str(Path(given).resolve())
-        keys = [key for key in known.values() if (found := await opening_of(log, key)) and found[1].folder == folder]
+        keys = [
+            key for key in known.values() if (found := await find_plan_opened(log, key)) and found[1].folder == folder
+        ]
     if len(keys) != 1 or not (plan := await StoredPlan.load(log, keys[0])):
         raise BadInput(f"{given!r} does not name one open plan; these are open: {', '.join(known) or 'none'}")
     return plan
@@ -178,13 +175,3 @@ async def _find(log: EventLog, given: str) -> StoredPlan:
 def _print(options: argparse.Namespace, facts: object, *lines: str) -> int:
     print(json.dumps(facts) if options.json else "\n".join(lines))
     return 0
-
-
-ORDERS: dict[str, Run] = {
-    "open": open_,
-    "status": status,
-    "export": export,
-    "limit": limit,
-    "defects": defects,
-    "readmit": readmit,
-}
