@@ -10,6 +10,7 @@ from pydantic_core import to_json
 
 from emlin.eventlog.archive import ArchiveReader, ArchiveWriter
 from emlin.eventlog.chain import hash_of
+from emlin.eventlog.transfer import export_log
 
 LOGS = Path(__file__).parent / "fixtures/logs"
 
@@ -47,4 +48,9 @@ def forged(records, public, blobs=None):
         hashes[stream] = hash_of(record, hashes.get(stream, b""))
         writer.add(record._replace(hash=hashes[stream]))
     writer.finish()
+    return file.getvalue()
+
+
+async def exported(log, public=False):
+    await export_log(log, file := io.BytesIO(), public=public)
     return file.getvalue()

@@ -61,5 +61,6 @@ def decode_event(position: int, name: str, schema: int, data: str) -> Event:
 def _model(position: int, name: str, schema: int) -> EventType:
     model = event_named(name)
     if not model or schema > model.schema_version:
-        raise NewerRelease(f"event {position} is a {name} of schema {schema}; upgrade emlin")
+        advice = "upgrade emlin, or install or upgrade the plug-in that wrote it"
+        raise NewerRelease(f"event {position} is a {name} of schema {schema}; {advice}")
     return model

@@ -4,13 +4,13 @@ from collections.abc import AsyncIterator, Iterable
 from typing import BinaryIO
 
 from emlin.contracts.base import audiences_of
-from emlin.contracts.directory import DIRECTORY
-from emlin.contracts.patterns.arenas import arena_scope
 from emlin.errors import BadInput
 from emlin.eventlog.archive import ArchiveReader, ArchiveWriter, Checkpoint
 from emlin.eventlog.blobs import get_blob, put_blob
+from emlin.eventlog.directory import listed_in
 from emlin.eventlog.record import Record
 from emlin.eventlog.store import APPENDED_CHANNEL, EventLog
+from emlin.platform.plugins import parts
 
 PAGE = 200
 
@@ -47,26 +47,29 @@ async def export_log(log: EventLog, file: BinaryIO, *, public: bool) -> int:
 
 
 async def import_log(log: EventLog, archive: ArchiveReader) -> int:
-    """All or nothing, and with every arena paused. Returns the number of events."""
+    """Load an export into an empty log, all or nothing, and return the number of events.
+
+    The scopes that plug-ins declare as `paused_on_import` start paused.
+    """
     if archive.public:
-        raise BadInput("a public export lacks the dealer queue and the checkpoints, so it cannot be imported")
+        raise BadInput("a public export lacks the private events and the checkpoints, so it cannot be imported")
     async with log.transaction() as within:
         database = within.database
         await database.execute("LOCK TABLE events IN EXCLUSIVE MODE")
         if count := await within.last_position():
             raise BadInput(f"this installation already holds {count} events; import into an empty one")
+        await database.execute("SET LOCAL emlin.importing = on")  # For plug-ins' triggers on `events`.
         await database.copy_records_to_table("events", records=_known(archive), timeout=86_400)
         for content in archive.blobs.values():
             await put_blob(within, content)
         await database.execute("DELETE FROM checkpoints WHERE NOT starts_with(reader, 'projection:')")
         await database.executemany("INSERT INTO checkpoints VALUES ($1, $2, $3)", archive.checkpoints)
-        await database.execute(
-            "INSERT INTO imported_arenas SELECT $1 || (data ->> 'arena'),"
-            " (SELECT at FROM events ORDER BY position DESC LIMIT 1)"
-            " FROM events WHERE scope = $2 AND stream = 'arenas'",
-            str(arena_scope("")),
-            str(DIRECTORY),
-        )
+        for listing in parts("paused_on_import"):
+            await database.execute(
+                "INSERT INTO imported_arenas SELECT unnest($1::text[]),"
+                " (SELECT at FROM events ORDER BY position DESC LIMIT 1)",
+                [str(listing.scope_of(listed)) for listed in (await listed_in(within, listing)).values()],
+            )
         await database.execute(f"ANALYZE events; NOTIFY {APPENDED_CHANNEL}", timeout=86_400)
         return await within.last_position()
 

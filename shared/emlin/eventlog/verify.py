@@ -1,102 +1,72 @@
-"""Audits an exported log, with no server: its hashes, every ruling and, if asked, every rating."""
+"""Verifying an exported log with no server: its hashes, and each scope by the audit of the plug-in that wrote it."""
 
-from collections import Counter, defaultdict
-from dataclasses import dataclass, field
-from importlib import import_module
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from inspect import signature
 
 from emlin.contracts.base import Event, Scope
-from emlin.contracts.patterns.arenas import arena_of
-from emlin.contracts.patterns.dealing import DealPicked, OfferAnswered
-from emlin.contracts.patterns.game import EntryRuled, GameFinalised, GameOpened, RatingRecorded
-from emlin.contracts.patterns.venue import Reading, VenueEvent
-from emlin.contracts.sudoku.jobs import RatePuzzle
 from emlin.errors import BadInput, Disagreement, NewerRelease
 from emlin.eventlog.archive import ArchiveReader
 from emlin.eventlog.record import Record
-from emlin.patterns.audit import GameAudit
-from emlin.patterns.dealing import DEALER
-from emlin.patterns.reading import READER
-from emlin.patterns.verification import verify
-from emlin.platform.auditing import Audit, Shadow, Wrong
-from emlin.platform.threads import all_cores
-from emlin.sudoku.rater import rate
+from emlin.platform.auditing import Audit, Wrong
+from emlin.platform.plugins import plugins, resolve
 
-# The other domains. Each is a package of emlin, with an `audit` module.
-AUDITED = ("loong", "quadrature", "rulegame")
+_OWN_FIELDS = ("finished games", "rulings", "ratings", "host ratings")
 
 
 @dataclass
 class Verified:
-    events: int = 0
-    finished_games: int = 0
-    rulings: int = 0
-    ratings: int = 0  # Those that were made again.
-    host_ratings: int = 0  # Those that the host supplied, which are taken as they are.
-    others: dict[str, int] = field(default_factory=dict)  # What was checked of the other games.
+    """How much was checked, summed over all the audits."""
+
+    events: int
+    finished_games: int
+    rulings: int
+    ratings: int  # Those that were made again.
+    host_ratings: int  # Those that the host supplied, which are taken as they are.
+    others: dict[str, int]  # Whatever else the audits have counted.
 
 
-class _ArenaAudit:
-    def __init__(self, *, public: bool) -> None:
-        self.games = GameAudit()
-        self._validator = Shadow(READER, () if public else (Reading,))
-        self._dealer = None if public else Shadow(DEALER, (DealPicked, OfferAnswered))
+class _ScopeAudit:
+    """A plug-in's audit of one scope. It is given only those of the optional arguments that it names."""
 
-    def check(self, record: Record, event: Event) -> None:
-        if self._dealer:
-            self._dealer.see(event, record.position, record.cause, record.at)
-        readings = self._validator.see(event, record.position, record.cause, record.at)
-        if isinstance(event, VenueEvent):
-            self.games.hear(record.position, *readings)
-        else:
-            self.games.check(event, record.origin)
+    def __init__(self, kind: Callable[..., Audit], **options: object) -> None:
+        named = signature(kind).parameters
+        self.audit = kind(**{name: value for name, value in options.items() if name in named})
+        self._takes_origin = "origin" in signature(self.audit.check).parameters
+
+    def check(self, event: Event, record: Record) -> None:
+        origin = {"origin": record.origin} if self._takes_origin else {}
+        self.audit.check(event, record.position, record.cause, record.at, **origin)
 
 
 def verify_log(archive: ArchiveReader, *, rerate: bool = False) -> Verified:
-    """Raises Disagreement for the first event that is wrong."""
-    verified = Verified()
-    arenas: dict[str, _ArenaAudit] = defaultdict(lambda: _ArenaAudit(public=archive.public))
-    others: dict[str, Audit] = {}
+    """Check every event of an export. Raises Disagreement for the first that is wrong."""
+    declared = {domain: target for _, plugin in plugins() for domain, target in plugin.audits}
+    audits: dict[str, _ScopeAudit] = {}
+    events = 0
     for record in archive:
-        try:
-            event = record.event()
-            if (record.stream, record.audience) != (event.stream, event.audience):
-                raise Wrong(f"belongs in the stream {event.stream}, for {event.audience}")
-            if arena_of(record.scope):
-                arenas[record.scope].check(record, event)
-                if rerate:
-                    verified.ratings += _rate_again(event, arenas[record.scope].games)
-            elif (domain := Scope.parse(record.scope).domain) in AUDITED:
-                if record.scope not in others:
-                    audits = import_module(f"emlin.{domain}.audit")
-                    others[record.scope] = audits.Audit(public=archive.public, blobs=archive.blobs)
-                others[record.scope].check(event, record.position, record.cause, record.at)
-        except Wrong as wrong:
-            raise Disagreement(record.position, f"({record.type}) {wrong}") from None
-        except NewerRelease:
-            raise
-        except (BadInput, AssertionError) as error:  # It breaks its own model, or has no game to happen in.
-            raise Disagreement(record.position, f"({record.type}) cannot have happened: {error}") from None
-        verified.events += 1
-        verified.finished_games += isinstance(event, GameFinalised)
-        verified.rulings += isinstance(event, EntryRuled)
-        verified.host_ratings += isinstance(event, RatingRecorded) and not event.rater_version
-    verified.others = dict(sum((audit.counts for audit in others.values()), Counter[str]()))
-    return verified
+        if record.scope not in audits and (target := declared.get(Scope.parse(record.scope).domain)):
+            audits[record.scope] = _ScopeAudit(
+                resolve(target), public=archive.public, blobs=archive.blobs, rerate=rerate
+            )
+        _check(record, audits.get(record.scope))
+        events += 1
+    counts = dict(sum((each.audit.counts for each in audits.values()), Counter[str]()))
+    finished_games, rulings, ratings, host_ratings = (counts.pop(name, 0) for name in _OWN_FIELDS)
+    return Verified(events, finished_games, rulings, ratings, host_ratings, counts)
 
 
-def _rate_again(event: Event, audit: GameAudit) -> bool:
-    """Whether the event held a rating to check."""
-    if isinstance(event, GameOpened):
-        grid, claim, recorded, victim_order = event.deal.grid, event.deal.rating, event.deal.rating, 0
-    elif isinstance(event, RatingRecorded) and event.rater_version:
-        grid, claim, recorded, victim_order = event.grid, event.claim, event.rating, event.victim_order
-    else:
-        return False
-    if victim_order:
-        rating = rate(grid, victim_order=victim_order, threads=all_cores()).rating
-    else:
-        task = RatePuzzle(grid=grid, claim=claim, dispute_orders=audit.series.rules.dispute_orders)
-        rating = verify(task, threads=all_cores()).rating
-    if rating != recorded:
-        raise Wrong(f"gives {recorded}, but the grid rates {rating}")
-    return True
+def _check(record: Record, audit: _ScopeAudit | None) -> None:
+    try:
+        event = record.event()
+        if (record.stream, record.audience) != (event.stream, event.audience):
+            raise Wrong(f"belongs in the stream {event.stream}, for {event.audience}")
+        if audit:
+            audit.check(event, record)
+    except Wrong as wrong:
+        raise Disagreement(record.position, f"({record.type}) {wrong}") from None
+    except NewerRelease:
+        raise
+    except (BadInput, AssertionError) as error:  # It breaks its own model, or has no game to happen in.
+        raise Disagreement(record.position, f"({record.type}) cannot have happened: {error}") from None

@@ -3,11 +3,12 @@
 The wording of posts is not compared, so that a later release can still audit today's games.
 """
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable
 from datetime import datetime
 
 from emlin.contracts.base import PUBLIC, Event
+from emlin.contracts.patterns.dealing import DealPicked, OfferAnswered
 from emlin.contracts.patterns.game import (
     EntryEdited,
     EntryRuled,
@@ -21,24 +22,72 @@ from emlin.contracts.patterns.game import (
     PhaseShown,
     PlayInterrupted,
     PostIgnored,
+    RatingRecorded,
     TallyAmended,
 )
-from emlin.contracts.patterns.venue import ClockRead, EditRead, OutageRead, PostingRead, PostRead
+from emlin.contracts.patterns.venue import ClockRead, EditRead, OutageRead, PostingRead, PostRead, Reading, VenueEvent
+from emlin.contracts.sudoku.jobs import RatePuzzle
 from emlin.patterns.changes import ruling_event
 from emlin.patterns.clock import opening_time
+from emlin.patterns.dealing import DEALER
 from emlin.patterns.facts import deal_facts_of, deal_fault
 from emlin.patterns.phases import follow_play, pass_deadlines
 from emlin.patterns.posting import take_edit, take_post
+from emlin.patterns.reading import READER
 from emlin.patterns.result import result_of
 from emlin.patterns.series import NEW_SERIES, Series, evolve
-from emlin.platform.auditing import Wrong, compare
+from emlin.patterns.verification import verify
+from emlin.platform.auditing import Shadow, Wrong, compare
 from emlin.platform.decider import Draft
+from emlin.platform.threads import all_cores
+from emlin.sudoku.rater import rate
+from emlin.sudoku.rating import Rating
 
 _FACTS = (MovePlayed, MorePosted, PostIgnored, EntryEdited, PlayInterrupted)
 
 
+class Audit:
+    """Checks one arena for `emlin log verify`: the validator's readings, the deals, the rulings and the ratings."""
+
+    def __init__(self, *, public: bool, rerate: bool) -> None:
+        self.counts: Counter[str] = Counter()
+        self._games, self._rerate = GameAudit(), rerate
+        self._validator = Shadow(READER, () if public else (Reading,))
+        self._dealer = None if public else Shadow(DEALER, (DealPicked, OfferAnswered))
+
+    def check(self, event: Event, position: int, cause: int | None, at: datetime, origin: int) -> None:
+        if self._dealer:
+            self._dealer.see(event, position, cause, at)
+        readings = self._validator.see(event, position, cause, at)
+        if isinstance(event, VenueEvent):
+            self._games.hear(position, *readings)
+        else:
+            self._games.check(event, origin)
+        match event:
+            case GameFinalised():
+                self.counts["finished games"] += 1
+            case EntryRuled():
+                self.counts["rulings"] += 1
+            case RatingRecorded() if not event.rater_version:
+                self.counts["host ratings"] += 1
+            case RatingRecorded() if self._rerate:
+                self._check_rating(event.grid, event.claim, event.rating, event.victim_order)
+            case GameOpened(deal=deal) if self._rerate:
+                self._check_rating(deal.grid, deal.rating, deal.rating, 0)
+
+    def _check_rating(self, grid: str, claim: Rating, recorded: Rating | None, victim_order: int) -> None:
+        if victim_order:
+            rating = rate(grid, victim_order=victim_order, threads=all_cores()).rating
+        else:
+            task = RatePuzzle(grid=grid, claim=claim, dispute_orders=self._games.series.rules.dispute_orders)
+            rating = verify(task, threads=all_cores()).rating
+        if rating != recorded:
+            raise Wrong(f"gives {recorded}, but the grid rates {rating}")
+        self.counts["ratings"] += 1
+
+
 class GameAudit:
-    """One arena. Give it what the venue reported with `hear`, and every other public event with `check`."""
+    """Checks the scorer's events in one arena. `hear` takes what the venue reported, and `check` any other event."""
 
     def __init__(self) -> None:
         self.series = NEW_SERIES

@@ -29,12 +29,19 @@ def compare(recorded: Event, derived: Event | None) -> None:
 
 
 class Audit(Protocol):
-    """Sees one scope's events in order. A game's `audit` module has one, made with `public` and `blobs`."""
+    """Checks one scope's events in order. A plug-in names its class in `Plugin.audits`.
 
-    counts: Counter[str]  # What it has checked, by a plural noun.
+    The constructor is given those of these keywords that it names: `public`, which says that the export has only
+    public events; `blobs`, a mapping from a blob's name to its bytes; and `rerate`, which asks it to work ratings out
+    again. If `check` has a further parameter `origin`, that is the position of the first event in the chain of causes.
+    """
+
+    # What it has checked, by a plural noun. "rulings", "finished games", "ratings" and "host ratings" have their own
+    # places in the output of `emlin log verify`, which lists any others after them.
+    counts: Counter[str]
 
     def check(self, event: Event, position: int, cause: int | None, at: datetime) -> None:
-        """Raises Wrong."""
+        """Raise Wrong if the event does not follow from those before it."""
 
 
 class Shadow(Generic[State]):

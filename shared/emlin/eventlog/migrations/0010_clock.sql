@@ -54,27 +54,5 @@ BEGIN
 END
 $$;
 
--- Time during which nobody could post, and of which an arena has yet to be told. Outages that follow one another merge
--- here, and a gateway turns a few rows a second into events, so that recording one outage cannot cause the next.
-CREATE TABLE unrecorded_outages (
-    scope text COLLATE "C" PRIMARY KEY,
-    since timestamptz NOT NULL,
-    until timestamptz NOT NULL
-);
-
+-- Its trigger compares a stamp with the machine's clock. A plug-in that needs such a check now brings its own.
 DROP FUNCTION require_pulse CASCADE;
-
--- An event that takes its time from the log would pass deadlines before an outage is taken off the game's clock. It
--- is refused until then, and its sender tries again.
-CREATE FUNCTION require_outages_recorded(in_scope text, stamp timestamptz, body text) RETURNS void
-LANGUAGE plpgsql AS $$
-BEGIN
-    IF EXISTS (SELECT FROM gateway_pulse WHERE is_kept AND stamp - at > interval '2.5 seconds')
-        OR EXISTS (SELECT FROM unrecorded_outages WHERE scope = in_scope)
-    THEN
-        IF coalesce(without_nul(body::json) ->> 'at', without_nul(body::json) ->> 'until') IS NULL THEN
-            RAISE EXCEPTION 'an outage has yet to be recorded' USING ERRCODE = 'object_not_in_prerequisite_state';
-        END IF;
-    END IF;
-END
-$$;

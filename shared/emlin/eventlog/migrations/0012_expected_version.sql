@@ -74,10 +74,6 @@ BEGIN
             taken := array_append(taken, keys[i]);
         END IF;
 
-        IF types[i] IN ('PostReceived', 'VenueRead') THEN
-            PERFORM require_outages_recorded(in_scope, stamp, bodies[i]);
-        END IF;
-
         latest := array_position(fresh_streams, streams[i]);
         IF latest IS NULL THEN
             SELECT e.version, e.audience, e.hash INTO stream_version, stream_audience, stream_hash FROM events e

@@ -1,4 +1,4 @@
-"""Migrations, projections and parked work."""
+"""The commands that migrate the database, rebuild projections, and list and retry parked jobs."""
 
 import argparse
 import json
@@ -8,8 +8,8 @@ from emlin.cli.as_host import on_stored
 from emlin.cli.command import Command
 from emlin.cli.options import add_data, add_json, report
 from emlin.errors import BadInput
-from emlin.patterns.layout import plain
-from emlin.platform.text import columns
+from emlin.platform.plugins import parts
+from emlin.platform.text import columns, printable
 
 if TYPE_CHECKING:
     from emlin.eventlog.store import EventLog
@@ -25,10 +25,9 @@ async def migrate(options: argparse.Namespace, log: "EventLog", _: object) -> in
 
 @on_stored
 async def rebuild(options: argparse.Namespace, log: "EventLog", _: object) -> int:
-    """Make the tables behind the pages and the catalogue again from the log. The system may be running."""
-    from emlin_scorer import projections
-
-    await projections.rebuild(log)
+    """Make every plug-in's tables, such as those behind its pages, again from the log. The system may be running."""
+    for rebuild_projections in parts("rebuild"):
+        await rebuild_projections(log)
     return report(options)
 
 
@@ -51,7 +50,8 @@ async def parked(options: argparse.Namespace, log: "EventLog", settings: "Settin
             for service in await call_roll(nats):
                 for task, position in service.stuck.items():
                     rows.append({"position": position, "where": task, "error": service.troubles.get(task, "")})
-    table = [("position", "where", "error"), *((row["position"], row["where"], plain(row["error"])) for row in rows)]
+    table = [("position", "where", "error")]
+    table += [(row["position"], row["where"], printable(row["error"])) for row in rows]
     print(json.dumps(rows) if options.json else "\n".join(columns("><<", table)) if rows else "Nothing is parked.")
     return 0
 

@@ -1,21 +1,19 @@
-"""Replay and audit. Neither posts, sends or starts anything."""
+"""The command `emlin log replay`, which plays a log's arenas through again. It posts and starts nothing."""
 
 import argparse
 import json
-from dataclasses import asdict
 from datetime import datetime
 from typing import TYPE_CHECKING
 
 from emlin.cli.as_host import on_stored
 from emlin.cli.command import Command
-from emlin.cli.log.moving import open_archive
 from emlin.cli.log.reading import moment
+from emlin.cli.log.transfer import open_archive
 from emlin.cli.options import add_data, add_json
 from emlin.contracts.base import PUBLIC, validating
 from emlin.contracts.patterns.arenas import arena_of
 from emlin.errors import BadInput, Disagreement
 from emlin.eventlog.record import Record
-from emlin.eventlog.verify import verify_log
 from emlin.patterns.comparison import Difference, differences, show_differences
 from emlin.patterns.history import History, Played
 from emlin.patterns.options import add_rules, rule_changes
@@ -28,6 +26,8 @@ if TYPE_CHECKING:
 
 
 class Replay:
+    """Folds records into each arena's history, and prints its state or what other rules would have changed."""
+
     def __init__(self, options: argparse.Namespace) -> None:
         self._options, self._changes = options, rule_changes(options)
         self._histories: dict[str, History] = {}
@@ -36,7 +36,7 @@ class Replay:
         self._compares = bool(options.rules or options.set)
 
     def add(self, record: Record) -> bool:
-        """False once the record is past the point that was asked for."""
+        """Take the next record. Returns False once it is past the point that was asked for."""
         until = self._options.until
         if until is not None and (record.at > until if isinstance(until, datetime) else record.position > until):
             return False
@@ -117,31 +117,8 @@ def replay(options: argparse.Namespace) -> int:
         return replaying.report()
 
 
-def verify(options: argparse.Namespace) -> int:
-    """Check an export's hashes, and derive every ruling in it again. It needs no server.
-
-    Exits with 1, naming the first event that disagrees.
-    """
-    try:
-        with open_archive(options.file) as archive:
-            verified = verify_log(archive, rerate=options.rerate)
-    except Disagreement as found:
-        print(json.dumps({"ok": False, "position": found.position, "fault": str(found)}) if options.json else found)
-        return 1
-    if options.json:
-        print(json.dumps({"ok": True} | asdict(verified)))
-    else:
-        print(f"{verified.events} events agree: {verified.rulings} rulings, {verified.finished_games} finished games.")
-        print(f"{verified.ratings} ratings were made again." if options.rerate else "Ratings were taken as recorded.")
-        if verified.others:
-            print(f"Also checked: {', '.join(f'{count} {what}' for what, count in verified.others.items())}.")
-        if verified.host_ratings:
-            print(f"{verified.host_ratings} ratings are the host's own, and were not checked.")
-    return 0
-
-
-def add_commands(group: Command) -> None:
-    replaying = group.add("replay", replay, "emlin log replay games.jsonl --set score_rare=100")
+def command() -> Command:
+    replaying = Command("log replay", replay.__doc__, "emlin log replay games.jsonl --set score_rare=100", replay)
     replaying.add_argument("file", nargs="?", metavar="FILE", help="an export, or - (default: the installation)")
     replaying.add_argument(
         "--until",
@@ -152,8 +129,5 @@ def add_commands(group: Command) -> None:
     replaying.add_argument("--arena", help="default: all")
     add_rules(replaying)
     add_data(replaying)
-    verifying = group.add("verify", verify, "emlin log verify games.jsonl --rerate")
-    verifying.add_argument("file", metavar="FILE", help="an export, or - for standard input")
-    verifying.add_argument("--rerate", action="store_true", help="also rate every puzzle again")
-    for parser in (replaying, verifying):
-        add_json(parser)
+    add_json(replaying)
+    return replaying
