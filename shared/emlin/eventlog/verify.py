@@ -10,7 +10,7 @@ from emlin.errors import BadInput, Disagreement, NewerRelease
 from emlin.eventlog.archive import ArchiveReader
 from emlin.eventlog.record import Record
 from emlin.platform.auditing import Audit, Wrong
-from emlin.platform.plugins import plugins, resolve
+from emlin.platform.plugins import merge_named, resolve
 
 _OWN_FIELDS = ("finished games", "rulings", "ratings", "host ratings")
 
@@ -42,7 +42,7 @@ class _ScopeAudit:
 
 def verify_log(archive: ArchiveReader, *, rerate: bool = False) -> Verified:
     """Check every event of an export. Raises Disagreement for the first that is wrong."""
-    declared = {domain: target for _, plugin in plugins() for domain, target in plugin.audits}
+    declared = merge_named("domain", lambda plugin: dict(plugin.audits))
     audits: dict[str, _ScopeAudit] = {}
     events = 0
     for record in archive:

@@ -2,14 +2,18 @@
 
 from emlin.cli.command import Command
 from emlin.cli.log import alerts, maintenance, reading, transfer, verify
-from emlin.platform.plugins import plugins, resolve
+from emlin.platform.plugins import Plugin, merge_named, resolve
 
 
 def command() -> Command:
     group = Command("log", __doc__, "emlin log export --output backup.jsonl")
     for module in (reading, transfer, verify, maintenance, alerts):
         module.add_commands(group)
-    for name, _, _, target in (declared for _, plugin in plugins() for declared in plugin.commands):
-        if name.startswith("log "):
-            group.include(name.removeprefix("log "), resolve(target)())
+    reserved = [f"log {name}" for name in group.subcommands]
+    for name, target in merge_named("command", _log_commands, reserved).items():
+        group.include(name.removeprefix("log "), resolve(target)())
     return group
+
+
+def _log_commands(plugin: Plugin) -> dict[str, str]:
+    return {name: target for name, _, _, target in plugin.commands if name.startswith("log ")}
