@@ -4,8 +4,9 @@ import sys
 
 import pytest
 
+from emlin.eventlog.hosts import add_host
 from tests.referees import eventually, services
-from tests.web.visits import texts, visiting
+from tests.web.visits import signed_in, texts, visiting
 
 FILES = {
     "visits-1.dist-info/entry_points.txt": "[emlin.plugins]\nvisits = visits:PLUGIN\n",
@@ -72,3 +73,15 @@ async def test_a_plug_in_has_templates_filters_state_and_background_work(install
     assert shown == [["2"], ["4"]]
     assert [counter.count for counter in closed] == [2]
     assert set(runs) == set(closed)
+
+
+async def test_an_outside_plug_in_comes_after_the_built_in_games_in_the_navigation(installed, log, settings):
+    async with services(settings, "web"), visiting(settings) as web:
+        await signed_in(web, await add_host(log, "grace"))
+        page = await web.get("/visits")
+
+    assert texts(page, ".masthead nav a") == [
+        *("Game", "Past games", "Players", "Catalogue", "Rules", "Groups", "Quadrature", "Loong", "Rule Game"),
+        *("Visits", "API", "Host"),
+    ]
+    assert texts(page, "[aria-current]") == ["Visits"]
