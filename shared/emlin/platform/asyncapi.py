@@ -9,7 +9,6 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode, JsonSchemaV
 from pydantic_core import CoreSchema
 
 from emlin.contracts.base import Model
-from emlin.contracts.quadrature.remote import QuadratureCall, calls_subject
 from emlin.contracts.registry import all_calls
 from emlin.contracts.requests import Channel, Request, request_subject
 from emlin.platform.plugins import plugins
@@ -45,13 +44,7 @@ class _Draft7(GenerateJsonSchema):
 
 def document() -> Document:
     calls = all_calls()
-    pushed: dict[str, Channel] = {
-        "quadrature-calls": Channel(
-            "A call in a Quadrature game. Publish quadrature.answer with its id.",
-            calls_subject("{player}"),
-            {"call": QuadratureCall},
-        )
-    }
+    pushed: dict[str, Channel] = {}
     for _, plugin in plugins():
         if plugin.calls:
             pushed |= getattr(import_module(plugin.calls.partition(":")[0]), "CHANNELS", {})
