@@ -1,4 +1,4 @@
-"""Stored logs, which every later release must import and verify, and a forger who knows how they are hashed."""
+"""Stored logs, which every later release must import and verify, and helpers that read, write and forge exports."""
 
 import gzip
 import io

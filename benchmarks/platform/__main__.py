@@ -45,7 +45,7 @@ async def measure(folder: Path, options: Namespace) -> AsyncIterator[Table]:
         postgres.start()
         ours, theirs, *logs = [await new_database(postgres, name) for name in ("ours", "theirs", "short", "long")]
         if "appends" in options.parts:
-            yield list(appends.race(ours, theirs, options.peer, postgres.child.pid))
+            yield list(appends.compare(ours, theirs, options.peer, postgres.child.pid))
         if "growth" in options.parts:
             exports, copies = [folder / "short.jsonl", folder / "long.jsonl"], -(-options.events // options.played)
             games = [history.play(exports[0], SHORT_LOG), copies * history.play(exports[1], options.played)]

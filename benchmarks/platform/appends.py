@@ -19,8 +19,8 @@ from emlin.eventlog.store import Caused, open_log
 ROUNDS = 5
 
 
-def race(ours: str, theirs: str, peer_python: Path | None, postgres_pid: int) -> Iterator[list[str]]:
-    """A table, headings first. They take turns, each library in a database of its own."""
+def compare(ours: str, theirs: str, peer_python: Path | None, postgres_pid: int) -> Iterator[list[str]]:
+    """Yield a table's rows, headings first. The sides take turns, each library in a database of its own."""
     commands = [[sys.executable, "-m", "benchmarks.platform.appends", ours]]
     if peer_python:
         peer = [str(peer_python), "-m", "benchmarks.platform.peer", theirs]
@@ -32,7 +32,8 @@ def race(ours: str, theirs: str, peer_python: Path | None, postgres_pid: int) ->
             sides.append(stack.enter_context(subprocess.Popen(command, **pipes)))
             names.append(sides[-1].stdout.readline().strip())
         rounds = [
-            {name: [_order(side, name, postgres_pid) for side in sides] for name in WORKLOADS} for _ in range(ROUNDS)
+            {name: [_run_workload(side, name, postgres_pid) for side in sides] for name in WORKLOADS}
+            for _ in range(ROUNDS)
         ]
     yield ["Workload", "Library", "Events a second", "CPU µs", "emlin is as fast", "with less CPU"]
     for name, (title, events) in WORKLOADS.items():
@@ -44,7 +45,7 @@ def race(ours: str, theirs: str, peer_python: Path | None, postgres_pid: int) ->
             yield [title, *figures, "", ""] if each is spent[0] else ["", *figures, *ratios]
 
 
-def _order(side: "subprocess.Popen[str]", workload: str, postgres_pid: int) -> Spent:
+def _run_workload(side: "subprocess.Popen[str]", workload: str, postgres_pid: int) -> Spent:
     with metered(side.pid, postgres_pid) as spent:
         print(workload, file=side.stdin, flush=True)
         if side.stdout.readline() != "done\n":
@@ -56,7 +57,7 @@ def _new_scope() -> Scope:
     return Scope("patterns", uuid4().hex[:8])
 
 
-async def _obey(url: str) -> None:
+async def _serve_workloads(url: str) -> None:
     async with open_log(url, WRITERS) as log:
 
         async def post_all(count: int) -> None:
@@ -84,4 +85,4 @@ async def _obey(url: str) -> None:
 
 
 if __name__ == "__main__":
-    asyncio.run(_obey(sys.argv[1]))
+    asyncio.run(_serve_workloads(sys.argv[1]))

@@ -47,7 +47,7 @@ def deal(seed: int) -> Claim:
 
 
 def hand(grid: str, size: int, searched: int) -> list[Claim]:
-    """Puzzles that are quick to rate. One of each rating comes first, rising, so that many of those are accepted."""
+    """Find puzzles that are quick to rate. One of each rating comes first, rising, so that many are accepted."""
     rated = ((each, rate(each, at_most=Rating(66, 0, 0))) for each in islice(sudoku.search(grid, seed=1), searched))
     claims = [Claim(grid=each, rating=found.rating) for each, found in rated if found.status == "rated"]
     firsts = sorted({claim.rating: claim for claim in claims}.values(), key=lambda claim: claim.rating)

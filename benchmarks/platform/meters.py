@@ -29,7 +29,7 @@ def family(pid: int) -> list[int]:
 
 
 def cpu_seconds(*pids: int) -> float:
-    """Of these processes and all their descendants, those that have ended included."""
+    """Sum the CPU time of these processes and all their descendants, those that have ended included."""
     total = 0.0
     for pid in (each for root in pids for each in family(root)):
         with suppress(OSError):
@@ -40,7 +40,7 @@ def cpu_seconds(*pids: int) -> float:
 
 
 def megabytes(pid: int) -> float:
-    """Of a process and its descendants, with shared pages divided among those that share them."""
+    """Measure the memory of a process and its descendants, with shared pages divided among those that share them."""
     return sum(_kilobytes(Path(f"/proc/{each}/smaps_rollup"), "Pss") for each in family(pid)) / 1000
 
 

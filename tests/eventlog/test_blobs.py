@@ -1,6 +1,5 @@
 """A file that an event names travels with that event, and no further."""
 
-import io
 import random
 
 import pytest
@@ -11,8 +10,8 @@ from emlin.errors import BadInput, Disagreement
 from emlin.eventlog.archive import BLOB_PART_BYTES
 from emlin.eventlog.blobs import get_blob, put_blob
 from emlin.eventlog.schema import migrate
-from emlin.eventlog.transfer import export_log, import_log
-from tests.archives import reader_of
+from emlin.eventlog.transfer import import_log
+from tests.archives import exported, reader_of
 
 SCOPE = Scope("files", "all")
 LARGE, EMPTY, SECRET = random.Random(1).randbytes(2 * BLOB_PART_BYTES + 1), b"", b"a team's replay"
@@ -37,11 +36,6 @@ async def log(context):
             SCOPE, FileKept(file=await put_blob(context.log, content), seen_by="public", remark=secret)
         )
     return context.log
-
-
-async def exported(log, public=False):
-    await export_log(log, file := io.BytesIO(), public=public)
-    return file.getvalue()
 
 
 async def test_blobs_come_back_from_an_export_which_holds_each_once(log):

@@ -1,8 +1,10 @@
 import asyncio
 import hashlib
+import sys
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from functools import reduce
+from unittest.mock import Mock, patch
 
 import asyncpg
 import pytest
@@ -185,7 +187,7 @@ async def test_a_writer_that_stops_while_it_holds_the_lock_is_cut_off(log):
     assert [event.post for event in await log.read_stream(SCOPE, "venue")] == ["waiting"]
 
 
-async def test_a_post_that_an_outage_has_held_up_is_refused_until_the_pulse_is_back(log):
+async def test_a_post_that_an_outage_has_held_up_is_refused_until_the_heartbeat_is_back(log):
     await log.database.execute("UPDATE gateway_pulse SET at = at - interval '1 minute', is_kept = true")
 
     for event in (post(1), VenueRead()):
@@ -215,6 +217,25 @@ async def test_a_new_view_folds_only_what_follows_a_snapshot_that_still_fits_the
     assert await load() == (SNAPSHOT_EVERY + 1, SNAPSHOT_EVERY + 1)
     await log.database.execute("DELETE FROM events WHERE position > 5")
     assert await load() == (5, 5)
+
+
+@pytest.mark.parametrize("changed", ["toy/shared.py", "toy/rules/fold.py", "toy/_core.so", "alone.py"])
+def test_a_snapshots_hash_covers_a_plugins_whole_package_and_nothing_beside_it(tmp_path, monkeypatch, changed):
+    def hash_of_code():
+        snapshot._hash_of_package.cache_clear()
+        decider = replace(ALERTS, evolve=Mock(__module__="alone" if changed == "alone.py" else "toy.rules.fold"))
+        return snapshot.SnapshotStore(None, SCOPE, decider, None)._code
+
+    (tmp_path / "toy/rules").mkdir(parents=True)
+    for name in ("toy/__init__.py", changed):
+        (tmp_path / name).touch()
+    monkeypatch.syspath_prepend(tmp_path)
+    with patch.dict(sys.modules):
+        before = hash_of_code()
+        (tmp_path / "unrelated.py").write_text("changed = True")
+        assert hash_of_code() == before
+        (tmp_path / changed).write_text("changed = True")
+        assert hash_of_code() != before
 
 
 @pytest.mark.parametrize("decider", [REFEREE, DEALER], ids=["scorer", "dealer"])

@@ -1,7 +1,6 @@
 """Export, import, replay and verify, on logs that the services have really written."""
 
 import asyncio
-import io
 import json
 
 import pytest
@@ -13,15 +12,16 @@ from emlin.contracts.patterns.arenas import arena_scope
 from emlin.contracts.patterns.game import Announced, GameClosed, GameRejudged
 from emlin.contracts.patterns.host import ClosingOrdered
 from emlin.contracts.patterns.venue import VenueInterrupted
+from emlin.contracts.pause import PauseEvent
 from emlin.contracts.sudoku.jobs import RatePuzzle
 from emlin.errors import BadInput, Disagreement
-from emlin.eventlog.archive import ArchiveReader
+from emlin.eventlog import pause
 from emlin.eventlog.pause import is_paused
-from emlin.eventlog.transfer import export_log, import_log
+from emlin.eventlog.transfer import import_log
 from emlin.eventlog.verify import verify_log
 from emlin.platform import credentials
 from emlin_scorer import hosting
-from tests.archives import stored_log
+from tests.archives import exported, reader_of, stored_log
 from tests.games import DEAL, composed, puzzle
 from tests.referees import eventually, logged, services, until_phase
 from tests.servers import PASSWORD
@@ -44,21 +44,12 @@ def emlin(settings, monkeypatch, capsys):
     return run
 
 
-async def exported(log, public=False):
-    await export_log(log, file := io.BytesIO(), public=public)
-    return file.getvalue()
-
-
-def reader(content):
-    return ArchiveReader(io.BytesIO(content), "log")
-
-
 async def submit(bot, claim):
     return await bot.outcome(await bot.submit(claim.grid, claim.rating))
 
 
 async def test_a_stored_log_imports_and_exports_again_as_the_same_bytes_with_its_arenas_paused(context):
-    assert await import_log(context.log, reader(stored_log())) > 200
+    assert await import_log(context.log, reader_of(stored_log())) > 200
 
     assert await exported(context.log) == stored_log()
     assert [await is_paused(context.log, arena_scope(arena)) for arena in await hosting.arenas(context.log)] == [
@@ -66,20 +57,20 @@ async def test_a_stored_log_imports_and_exports_again_as_the_same_bytes_with_its
         True,
     ]
     with pytest.raises(BadInput, match="already holds"):
-        await import_log(context.log, reader(stored_log()))
+        await import_log(context.log, reader_of(stored_log()))
 
 
 async def test_a_damaged_export_imports_nothing(context):
     lines = stored_log().splitlines(keepends=True)
 
     with pytest.raises(Disagreement, match="cut short"):
-        await import_log(context.log, reader(b"".join(lines[:-1])))
+        await import_log(context.log, reader_of(b"".join(lines[:-1])))
 
     assert await context.log.last_position() == 0
 
 
 async def test_after_an_import_nothing_is_said_twice_and_play_goes_on_once_resumed(context, settings):
-    count = await import_log(context.log, reader(stored_log()))
+    count = await import_log(context.log, reader_of(stored_log()))
     said = await logged(context.log, MAIN, Announced)
     async with services(settings), connect(credentials.credential(settings, "bo", PASSWORD), patience=0) as bo:
         await eventually(lambda: answers(bo))
@@ -91,7 +82,7 @@ async def test_after_an_import_nothing_is_said_twice_and_play_goes_on_once_resum
         assert (await submit(bo, DEAL)).outcome == "wrong-pattern"
 
     assert [post.kind for post in (await logged(context.log, MAIN, Announced))[len(said) :]] == ["adjustment"]
-    assert verify_log(reader(await exported(context.log))).events > count
+    assert verify_log(reader_of(await exported(context.log))).events > count
 
 
 async def answers(bot):
@@ -115,28 +106,37 @@ async def test_a_public_export_holds_no_secret_and_still_verifies(bots, referee)
     assert (secret.grid.encode() in whole, secret.grid.encode() in public) == (True, False)
     assert puzzle("7.2").grid.encode() not in whole + public
     assert PASSWORD.encode() not in whole
-    assert [verify_log(reader(each), rerate=True).finished_games for each in (whole, public)] == [1, 1]
+    assert [verify_log(reader_of(each), rerate=True).finished_games for each in (whole, public)] == [1, 1]
 
 
-async def test_a_pause_stops_posts_and_the_clock(bots, referee, emlin):
+async def test_a_pause_stops_posts_and_the_clock(bots, referee, emlin, settings, monkeypatch):
+    looked, paused_among = asyncio.Event(), pause.paused_among
+
+    async def noting(*arguments):
+        if paused := await paused_among(*arguments):
+            looked.set()
+        return paused
+
     await emlin("arena", "pause", "--reason", "maintenance")
     assert "paused already" in await emlin("arena", "pause", "--reason", "again", status=2)
+    monkeypatch.setattr(pause, "paused_among", noting)
     await hosting.give_order(referee.log, "main", ClosingOrdered(reason="enough"))
+    await eventually(looked.is_set)  # No bot has asked for anything yet, so the clock has found the deadline due.
     posting = asyncio.create_task(bots[1].post("hello"))
-    await asyncio.sleep(1)
-    assert (posting.done(), (await bots[0].status()).paused, await logged(referee.log, MAIN, GameClosed)) == (
-        False,
-        True,
-        [],
-    )
+    async with connect(credentials.credential(settings, "cy", PASSWORD), patience=0) as cy:
+        with pytest.raises(Unreachable, match="has paused 'main'"):
+            await cy.post("hello")
+    assert (posting.done(), (await bots[0].status()).paused) == (False, True)
 
     await emlin("arena", "resume", "--reason", "done")
 
-    await posting
+    receipt = await posting
     await until_phase(bots[0], "final")
-    assert any(
-        (each.until - each.since).total_seconds() >= 1 for each in await logged(referee.log, MAIN, VenueInterrupted)
-    )
+    records = await referee.log.read_after(MAIN, 0, limit=1000)
+    paused, resumed, closed = (record for record in records if record.is_a(PauseEvent, GameClosed))
+    assert closed.is_a(GameClosed)
+    assert receipt.at >= resumed.at
+    assert VenueInterrupted(since=paused.at, until=resumed.at) in await logged(referee.log, MAIN, VenueInterrupted)
 
 
 async def test_a_rejudge_is_previewed_and_then_cancelled_or_applied(bots, referee, emlin):
@@ -158,7 +158,7 @@ async def test_a_rejudge_is_previewed_and_then_cancelled_or_applied(bots, refere
     texts = [post.text for post in await logged(referee.log, MAIN, Announced)]
     assert any("judged again, with self_trump = True. Reason: now" in text for text in texts)
     assert "standing (was self-trump)" in texts[-1]
-    assert verify_log(reader(await exported(referee.log)), rerate=True).ratings == 4
+    assert verify_log(reader_of(await exported(referee.log)), rerate=True).ratings == 4
 
 
 async def test_tail_filters_and_hides_what_is_not_public(bots, emlin):

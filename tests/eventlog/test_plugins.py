@@ -4,6 +4,7 @@ import asyncio
 import sys
 from collections import Counter
 
+import asyncpg
 import pytest
 
 from emlin.cli import main
@@ -12,6 +13,7 @@ from emlin.contracts.directory import DIRECTORY, Listing, PlayerAdded
 from emlin.contracts.pause import ArenaResumed
 from emlin.errors import BadInput, Disagreement, NewerRelease
 from emlin.eventlog.pause import is_paused
+from emlin.eventlog.schema import migrations
 from emlin.eventlog.store import open_log
 from emlin.eventlog.transfer import import_log
 from emlin.eventlog.verify import verify_log
@@ -128,3 +130,16 @@ async def test_the_scorers_trigger_lets_an_import_through_during_an_outage(conte
     await context.log.database.execute("UPDATE gateway_pulse SET at = '2000-01-01', is_kept = true")
 
     assert await import_log(context.log, reader_of(stored_log())) > 200
+
+
+async def test_a_database_of_the_first_release_gets_the_scorers_trigger_in_place_of_its_own(settings):
+    connection = await asyncpg.connect(settings.postgres_url)
+    await connection.execute("CREATE TABLE migrations AS SELECT generate_series(1, 7) AS number")
+    for number in range(1, 8):
+        await connection.execute(migrations()[number])
+    await connection.close()
+
+    async with open_log(settings.postgres_url) as log:
+        triggers = await log.database.fetch("SELECT tgname FROM pg_trigger WHERE tgrelid = 'events'::regclass")
+
+    assert {name for (name,) in triggers} == {"require_outages_recorded", "track_open_jobs"}

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from emlin.cli.as_host import on_stored
 from emlin.cli.command import Command
-from emlin.cli.log.reading import moment
+from emlin.cli.log.reading import parse_time
 from emlin.cli.log.transfer import open_archive
 from emlin.cli.options import add_data, add_json
 from emlin.contracts.base import PUBLIC, validating
@@ -122,7 +122,7 @@ def command() -> Command:
     replaying.add_argument("file", nargs="?", metavar="FILE", help="an export, or - (default: the installation)")
     replaying.add_argument(
         "--until",
-        type=lambda text: int(text) if text.isdecimal() else moment(text),
+        type=lambda text: int(text) if text.isdecimal() else parse_time(text),
         metavar="POSITION|TIME",
         help="stop after this event, or at this time",
     )

@@ -17,7 +17,7 @@ def only_for(player: str) -> str:
 
 
 def audiences_of(player: str | None) -> list[str]:
-    """The one filter for whatever leaves the core: what this player, or with None anybody, may see."""
+    """List the audiences that a player, or with None anybody, may read. All that leaves the core passes this filter."""
     return [PUBLIC] if player is None else [PUBLIC, only_for(player)]
 
 
@@ -81,7 +81,7 @@ class PublicEvent(Event):
 
 
 def describe(error: ValidationError) -> str:
-    """The first few faults on one line, each with the field that it is about."""
+    """Put the first few faults on one line, each with the field that it is about."""
     faults = []
     for fault in error.errors()[:5]:
         field = ".".join(map(str, fault["loc"]))
@@ -92,7 +92,7 @@ def describe(error: ValidationError) -> str:
 
 @contextmanager
 def validating() -> Iterator[None]:
-    """Turns a model's complaint into the user's."""
+    """Turn a ValidationError into BadInput."""
     try:
         yield
     except ValidationError as error:

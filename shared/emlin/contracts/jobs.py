@@ -1,4 +1,4 @@
-"""Long work. A job is a stream: a request, then one answer, and perhaps a request again."""
+"""The events of long work. A job is a stream: a request, then one answer, and perhaps a request again."""
 
 from typing import Annotated, Any, Literal
 
@@ -99,7 +99,7 @@ class JobDone(JobAnswered):
 
 class JobParked(JobAnswered):
     error: str
-    workers_died: bool = False  # Its workers stopped without a word. Otherwise the job failed with the error.
+    workers_died: bool = False  # Its workers exited with no answer. Otherwise the job failed with the error.
 
     @model_validator(mode="before")
     @classmethod

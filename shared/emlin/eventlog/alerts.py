@@ -31,7 +31,7 @@ async def raise_alert(log: EventLog, topic: str, text: str) -> None:
 
 
 async def open_alerts(log: EventLog) -> list[Alert]:
-    """The alerts that have not been acknowledged, oldest first."""
+    """List the alerts that have not been acknowledged, oldest first."""
     return [Alert(*row) for row in await log.database.fetch("SELECT * FROM alerts ORDER BY number")]
 
 

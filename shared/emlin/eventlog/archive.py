@@ -38,7 +38,7 @@ def record_line(record: Record) -> bytes:
 
 
 class _Seal:
-    """Sums up the file, so that the loss of its end, or of the end of a stream, shows."""
+    """The count and hash in an export's closing line, which show the loss of its end, or of the end of a stream."""
 
     def __init__(self) -> None:
         self.events = 0
@@ -65,14 +65,14 @@ class ArchiveWriter:
             self._write(item._asdict())
 
     def add_blob(self, name: str, content: bytes) -> None:
-        """Before the first event that names it."""
+        """Write a blob, which must come before the first event that names it."""
         for start in range(0, len(content) or 1, BLOB_PART_BYTES):
             end = start + BLOB_PART_BYTES
             part = base64.b64encode(content[start:end]).decode()
             self._write({"blob": name, "last": end >= len(content), "base64": part})
 
     def finish(self) -> int:
-        """The number of events."""
+        """Write the closing line, and return the number of events."""
         self._write(self._seal.fields())
         return self._seal.events
 
@@ -81,7 +81,7 @@ class ArchiveWriter:
 
 
 class ArchiveReader:
-    """Raises BadInput for what is not an export, and Disagreement for one that has been changed or cut short."""
+    """Reads an export's records. Raises BadInput if it is no export, and Disagreement if it is changed or cut short."""
 
     def __init__(self, file: BinaryIO, name: str) -> None:
         self._file, self._name = file, name

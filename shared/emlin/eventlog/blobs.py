@@ -6,7 +6,7 @@ from emlin.eventlog.store import EventLog
 
 
 async def put_blob(log: EventLog, content: bytes) -> str:
-    """Its name. Storing it again changes nothing."""
+    """Store a blob, and return its name. Storing it again changes nothing."""
     if len(content) > BLOB_BYTES_MAX:
         raise BadInput(f"a file of {len(content)} bytes is over the limit of {BLOB_BYTES_MAX}")
     name = blob_name(content)
@@ -15,7 +15,7 @@ async def put_blob(log: EventLog, content: bytes) -> str:
 
 
 async def get_blob(log: EventLog, name: str) -> bytes:
-    """A name is no permission: pass on only a blob named by an event that the asker may see."""
+    """Read a blob. A name is no permission: pass one on only if an event that the reader may see names it."""
     content: bytes | None = await log.database.fetchval("SELECT content FROM blobs WHERE name = $1", name)
     if content is None:
         raise BadInput(f"the blob {name} is missing from the database; restore it from a backup")

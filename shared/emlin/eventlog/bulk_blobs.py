@@ -25,12 +25,12 @@ async def put_bulk_blob(
 
 
 async def get_bulk_blob(log: EventLog, request: JobRequested, blob: BulkBlob) -> bytes | None:
-    """A job's task or result, or None if it has expired."""
+    """Read a job's task or result, or return None if it has expired."""
     query = "SELECT content FROM bulk_blobs WHERE owner = $1 AND name = $2"
     content: bytes | None = await log.database.fetchval(query, _owner_of(request), blob.name)
     return content
 
 
 def _owner_of(request: JobRequested) -> str:
-    """Every run of a batch command has an owner of its own in the queue, but they share their blobs."""
+    """Say whose quota a job uses. Each run of a batch command is an owner in the queue, but all use the host's."""
     return _HOST if request.lane == "batch" else request.owner

@@ -33,7 +33,7 @@ class BulkJob:
 
     @property
     def needs_asking(self) -> bool:
-        """Whether the last look found it never asked for, cancelled, or with a result that has expired."""
+        """Whether it was last found never asked for, cancelled, or with a result that has expired."""
         return not (self.result or self.open_request)
 
     def concerns(self, record: Record) -> bool:

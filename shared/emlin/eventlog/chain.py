@@ -12,7 +12,7 @@ _MICROSECOND = timedelta(microseconds=1)
 
 
 def hash_of(record: Record, previous: bytes) -> bytes:
-    """The twin of what append_events computes in Postgres."""
+    """Compute an event's hash, exactly as `append_events` does in Postgres."""
     envelope = (record.position, record.scope, record.stream, record.version, record.type, record.schema)
     time, links = (record.at - _EPOCH) // _MICROSECOND, (record.key or "", record.cause or 0, record.origin)
     fields = (*envelope, record.audience, time, *links, record.data)
@@ -28,7 +28,7 @@ class Chain:
         self._heads: dict[tuple[str, str], tuple[int, bytes]] = {}
 
     def add(self, record: Record) -> None:
-        """Raises Disagreement."""
+        """Check the next record's order and hash. Raises Disagreement."""
         due = self._last.position + 1 if self._last else 1
         if record.position < due or (self._last and record.at < self._last.at):
             raise Disagreement(record.position, "is out of order")

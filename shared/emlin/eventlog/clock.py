@@ -30,18 +30,18 @@ else:
 
 
 def uptime() -> float:
-    """Seconds on a clock of this machine that nobody can set."""
+    """Read the seconds on a clock of this machine that nobody can set."""
     return time.clock_gettime(_UPTIME)
 
 
 async def log_time(log: EventLog) -> datetime:
-    """The time by the log's clock. Compare this with a deadline, since a machine's own clock may differ from it."""
+    """Read the log's clock. Compare this with a deadline, since a machine's own clock may differ from it."""
     now: datetime = await log.database.fetchval("SELECT log_time()")
     return now
 
 
 async def log_lead(log: EventLog) -> timedelta:
-    """How far the log's clock is ahead of the clock of its machine."""
+    """Return how far the log's clock is ahead of the clock of its machine."""
     lead: timedelta = await log.database.fetchval("SELECT lead FROM log_clock")
     return lead
 
@@ -55,7 +55,7 @@ class Reading(NamedTuple):
 
 
 def step_between(earlier: Reading, later: Reading) -> timedelta:
-    """How far the clock must have jumped between two readings. A slow answer is not taken for a step."""
+    """Work out how far the clock must have jumped between two readings. A slow answer is not taken for a step."""
     shown = (later.at - earlier.at).total_seconds()
     least, most = later.asked - earlier.answered, later.answered - earlier.asked
     margin = STEP_SECONDS_MIN + DRIFT_MAX * most
@@ -70,7 +70,7 @@ class ClockChecker:
         self._last: tuple[Reading, timedelta] | None = None  # With the lead that the clock had then.
 
     async def check(self, connection: "Connection") -> timedelta:
-        """Gives the step that it has cancelled, which is zero as a rule."""
+        """Check the clock once, and return the step that was cancelled, which is usually zero."""
         asked = uptime()
         (row,) = await connection.fetch(_READ)
         reading, step = Reading(row["now"], asked, uptime()), timedelta()

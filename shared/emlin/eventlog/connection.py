@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     Connection = asyncpg.Connection[asyncpg.Record]
 
 CONNECT_SECONDS = 10
-_STATEMENTS_KEPT = 100  # As asyncpg does. With none, statements have no names, which could clash behind a pooler.
+_STATEMENT_CACHE_SIZE = 100  # As asyncpg does. With none, statements have no names, which could clash behind a pooler.
 
 _SETTINGS = {
     "default_transaction_isolation": "read committed",  # Whoever has waited for a lock must see what it guarded.
@@ -84,7 +84,7 @@ async def _require_own_session(connection: "Connection", url: str) -> None:
 
 
 async def _reach_primary(url: str, command_timeout: float | None, *, keep_statements: bool) -> "Connection":
-    """asyncpg would end a password at its first @, and spend all its time on one silent server of several."""
+    """Try each server in turn. asyncpg would end a password at its first @, and spend all its time on a silent one."""
     user, password = login_in(url)
 
     async def reach(server: str) -> "Connection":
@@ -95,7 +95,7 @@ async def _reach_primary(url: str, command_timeout: float | None, *, keep_statem
             ssl=tls.system_context(url),
             timeout=CONNECT_SECONDS,
             command_timeout=command_timeout,
-            statement_cache_size=_STATEMENTS_KEPT if keep_statements else 0,
+            statement_cache_size=_STATEMENT_CACHE_SIZE if keep_statements else 0,
             target_session_attrs=cast("SessionAttribute", "read-write"),
         )
 

@@ -1,4 +1,4 @@
-"""Reading the directory."""
+"""Reading the directory's lists of scopes."""
 
 from emlin.contracts.directory import DIRECTORY, Listed, Listing
 from emlin.eventlog.store import EventLog

@@ -9,7 +9,7 @@ HOST_SCHEME = "emlin-host"
 
 
 def hash_of(password: str) -> str:
-    """160 random bits need no stretching."""
+    """Hash a password. Its 160 random bits need no stretching."""
     return hashlib.sha256(password.encode()).hexdigest()
 
 
@@ -18,12 +18,12 @@ async def hosts(log: EventLog) -> list[str]:
 
 
 async def add_host(log: EventLog, host: str) -> str | None:
-    """The new host's credential, or None if the id is taken."""
+    """Add a host and return its credential, or None if the id is taken."""
     return await _issue(log, host, "INSERT INTO hosts VALUES ($1, $2) ON CONFLICT DO NOTHING RETURNING true")
 
 
 async def rotate_host(log: EventLog, host: str) -> str | None:
-    """A credential that replaces the old one, or None if there is no such host."""
+    """Replace a host's credential and return the new one, or None if there is no such host."""
     return await _issue(log, host, "UPDATE hosts SET password_hash = $2 WHERE host = $1 RETURNING true")
 
 

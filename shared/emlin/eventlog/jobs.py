@@ -21,7 +21,7 @@ class OpenJob(NamedTuple):
 
 
 async def due_jobs(log: EventLog) -> list[OpenJob]:
-    """The unanswered requests that are within their owners' windows, every owner's first before any second."""
+    """List the unanswered requests that are within their owners' windows, every owner's first before any second."""
     rows = await log.database.fetch(
         "SELECT position, service, lane FROM ("
         "  SELECT *, row_number() OVER (PARTITION BY service, lane, scope, owner ORDER BY position) AS turn"
@@ -34,7 +34,7 @@ async def due_jobs(log: EventLog) -> list[OpenJob]:
 
 
 async def open_request(log: EventLog, position: int, service: str) -> tuple[Record, int] | None:
-    """The request and the attempts at it so far; None unless it is this service's, and unanswered."""
+    """Return a request and the attempts at it so far, or None unless it is this service's, and unanswered."""
     row = await log.database.fetchrow(
         "SELECT attempts, e.* FROM open_jobs JOIN events e USING (position) WHERE position = $1 AND service = $2",
         position,
@@ -58,7 +58,7 @@ async def claim(log: EventLog, position: int) -> int | None:
 
 
 async def renew(log: EventLog, position: int) -> bool:
-    """False if the job has been answered."""
+    """Extend a job's lease. Returns False if the job has been answered."""
     query = "UPDATE open_jobs SET held_until = log_time() + $2 WHERE position = $1 RETURNING true"
     return bool(await log.database.fetchval(query, position, LEASE))
 
@@ -82,9 +82,9 @@ async def count_open(log: EventLog, lane: Lane, owner: str) -> int:
 
 
 async def request_once(log: EventLog, scope: Scope, request: JobRequested) -> JobRequested | JobDone:
-    """The job's result if it has one, or else its open request.
+    """Request a job unless it is open or done, and return its open request or its result.
 
-    A parked or cancelled job is asked for again, so a caller that only waits for a job must look before it calls this.
+    A parked or cancelled job is asked for again, so a caller that only waits for a job must check on it first.
     """
     record = await log.last_in(scope, request.stream)
     last = record and record.event()
@@ -97,6 +97,7 @@ async def request_once(log: EventLog, scope: Scope, request: JobRequested) -> Jo
 
 
 async def request_again(log: EventLog, parked: Record) -> None:
+    """Queue a parked job again."""
     asked = await log.at(parked.cause or 0)
     assert asked
     request = asked.event()
@@ -110,7 +111,7 @@ async def queue_depths(log: EventLog) -> dict[Lane, int]:
 
 
 async def parked_jobs(log: EventLog) -> list[Record]:
-    """Each JobParked that nothing has followed."""
+    """List each JobParked that nothing has followed."""
     rows = await log.database.fetch(
         "SELECT * FROM events e WHERE type = 'JobParked' AND NOT EXISTS ("
         "  SELECT FROM events WHERE scope = e.scope AND stream = e.stream AND version > e.version) ORDER BY position"

@@ -43,7 +43,7 @@ async def save_lost_events(log: EventLog, newest_first: AsyncIterator[list[Recor
 
 
 async def read_lost_events(log: EventLog) -> AsyncIterator[Record]:
-    """Every saved event: those of the earliest loss first, and in the order that the log had."""
+    """Yield every saved event: those of the earliest loss first, and in the order that the log had."""
     last = (datetime.min.replace(tzinfo=UTC), 0)
     query = "SELECT * FROM lost_events WHERE (saved_at, position) > ($1, $2) ORDER BY saved_at, position LIMIT $3"
     while rows := await log.database.fetch(query, *last, PAGE):

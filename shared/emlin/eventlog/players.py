@@ -18,20 +18,20 @@ def new_password() -> str:
 
 
 async def players(log: EventLog) -> dict[str, str]:
-    """Each player's display name, by id."""
+    """Return each player's display name, by id."""
     events = await log.read_stream(DIRECTORY, "players")
     return {event.player: event.name for event in events if isinstance(event, PlayerAdded)}
 
 
 async def revoked_players(log: EventLog) -> set[str]:
-    """Those whose credential was revoked, and who have been given none since."""
+    """Return the players whose credential was revoked, and who have been given none since."""
     events = await log.read_stream(DIRECTORY, "players")
     latest = {event.player: event for event in events if isinstance(event, CredentialIssued | CredentialRevoked)}
     return {player for player, event in latest.items() if isinstance(event, CredentialRevoked)}
 
 
 async def add_player(log: EventLog, player: PlayerAdded) -> str | None:
-    """The new player's password, or None if the id is taken."""
+    """Add a player and return their password, or None if the id is taken."""
     async with log.transaction() as within:
         if not (await within.append(DIRECTORY, player)).is_new:
             return None
@@ -50,12 +50,12 @@ async def revoke_password(log: EventLog, revoked: CredentialRevoked) -> None:
         await within.database.execute("DELETE FROM credentials WHERE player = $1", revoked.player)
 
 
-async def watch_passwords(log: EventLog, admit: Callable[[dict[str, str]], None]) -> NoReturn:
-    """Calls `admit` with the hashes, now and at each change. It cannot use the bus, which may be waiting for them."""
+async def watch_passwords(log: EventLog, on_change: Callable[[dict[str, str]], None]) -> NoReturn:
+    """Call `on_change` with the hashes, now and at each change. It polls, since the bus may be waiting for them."""
     known = None
     while True:
         if (hashes := await password_hashes(log)) != known:
-            admit(known := hashes)
+            on_change(known := hashes)
         await asyncio.sleep(WATCH_SECONDS)
 
 

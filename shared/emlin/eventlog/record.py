@@ -16,7 +16,7 @@ EventType = type[Event]
 
 
 def cursor_at(position: int, digest: bytes) -> str:
-    """A place in the log. The hash shows whether a restore has since put another event there."""
+    """Name a place in the log. The hash shows whether a restore has since put another event there."""
     return f"{position}-{digest[:6].hex()}"
 
 

@@ -1,4 +1,4 @@
-"""Finding events for an operator."""
+"""Finding the events that match an operator's filter."""
 
 from datetime import datetime
 from typing import NamedTuple

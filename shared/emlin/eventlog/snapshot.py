@@ -5,12 +5,12 @@ import inspect
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 from typing import Any, Generic
 
 from pydantic import ConfigDict, PydanticUserError, TypeAdapter
 
-import emlin
 from emlin.contracts.base import Scope
 from emlin.eventlog.fold import Head, Snapshot
 from emlin.eventlog.store import EventLog
@@ -24,6 +24,8 @@ class SnapshotStore(Generic[State]):
         self._log, self._decider = log, decider
         name = [decider.evolve.__module__, *decider.streams(decider.initial), "for", *(audiences or ["all"])]
         self._key = (str(scope), " ".join(name))
+        # A fold may use any part of the library, and of the package that defines it.
+        self._code = _LIBRARY_HASH + _hash_of_package(decider.evolve.__module__.partition(".")[0])
 
     async def load(self) -> Snapshot[State] | None:
         query = "SELECT code, data FROM snapshots WHERE scope = $1 AND name = $2"
@@ -33,7 +35,7 @@ class SnapshotStore(Generic[State]):
         return None
 
     async def save(self, snapshot: Snapshot[State]) -> None:
-        """Saves nothing unless the state would come back just as it is."""
+        """Save a snapshot, unless its state would not come back from JSON just as it is."""
         try:
             data = self._adapter.dump_json(tuple(snapshot), warnings="error")
             if self._adapter.validate_json(data) != snapshot:
@@ -53,10 +55,6 @@ class SnapshotStore(Generic[State]):
         kind: Any = type(self._decider.initial)
         return _adapter_for(kind)
 
-    @property
-    def _code(self) -> bytes:
-        return _LIBRARY_HASH + _hash_of_package(Path(inspect.getfile(self._decider.evolve)).parent)
-
 
 @cache
 def _adapter_for(kind: Any) -> TypeAdapter[Any]:
@@ -65,13 +63,12 @@ def _adapter_for(kind: Any) -> TypeAdapter[Any]:
 
 
 @cache
-def _hash_of_package(folder: Path) -> bytes:
-    """Sums up the Python and compiled code in and below a folder. Other code might fold the same events differently."""
-    digest = hashlib.sha256()
-    for path in sorted(path for path in folder.rglob("*") if path.suffix in (".py", ".so")):
-        digest.update(hashlib.sha256(path.read_bytes()).digest())
-    return digest.digest()
+def _hash_of_package(name: str) -> bytes:
+    """Hash the Python and compiled code of a top-level package or module."""
+    module = import_module(name)
+    paths = [path for folder in getattr(module, "__path__", []) for path in Path(folder).rglob("*")]
+    code = sorted(path for path in paths if path.suffix in (".py", ".so")) or [Path(inspect.getfile(module))]
+    return hashlib.sha256(b"".join(hashlib.sha256(path.read_bytes()).digest() for path in code)).digest()
 
 
-# A fold may use any part of the library. It is read now, since an upgrade may replace it while this process runs.
-_LIBRARY_HASH = _hash_of_package(Path(emlin.__file__).parent)
+_LIBRARY_HASH = _hash_of_package("emlin")  # Now, since an upgrade may replace the files while this process runs.

@@ -16,7 +16,7 @@ class BlobSpool(Mapping[str, bytes]):
         self._unfinished = bytearray()
 
     def add(self, name: str, part: bytes, *, is_last: bool) -> None:
-        """Raises ValueError."""
+        """Add the next part of a blob. Raises ValueError if the blob is too large."""
         self._unfinished += part
         if len(self._unfinished) > BLOB_BYTES_MAX:
             raise ValueError(f"the blob is over the limit of {BLOB_BYTES_MAX} bytes")

@@ -13,10 +13,10 @@ from emlin.contracts.base import Event, Scope
 from emlin.errors import Unreachable
 from emlin.eventlog.connection import connect
 from emlin.eventlog.fold import Head
-from emlin.eventlog.grouping import Grouper
+from emlin.eventlog.group_commit import GroupCommitter
 from emlin.eventlog.record import START, Record, cursor_at, decode_event
 from emlin.eventlog.schema import migrate
-from emlin.eventlog.writer import Writer, send_appends
+from emlin.eventlog.writer import AppendConnection, send_appends
 from emlin.platform.addresses import without_password
 
 if TYPE_CHECKING:
@@ -63,6 +63,8 @@ class BusDiverged(Exception):
 
 
 class Caused(NamedTuple):
+    """An event to append, with the one that it answers."""
+
     event: Event
     cause: Record | None = None
 
@@ -76,6 +78,8 @@ class Progress(NamedTuple):
 
 
 class Placed(NamedTuple):
+    """Where the log has put an event."""
+
     position: int
     at: datetime
     hash: bytes
@@ -87,15 +91,16 @@ class Placed(NamedTuple):
 
 
 class EventLog:
-    def __init__(self, database: "Database", grouper: Grouper | None = None) -> None:
+    def __init__(self, database: "Database", committer: GroupCommitter | None = None) -> None:
         self.database = database
-        self._grouper = grouper
+        self._committer = committer
 
     @asynccontextmanager
     async def transaction(self) -> AsyncIterator["EventLog"]:
-        """Append last within it: from its first append until it commits, it holds up every other writer.
+        """Give a log whose calls make one transaction.
 
-        For that reason Postgres ends it if it is left idle for 3 seconds after an append.
+        Append last within it: from its first append until it commits, it holds up every other writer. For that reason
+        Postgres ends it if it is left idle for 3 seconds after an append.
         """
         assert isinstance(self.database, asyncpg.Pool), "transactions do not nest"
         async with self.database.acquire() as connection, connection.transaction():
@@ -104,7 +109,7 @@ class EventLog:
     async def append(
         self, scope: Scope, event: Event, cause: Record | None = None, *, given: Record | None = None
     ) -> Placed:
-        """Raises BusDiverged if a restore has taken `given`, which is by default the cause, from the log."""
+        """Append one event. Raises BusDiverged if a restore has taken `given`, by default the cause, from the log."""
         (placed,) = await self._append(scope, [Caused(event, cause)], given or cause)
         return placed
 
@@ -155,17 +160,18 @@ class EventLog:
         )
         try:
             # A checkpoint is locked before the log is, so two in one transaction could deadlock with a replica.
-            if self._grouper and not reader:
-                rows = await self._grouper.call(arguments, len(bodies), _CALL_BYTES + sum(map(len, bodies)))
+            if self._committer and not reader:
+                rows = await self._committer.call(arguments, len(bodies), _CALL_BYTES + sum(map(len, bodies)))
             else:
                 rows = await send_appends(self.database, [arguments])
         except asyncpg.PostgresError as error:
-            if fault := {"EM001": CheckpointMoved, "EM002": BusDiverged}.get(error.sqlstate or ""):
-                raise fault(str(error)) from None
+            if kind := {"EM001": CheckpointMoved, "EM002": BusDiverged}.get(error.sqlstate or ""):
+                raise kind(str(error)) from None
             raise
         return [Placed(*row) for row in rows]
 
     async def checkpoint(self, reader: str, scope: Scope) -> int:
+        """Return how far a reader has handled a scope, starting a new reader at 0."""
         position: int = await self.database.fetchval(
             "INSERT INTO checkpoints AS c VALUES ($1, $2, 0)"
             " ON CONFLICT (reader, scope) DO UPDATE SET position = c.position RETURNING position",
@@ -196,7 +202,7 @@ class EventLog:
     async def read_streams(
         self, scope: Scope, first_versions: Mapping[str, int], audiences: Sequence[str] | None = None
     ) -> list[Record]:
-        """Several streams from one snapshot, each from its own version on, merged in the log's order."""
+        """Read several streams in one query, each from its own version on, merged in the log's order."""
         rows = await self.database.fetch(
             "SELECT e.* FROM unnest($2::text[], $3::integer[]) AS wanted (stream, version), LATERAL ("
             "  SELECT * FROM events WHERE scope = $1 AND stream = wanted.stream AND version >= wanted.version"
@@ -237,14 +243,14 @@ class EventLog:
         return position
 
     async def position_of(self, cursor: str) -> int | None:
-        """None if the cursor is from another history: a different installation, or this one before a restore."""
+        """Return a cursor's position, or None if it is from another installation or from before a restore."""
         if cursor == START:
             return 0
         record = await self.at(_position_in(cursor))
         return record.position if record and record.cursor == cursor else None
 
     async def cursor_beyond(self, cursor: str) -> str | None:
-        """The cursor of the whole log's last event, or None if the given one is stale."""
+        """Return the cursor of the whole log's last event, or None if the given one is stale."""
         rows = await self.database.fetch(
             "SELECT position, hash FROM events WHERE position IN ($1, (SELECT max(position) FROM events))"
             " ORDER BY position",
@@ -275,17 +281,17 @@ async def open_log(url: str, connections: int = 4) -> AsyncIterator[EventLog]:
     # The default reset would undo the connection's settings, and add a round trip to every query.
     # With a minimum size, the pool would print tracebacks for as long as Postgres is away.
     pool = await asyncpg.create_pool(
-        min_size=0, max_size=connections, connect=lambda *_, **__: connect(url), reset=_leave_as_it_is
+        min_size=0, max_size=connections, connect=lambda *_, **__: connect(url), reset=_skip_reset
     )
-    writer = Writer(url)
+    writer = AppendConnection(url)
     try:
-        yield EventLog(pool, Grouper(writer.send))
+        yield EventLog(pool, GroupCommitter(writer.send))
     finally:
         writer.close()
         pool.terminate()
 
 
-async def _leave_as_it_is(connection: object) -> None:
+async def _skip_reset(connection: object) -> None:
     pass
 
 

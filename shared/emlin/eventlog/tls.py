@@ -9,7 +9,7 @@ _FILE_OPTIONS = ("sslrootcert", "sslcrl", "sslcert", "sslkey")
 
 
 def system_context(url: str) -> ssl.SSLContext | None:
-    """The context for `sslrootcert=system`, which asyncpg would take for a file. None for any other address.
+    """Make the context for `sslrootcert=system`, which asyncpg would take for a file. None for any other address.
 
     It checks the server's name whatever sslmode says, since a public authority gives a certificate to anyone.
     """
@@ -39,6 +39,6 @@ def unreadable_file(url: str) -> str | None:
 
 
 def _options(url: str) -> dict[str, str]:
-    """The address's own options, and for the files that it does not name, the PGSSL variables."""
+    """Collect the address's own options, and for the files that it does not name, the PGSSL variables."""
     from_environment = {name: path for name in _FILE_OPTIONS if (path := os.environ.get(f"PG{name.upper()}"))}
     return from_environment | dict(parse_qsl(urlsplit(url).query))

@@ -16,7 +16,7 @@ PAGE = 200
 
 
 async def scan(log: EventLog, after: int = 0, until: int | None = None) -> AsyncIterator[Record]:
-    """Every event in a range of positions, whatever its scope."""
+    """Yield every event in a range of positions, whatever its scope."""
     until = await log.last_position() if until is None else until
     for start in range(after, until, PAGE):
         query = "SELECT * FROM events WHERE position > $1 AND position <= $2 ORDER BY position"
@@ -25,7 +25,8 @@ async def scan(log: EventLog, after: int = 0, until: int | None = None) -> Async
 
 
 async def export_log(log: EventLog, file: BinaryIO, *, public: bool) -> int:
-    """The number of events. Events never change, so only the head and the checkpoints need one snapshot."""
+    """Write the log to a file, and return the number of events."""
+    # Events never change, so only the head and the checkpoints need to be read at one moment.
     rows = await log.database.fetch(
         "SELECT head, reader, scope, position FROM (SELECT coalesce(max(position), 0) AS head FROM events) log"
         " LEFT JOIN checkpoints ON position > 0 AND NOT starts_with(reader, 'projection:')"
@@ -59,7 +60,7 @@ async def import_log(log: EventLog, archive: ArchiveReader) -> int:
         if count := await within.last_position():
             raise BadInput(f"this installation already holds {count} events; import into an empty one")
         await database.execute("SET LOCAL emlin.importing = on")  # For plug-ins' triggers on `events`.
-        await database.copy_records_to_table("events", records=_known(archive), timeout=86_400)
+        await database.copy_records_to_table("events", records=_readable(archive), timeout=86_400)
         for content in archive.blobs.values():
             await put_blob(within, content)
         await database.execute("DELETE FROM checkpoints WHERE NOT starts_with(reader, 'projection:')")
@@ -74,7 +75,7 @@ async def import_log(log: EventLog, archive: ArchiveReader) -> int:
         return await within.last_position()
 
 
-def _known(records: Iterable[Record]) -> Iterable[Record]:
+def _readable(records: Iterable[Record]) -> Iterable[Record]:
     for record in records:
         record.event()  # An event that this release cannot read would stop its services later.
         yield record

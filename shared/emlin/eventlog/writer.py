@@ -1,11 +1,11 @@
-"""Calling the append function."""
+"""Calling `append_events` in Postgres."""
 
 from typing import TYPE_CHECKING
 
 import asyncpg
 
 from emlin.eventlog.connection import connect
-from emlin.eventlog.grouping import Arguments, Rows
+from emlin.eventlog.group_commit import Arguments, Rows
 
 if TYPE_CHECKING:
     from emlin.eventlog.store import Database
@@ -20,11 +20,11 @@ _PRESET = {
 
 
 async def send_appends(database: "Database | asyncpg.Connection[asyncpg.Record]", calls: list[Arguments]) -> Rows:
-    """In one transaction."""
+    """Append several callers' events in one transaction, and return where each was placed."""
     return await (database.fetchmany(_APPEND, calls) if calls[1:] else database.fetch(_APPEND, *calls[0]))
 
 
-class Writer:
+class AppendConnection:
     """A connection for appends alone, so that they never wait for the pool. It takes one caller at a time."""
 
     def __init__(self, url: str) -> None:

@@ -60,7 +60,7 @@ class Audit:
             self._dealer.see(event, position, cause, at)
         readings = self._validator.see(event, position, cause, at)
         if isinstance(event, VenueEvent):
-            self._games.hear(position, *readings)
+            self._games.add_reading(position, *readings)
         else:
             self._games.check(event, origin)
         match event:
@@ -87,36 +87,36 @@ class Audit:
 
 
 class GameAudit:
-    """Checks the scorer's events in one arena. `hear` takes what the venue reported, and `check` any other event."""
+    """Checks the scorer's events in one arena. `add_reading` takes the venue's reports, and `check` the rest."""
 
     def __init__(self) -> None:
         self.series = NEW_SERIES
-        self._readings: deque[tuple[int, Event]] = deque()  # What the scorer has yet to come to.
-        self._owed: list[Event] = []
+        self._readings: deque[tuple[int, Event]] = deque()  # What the scorer has yet to handle.
+        self._facts_due: list[Event] = []
         self._postings: dict[tuple[int, int], datetime] = {}
 
-    def hear(self, position: int, reading: Event) -> None:
+    def add_reading(self, position: int, reading: Event) -> None:
         if isinstance(reading, PostingRead):
             self._postings[reading.game, reading.change] = reading.at
         else:
             self._readings.append((position, reading))
 
     def check(self, event: Event, origin: int) -> None:
-        """Raises Wrong."""
+        """Raise Wrong if a public event does not follow from those before it."""
         if event.audience != PUBLIC:
             return
         if isinstance(event, (*_FACTS, PhaseChanged, GameStarted)):
-            self._check_step(event, self._come_to(origin))
+            self._check_step(event, self._advance_to(origin))
         elif self.series.game:
             self._check_statement(event)
         self.series = evolve(self.series, event)
 
-    def _come_to(self, origin: int) -> Event | None:
-        """The reading that the scorer was handling, if any. Those before it must have called for nothing."""
+    def _advance_to(self, origin: int) -> Event | None:
+        """Skip to the reading that the scorer was handling, if any. Those before it must have called for nothing."""
         if not any(position == origin for position, _ in self._readings):
             return None
-        if self._owed:
-            raise Wrong(f"comes before the {type(self._owed[0]).__name__} that is due")
+        if self._facts_due:
+            raise Wrong(f"comes before the {type(self._facts_due[0]).__name__} that is due")
         while self._readings[0][0] != origin:
             position, skipped = self._readings.popleft()
             if facts := self._facts_from(skipped):
@@ -135,14 +135,14 @@ class GameAudit:
         elif change := self._change_due(now):
             if isinstance(event, GameFinalised) and isinstance(change, GameFinalised):
                 compare(event, change.model_copy(update=result_of(self.series.current, is_whole=not event.left_out)))
-                self._check_all_was_said()
+                self._check_all_posts_ruled()
             else:
                 compare(event, change)
         else:
             if reading and not isinstance(event, PhaseChanged):
                 self._readings.popleft()
-                self._owed = self._facts_from(reading)
-            compare(event, self._owed.pop(0) if self._owed else None)
+                self._facts_due = self._facts_from(reading)
+            compare(event, self._facts_due.pop(0) if self._facts_due else None)
 
     def _check_opening(self, opened: GameOpened, now: datetime | None) -> None:
         game = self.series.game
@@ -198,7 +198,7 @@ class GameAudit:
                 late_at = at if at and at - game.since > game.rules.wait_poll else None
                 compare(event, PhaseShown(game=game.number, late_at=late_at) if at else None)
 
-    def _check_all_was_said(self) -> None:
+    def _check_all_posts_ruled(self) -> None:
         game = self.series.current
         for post, ruling in game.table.rulings.items():
             if game.said.get(post, ())[:2] != (ruling.ordinal, ruling.outcome):

@@ -1,4 +1,4 @@
-"""What every game's audit is made of."""
+"""What audits share: their protocol, and comparing a recorded event with the one that the rules derive."""
 
 from collections import Counter, deque
 from datetime import datetime
@@ -13,11 +13,11 @@ _WORDING = {"detail": True, "body": True, "scores": {"__all__": {"notes"}}}
 
 
 class Wrong(Exception):
-    """The event in hand does not follow from those before it."""
+    """The event being checked does not follow from those before it."""
 
 
 def compare(recorded: Event, derived: Event | None) -> None:
-    """Raises Wrong, naming the first field that differs."""
+    """Raise Wrong if the two events differ other than in wording, naming the first field that does."""
     if type(derived) is not type(recorded):
         raise Wrong(f"should be {type(derived).__name__}" if derived else "follows from nothing before it")
     assert derived
@@ -45,7 +45,7 @@ class Audit(Protocol):
 
 
 class Shadow(Generic[State]):
-    """Runs a service's rules again beside its record."""
+    """Runs a decider again, and checks that the recorded events of the `compared` kinds are those that it decides."""
 
     def __init__(self, decider: Decider[State], compared: tuple[type[Event], ...]) -> None:
         self._decider, self._compared = decider, compared
@@ -53,7 +53,7 @@ class Shadow(Generic[State]):
         self._due: deque[tuple[int, Event]] = deque()
 
     def see(self, event: Event, position: int, cause: int | None, at: datetime) -> list[Event]:
-        """What the service should have made of this event. Raises Wrong if it is the service's own, and not due."""
+        """Take the next event, and return what the decider makes of it. Raises Wrong if it was not the one due."""
         if isinstance(event, self._compared):
             due_cause, due = self._due.popleft() if self._due else (cause, None)
             if due_cause != cause:

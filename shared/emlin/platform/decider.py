@@ -1,4 +1,4 @@
-"""The shape that every service's rules take."""
+"""The decider: a service's rules, as pure functions over immutable state."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ State = TypeVar("State")
 
 @dataclass(frozen=True)
 class Decider(Generic[State]):
-    """A service's state is the fold of its own events, and it answers what it hears with more of them."""
+    """A service's state is the fold of its own events, and it answers other events with more of its own."""
 
     initial: State
     streams: Callable[[State], list[str]]  # What to read to rebuild this state; reading them may reveal others.

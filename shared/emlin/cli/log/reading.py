@@ -1,4 +1,4 @@
-"""Looking at events."""
+"""The commands that print events: `emlin log tail` and `emlin log show`."""
 
 import argparse
 import asyncio
@@ -22,7 +22,7 @@ FOLLOW_SECONDS = 0.2
 PREVIEW_LENGTH = 100
 
 
-def moment(text: str) -> datetime:
+def parse_time(text: str) -> datetime:
     try:
         time = datetime.fromisoformat(text.removesuffix("UTC").strip())
     except ValueError:
@@ -59,18 +59,18 @@ async def show(options: argparse.Namespace, log: "EventLog", _: object) -> int:
     for position in options.position:
         if not (0 < position < 2**63 and (record := await log.at(position))):
             raise BadInput(f"there is no event {position}; the last is {await log.last_position()}")
-        line = record_line(_veiled(record, options))
+        line = record_line(_redacted(record, options))
         print(line.decode().strip() if options.json else json.dumps(json.loads(line), indent=2))
     return 0
 
 
-def _veiled(record: Record, options: argparse.Namespace) -> Record:
-    """A host who also plays should not come upon the next deal by chance."""
+def _redacted(record: Record, options: argparse.Namespace) -> Record:
+    """Hide the data of a private event, so that a host who also plays does not come upon it by chance."""
     return record if options.secrets or record.audience == PUBLIC else record._replace(data='"hidden; see --secrets"')
 
 
 def print_line(record: Record, options: argparse.Namespace) -> None:
-    shown = _veiled(record, options)
+    shown = _redacted(record, options)
     if options.json:
         print(record_line(shown).decode(), end="", flush=True)
     else:
@@ -87,7 +87,7 @@ def add_commands(group: Command) -> None:
     tailing.add_argument("--type", action="append", default=[], help="may be repeated")
     tailing.add_argument("--player", help="events whose player is this id")
     tailing.add_argument("--origin", type=int, metavar="POSITION", help="all that came of this event")
-    tailing.add_argument("--since", type=moment, metavar="TIME", help="as 2031-03-04T12:00")
+    tailing.add_argument("--since", type=parse_time, metavar="TIME", help="as 2031-03-04T12:00")
     showing = group.add("show", show, "emlin log show 1042")
     showing.add_argument("position", type=int, nargs="+")
     for parser in (tailing, showing):

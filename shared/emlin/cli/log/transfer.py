@@ -1,4 +1,4 @@
-"""Export and import."""
+"""The commands that export and import the log."""
 
 import argparse
 import gzip
@@ -25,7 +25,7 @@ _GZIP_FIRST_BYTE = b"\x1f"  # No JSON begins with it, and a pipe may not have a 
 
 @contextmanager
 def open_archive(name: str) -> Iterator[ArchiveReader]:
-    """An export, gzipped or not, or for "-" standard input. Reading a file draws progress on a terminal."""
+    """Open an export, gzipped or not, or for "-" standard input. Reading a file draws progress on a terminal."""
     with ExitStack() as stack:
         try:
             file: BinaryIO = sys.stdin.buffer if name == "-" else stack.enter_context(Path(name).open("rb"))
@@ -61,7 +61,7 @@ def _new_archive(name: str) -> Iterator[BinaryIO]:
 
 @on_stored
 async def export(options: argparse.Namespace, log: "EventLog", _: object) -> int:
-    """Write the log as JSON Lines. It holds no credential, but unless it is --public it holds the dealer queue."""
+    """Write the log as JSON Lines. It holds no credential, but unless it is --public it holds all private events."""
     from emlin.eventlog.transfer import export_log
 
     with _new_archive(options.output) as file:

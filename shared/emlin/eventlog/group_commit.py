@@ -21,7 +21,9 @@ class _Call(NamedTuple):
     outcome: "asyncio.Future[Rows]"
 
 
-class Grouper:
+class GroupCommitter:
+    """Sends the calls that arrive during one commit together, as the next."""
+
     def __init__(self, send: Callable[[list[Arguments]], Awaitable[Rows]]) -> None:
         """`send` makes the calls in one transaction, and gives all their rows in order."""
         self._send = send
@@ -29,6 +31,7 @@ class Grouper:
         self._sending: asyncio.Task[None] | None = None
 
     async def call(self, arguments: Arguments, rows: int, size: int) -> Rows:
+        """Queue a call that takes `size` bytes and gives that many `rows`, and return those once it is committed."""
         self._waiting.append(call := _Call(arguments, rows, size, asyncio.get_running_loop().create_future()))
         if not self._sending or self._sending.done():
             self._sending = asyncio.create_task(self._send_all())
@@ -40,9 +43,9 @@ class Grouper:
             size = group[0].size
             while self._waiting and (size := size + self._waiting[0].size) <= GROUP_BYTES_MAX:
                 group.append(self._waiting.popleft())
-            await self._settle(group)
+            await self._commit(group)
 
-    async def _settle(self, group: list[_Call]) -> None:
+    async def _commit(self, group: list[_Call]) -> None:
         if not (group := [call for call in group if not call.outcome.cancelled()]):
             return
         try:
@@ -52,7 +55,7 @@ class Grouper:
             is_refusal = isinstance(error, ValueError) or getattr(error, "severity_en", None) == "ERROR"
             for call in group:
                 if is_refusal and len(group) > 1:
-                    await self._settle([call])
+                    await self._commit([call])
                 elif not call.outcome.done():
                     call.outcome.set_exception(error)
         else:
