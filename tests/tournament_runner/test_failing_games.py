@@ -31,6 +31,8 @@ RUNNING = ("relay", "tournament-runner")
 def _quick_retries(tmp_path, monkeypatch):
     monkeypatch.setenv("TMPDIR", str(tmp_path))
     monkeypatch.setattr(worker, "RETRY_SECONDS", 0.05)
+    monkeypatch.setattr("emlin_tournament_runner.organising.PARKED_POLL_SECONDS", 0.1)
+    monkeypatch.setattr("emlin_tournament_runner.service.ORDER_POLL_SECONDS", 0.05)
 
 
 def causes(report):

@@ -91,17 +91,15 @@ async def test_collecting_garbage_is_off_the_clock(tmp_path):
 
 
 async def test_a_stall_of_the_machine_is_not_charged(tmp_path):
-    name = write_bot(
-        tmp_path, "Steady", f"{ONCE}open('thinking', 'w')\nwhile not os.path.exists('go'): time.sleep(0.01)"
-    )
-    game = asyncio.create_task(against_random(tmp_path, name, timeout=2))
-    (flag,) = await eventually(lambda: list(tmp_path.glob("emlin-bot-*/thinking")))
-    bot = next(each for each in map(psutil.Process, processes_in(tmp_path)) if each.cwd() == str(flag.parent))
+    body = "open(f'thinking.{os.getppid()}', 'w')\nwhile not os.path.exists('go'): time.sleep(0.01)"
+    game = asyncio.create_task(against_random(tmp_path, write_bot(tmp_path, "Steady", ONCE + body), timeout=1))
+    (flag,) = await eventually(lambda: list(tmp_path.glob("emlin-bot-*/thinking.*")))
+    supervisor = psutil.Process(int(flag.suffix[1:]))
 
-    bot.parent().suspend()
-    await asyncio.sleep(2.2)
+    supervisor.suspend()
+    await asyncio.sleep(1.2)
     flag.with_name("go").touch()
-    bot.parent().resume()
+    supervisor.resume()
 
     assert (await game)[0].faults == ()
 

@@ -136,7 +136,9 @@ def ask(context, seconds):
     return asyncio.create_task(RemoteBotSession(context.nats, "ada", seconds, "game").ask(CALL))
 
 
-async def test_a_call_outlasts_its_gateway(context, settings):
+async def test_a_call_outlasts_its_gateway(context, settings, monkeypatch):
+    monkeypatch.setattr("emlin.contracts.quadrature.remote.HEARTBEAT_SECONDS", 0.1)
+    monkeypatch.setattr("emlin_tournament_runner.remote_bots.SILENCE_SECONDS", 0.6)
     async with bot(settings) as (hear, say):
         asking = ask(context, 2)
         async with services(settings, "gateway"):
@@ -174,7 +176,7 @@ async def test_an_absent_bot_is_waited_for_off_its_clock(context, settings, monk
     async with services(settings, "gateway"):
         asking = ask(context, 1)
         if comes:
-            await asyncio.sleep(2)
+            await asyncio.sleep(1.5)  # More than its time for the call, with the margin.
             async with bot(settings) as (hear, say):
                 await say(id=(await hear())["id"], move="here")
 

@@ -129,6 +129,7 @@ async def test_an_order_wakes_a_tournament_that_a_runner_found_over(context, set
         return is_over
 
     monkeypatch.setattr(service, "is_finished", noting)
+    monkeypatch.setattr(service, "ORDER_POLL_SECONDS", 0.05)
     async with services(settings, *RUNNING):
         await eventually(lambda: is_any_runner_up(context.nats))
         await found_over.wait()
