@@ -2,7 +2,6 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Sequence
 from contextlib import AbstractAsyncContextManager, nullcontext
 from functools import partial
 from itertools import count
@@ -78,7 +77,9 @@ class GameWorker:
             outcome, logs = await play_game(QuadratureGame(plan.conditions), bots, fixture, plan.conditions, on_ply)
         finally:
             writing.cancel()
-        if plan.conditions.logging and (kept := await self._store_logs(fixture.names, logs)):
+        if plan.conditions.logging and any(logs):
+            named = zip(fixture.names, logs, strict=True)
+            kept = {name: await put_blob(self._log, text.encode()) for name, text in named if text}
             appender.add(events.QuadratureLogsKept(game=game, logs=kept))
         appender.add(events.QuadratureGameEnded(game=game, attempt=attempt, outcome=outcome))
         await appender.flush()
@@ -99,9 +100,6 @@ class GameWorker:
         bundle = bundles[entrant.name]
         files = await get_blob(self._log, bundle.files) if bundle.files else b""
         return self._host.open_session(bundle, files, plan.conditions, seed_for(fixture, colour))
-
-    async def _store_logs(self, names: Sequence[str], logs: Sequence[str]) -> dict[str, str]:
-        return {name: await put_blob(self._log, log.encode()) for name, log in zip(names, logs, strict=True) if log}
 
 
 class BatchAppender:

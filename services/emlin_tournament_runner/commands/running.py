@@ -5,9 +5,10 @@ import asyncio
 import math
 import sys
 import time
-from collections.abc import Awaitable, Callable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Coroutine
+from contextlib import closing
 from pathlib import Path
+from typing import Any
 
 from pydantic import TypeAdapter
 
@@ -78,7 +79,7 @@ def give_order_and_finish(options: argparse.Namespace, fields: dict[str, object]
         return await with_runner(context, host, name, obeyed())
 
     with closing(BotHost.of(settings)) as host:
-        _print(_resumable(lambda: with_servers(settings, work)), options)
+        _print(_resumable(with_servers(settings, work)), options)
     return 0
 
 
@@ -125,7 +126,7 @@ def _play(
         return await with_servers(settings, work)
 
     with closing(BotHost.of(settings, file.parent, *filter(None, [folder]))) as host:
-        report = _resumable(play)
+        report = _resumable(play())
     _print(report, options)
     return report
 
@@ -136,32 +137,22 @@ def _settings(options: argparse.Namespace) -> Settings:
     return settings
 
 
-def _resumable(work: Callable[[], Awaitable[Report]]) -> Report:
+def _resumable(work: Coroutine[Any, Any, Report]) -> Report:
     try:
-        return asyncio.run(work())  # type: ignore[arg-type]
+        return asyncio.run(work)
     except KeyboardInterrupt:
         _say("Interrupted. The same command resumes it, and `emlin quadrature stop` ends it.")
         raise
 
 
 async def _finish(log: EventLog, name: str, output: Path | None) -> Report:
-    with _progress() as on_progress:
-        state = await wait_until_finished(log, name, on_progress)
-    report = report_of(name, state)
-    if output:
-        await save(log, state, report, output)
-        _say(f"The results, logs and replays are in {output}.")
-    return report
+    """Wait for a tournament's end while showing its progress and any outage, and then write its files."""
+    first_seen: dict[str, float] = {}
 
-
-@contextmanager
-def _progress() -> Iterator[Callable[[Tournament], None]]:
-    since: dict[str, float] = {}
-
-    def draw(state: Tournament) -> None:
+    def show_progress(state: Tournament) -> None:
         for cause in health.troubles().values():
-            if time.monotonic() - since.setdefault(cause, time.monotonic()) > OUTAGE_NOTICE_SECONDS:
-                since[cause] = math.inf
+            if time.monotonic() - first_seen.setdefault(cause, time.monotonic()) > OUTAGE_NOTICE_SECONDS:
+                first_seen[cause] = math.inf
                 _say(f"\nWaiting: {cause}")
         if sys.stderr.isatty():  # Or the tally would be wasted.
             tally = state.tally()
@@ -170,7 +161,12 @@ def _progress() -> Iterator[Callable[[Tournament], None]]:
             show_line(f"round {len(state.rounds)}: {done} of {tally.length} matches; {games} games in all")
 
     with ProgressLine() as show_line:
-        yield draw
+        state = await wait_until_finished(log, name, show_progress)
+    report = report_of(name, state)
+    if output:
+        await save(log, state, report, output)
+        _say(f"The results, logs and replays are in {output}.")
+    return report
 
 
 def _print(report: Report, options: argparse.Namespace) -> None:

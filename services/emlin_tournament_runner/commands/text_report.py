@@ -81,6 +81,6 @@ def _notes(report: Report) -> str:
 
 def _duel(duel: DuelReport, report: Report) -> str:
     first, second = report.matches[0].white, report.matches[0].black
-    said = f"{first} against {second}, in {duel.pairs} pairs: {duel.elo:+} +/- {duel.elo_error} Elo"
-    said += f", and {duel.superiority:.1%} likely to be the stronger."
-    return said if duel.llr is None else f"{said}\nVerdict: {duel.verdict} (log-likelihood ratio {duel.llr})."
+    text = f"{first} against {second}, in {duel.pairs} pairs: {duel.elo:+} +/- {duel.elo_error} Elo"
+    text += f", and {duel.superiority:.1%} likely to be the stronger."
+    return text if duel.llr is None else f"{text}\nVerdict: {duel.verdict} (log-likelihood ratio {duel.llr})."

@@ -54,16 +54,16 @@ public final class Emlin {
     }
 
     private static void say(Callable<String> answer) {
-        String said;
+        String response;
         try {
-            said = answer.call();
+            response = answer.call();
         } catch (Throwable thrown) {
             reserve = null;
             Throwable error = thrown instanceof InvocationTargetException ? thrown.getCause() : thrown;
             error.printStackTrace();
-            said = fault(error instanceof OutOfMemoryError ? "memory" : "exception", error.toString());
+            response = fault(error instanceof OutOfMemoryError ? "memory" : "exception", error.toString());
         }
-        ANSWERS.println(said);
+        ANSWERS.println(response);
         ANSWERS.flush();
     }
 
