@@ -12,8 +12,7 @@ from emlin.quadrature.replays import Ply, check_game
 
 
 class Audit:
-    def __init__(self, *, public: bool, blobs: object) -> None:
-        """Whatever decides a result is public, so both kinds of export are checked alike."""
+    def __init__(self) -> None:  # Whatever decides a result is public, so both kinds of export are checked alike.
         self.counts: Counter[str] = Counter()
         self._director = Shadow(DIRECTOR, (events.QuadratureRuling,))
         self._conditions = Conditions()
