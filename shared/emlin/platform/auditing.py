@@ -53,7 +53,7 @@ class Shadow(Generic[State]):
         self._due: deque[tuple[int, Event]] = deque()
 
     def see(self, event: Event, position: int, cause: int | None, at: datetime) -> list[Event]:
-        """Take the next event, and return what the decider makes of it. Raises Wrong if it was not the one due."""
+        """Take the next event, and return what the decider makes of it. Raises Wrong if it was not due."""
         if isinstance(event, self._compared):
             due_cause, due = self._due.popleft() if self._due else (cause, None)
             if due_cause != cause:
