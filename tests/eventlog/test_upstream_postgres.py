@@ -21,7 +21,7 @@ from emlin.eventlog.store import open_log
 from emlin.platform.addresses import with_user
 from emlin.platform.bus import connection
 from emlin.platform.local.servers import HOST
-from emlin_forum_ingest.leader import take_lead
+from emlin_forum_ingest.leader import become_leader
 
 SCOPE = Scope("patterns", "main")
 
@@ -83,7 +83,7 @@ async def test_no_startup_parameter_is_sent_that_a_pooler_would_refuse(settings)
     async with await asyncio.start_server(pooler, HOST) as server:
         netloc = f"{address.username}:{address.password}@{HOST}:{server.sockets[0].getsockname()[1]}"
         url = address._replace(netloc=netloc, query="sslmode=disable").geturl()
-        async with open_log(url) as log, take_lead(url, "main"):
+        async with open_log(url) as log, become_leader(url, "main"):
             await log.at((await log.append(SCOPE, HostAlerted(text="through"))).position)
 
     assert names == {"client_encoding", "user", "database"}
