@@ -138,6 +138,10 @@ def test_nothing_outlives_a_killed_supervisor_and_the_data_opens_again(data):
         wait_until(lambda: not family & processes().keys())
     with up():
         assert [arena["arena"] for arena in json.loads(emlin("arena", "list", "--json"))] == ["main"]
+        status = json.loads(subprocess.run([*EMLIN, "status", "--json"], capture_output=True).stdout)
+        assert list(status) == ["events", "relay_lag", "jobs", "services", "arenas", "problems"]
+        assert status["arenas"] == json.loads(emlin("arena", "list", "--json"))
+        assert emlin("arena", "list") in subprocess.run([*EMLIN, "status"], capture_output=True, text=True).stdout
 
 
 def test_postgres_starts_in_a_process_with_no_other_file_open(tmp_path):

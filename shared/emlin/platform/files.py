@@ -49,26 +49,26 @@ def read_settings(path: Path) -> dict[str, object]:
 
 
 @contextmanager
-def replacing(path: Path, *, only_new: bool = False) -> Iterator[BinaryIO]:
-    """Write a file whole or not at all, readable by its owner alone. With `only_new`, never overwrite one."""
-    import tempfile  # Slow to import.
-
+def replacing(path: Path, *, only_new: bool = False, mode: int = 0o600) -> Iterator[BinaryIO]:
+    """Write a file whole or not at all, by default for its owner alone. With `only_new`, never overwrite one."""
     if path.exists() and not path.is_file():
         raise BadInput(f"cannot write {path}: it is not a plain file")
+    draft = path.with_name(f".emlin-{os.urandom(8).hex()}")
     try:
-        descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
+        descriptor = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode)
     except OSError as error:
         raise BadInput(f"cannot write {path}: {error.strerror}") from None
-    try:
+    with ExitStack() as undo:
+        undo.callback(draft.unlink, missing_ok=True)
         with os.fdopen(descriptor, "wb") as file:
             yield file
             file.flush()
             os.fsync(descriptor)
         if only_new:
             _claim(path)
-        Path(draft).replace(path)
-    finally:
-        Path(draft).unlink(missing_ok=True)
+            undo.callback(path.unlink)
+        draft.replace(path)
+        undo.pop_all()
 
 
 def write_private(path: Path, text: str) -> None:
@@ -108,18 +108,12 @@ def _exists(path: Path) -> BadInput:
 def write_new(files: Mapping[Path, bytes]) -> None:
     """Write all of the files or none, each whole, with the usual permissions. Never overwrite one."""
     require_new(*files)
-    with ExitStack() as drafts, ExitStack() as undo:
+    with ExitStack() as undo:
         for path, content in files.items():
-            draft = path.with_name(f".emlin-{os.urandom(8).hex()}")
             try:
-                with draft.open("xb") as file:
-                    drafts.callback(draft.unlink, missing_ok=True)
+                with replacing(path, only_new=True, mode=0o666) as file:
                     file.write(content)
-                    file.flush()
-                    os.fsync(file.fileno())
-                _claim(path)
-                undo.callback(path.unlink)
-                draft.replace(path)
             except OSError as error:
                 raise BadInput(f"cannot write {path}: {error.strerror}") from None
+            undo.callback(path.unlink)
         undo.pop_all()
