@@ -23,7 +23,7 @@ from emlin.platform import credentials
 from emlin.platform.local.installation import open_installation
 from emlin.platform.local.servers import free_port
 from emlin.platform.local.supervisor import supervise
-from emlin.platform.service import open_context
+from emlin.platform.service import open_context, service_names
 from emlin.platform.settings import Settings
 from tests.referees import running
 from tests.rulegame.plans import plan_files, write_files
@@ -101,7 +101,9 @@ async def report() -> None:
         settings, data = installation.settings, ("--data", root / "data")
         row = {"max_boards": 999, "min_objects": 9, "max_objects": 9}
         folder = write_files(root, plan_files(row, rule="(bucket:[!p*Nearby, p+1])", lists="abcd"))
-        async with open_context(settings) as context, running(supervise(installation, context, lambda _: None)):
+        for name in service_names():
+            installation.start_service(name)
+        async with open_context(settings) as context, running(supervise(installation, context, lambda *_: None)):
             password = await add_player(context.log, PlayerAdded(player="bot", name="bot"))
             url = credentials.credential(settings, "bot", password)
             assert await credentials.is_admitted(url)

@@ -1,9 +1,10 @@
 """Reads a plan from the disk, and finds what is wrong with it before any participant meets it."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from emlin.cli.progress import with_bar
 from emlin.errors import BadInput
 from emlin.rulegame.appearance import BUILT_IN_SHAPES, COLORS_FILE, MEDIA_TYPES, consent_and_debriefing, shape_path
 from emlin.rulegame.csv_files import parse_whole, read_rows
@@ -14,8 +15,6 @@ from emlin.rulegame.parameters import ParameterSet
 from emlin.rulegame.plan import DEFECTS_FILE, Plan, read_plan, trial_list_paths
 from emlin.rulegame.rules import Rules
 from emlin.rulegame.stalemates import GAMES, Stalemate, find_stalemate
-
-Track = Callable[[Sequence[ParameterSet]], Iterable[ParameterSet]]
 
 
 class CheckedPlan(NamedTuple):
@@ -37,7 +36,7 @@ def locate_plan(given: str, input_dir: Path | None) -> tuple[DataRoot, Path]:
     raise BadInput(f"there is no plan {given}; name its folder, or give its name and --input-dir")
 
 
-def check_plan(root: DataRoot, path: Path, games: int = GAMES, track: Track = iter) -> CheckedPlan:
+def check_plan(root: DataRoot, path: Path, games: int = GAMES) -> CheckedPlan:
     """Read a plan and search it for stalemates. Faults are findings; BadInput means that there is no plan at all."""
     inside, findings = root.path_of(path), Findings()
     if not (paths := trial_list_paths(root, inside) if path.is_dir() else [inside]):
@@ -48,7 +47,7 @@ def check_plan(root: DataRoot, path: Path, games: int = GAMES, track: Track = it
     media: dict[str, Path] = {}
     searched: dict[tuple[Rules, Boards], Stalemate | None] = {}
     stalemates = {}
-    for parameters in track([parameters for rows in plan.lists.values() for parameters in rows]):
+    for parameters in with_bar([row for rows in plan.lists.values() for row in rows], "Searching for stalemates"):
         media.update(find_media(root, parameters, plan.colors, findings))
         if (game := (parameters.rules, parameters.boards)) not in searched:
             searched[game] = find_stalemate(*game, games)

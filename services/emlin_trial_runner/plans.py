@@ -15,8 +15,7 @@ from emlin.eventlog.record import Record
 from emlin.eventlog.store import Caused, EventLog
 from emlin.platform.command_handler import CommandHandler
 from emlin.rulegame import participant, roster
-from emlin.rulegame.exports import Export
-from emlin.rulegame.history import PlayerHistory
+from emlin.rulegame.exports import Export, PlayerHistory
 from emlin.rulegame.participant import Participant
 from emlin.rulegame.plan import unpack
 from emlin.rulegame.roster import Roster, decide_defects

@@ -72,8 +72,9 @@ class TrialRunner:
         """Find the sender on the roster, registering one who asks to join. Raises Refused."""
         player, proof, request = forwarded
         await plan.refresh(time.monotonic() - ROSTER_SECONDS)
-        if not plan.roster.admits(player, proof):
-            await plan.refresh()
+        if (member := plan.roster.member(player)) and member.proof == proof:
+            return member
+        await plan.refresh()
         if isinstance(request, contract.Join) and not plan.roster.admits(player, proof):
             plan.roster.require_place(player)
             defects = await asyncio.to_thread(_defects_on_disk, Path(plan.study.opened.folder), plan.study.plan.lists)

@@ -7,8 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from emlin.rulegame import codes
+from emlin.rulegame.audit import decide_again
 from emlin.rulegame.parameters import Reward
-from emlin.rulegame.participant import Participant, decide_again, evolve
+from emlin.rulegame.participant import Participant, evolve
 from tests.rulegame.plans import BONUS, RULE_NAME, Player, board
 
 FREE = {"feedback_switches": "free"}

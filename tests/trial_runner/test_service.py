@@ -16,19 +16,15 @@ from emlin.contracts import rulegame as contract
 from emlin.contracts.requests import Refused
 from emlin.eventlog.archive import ArchiveReader
 from emlin.eventlog.hosts import add_host
-from emlin.eventlog.transfer import export_log, import_log
+from emlin.eventlog.transfer import import_log
 from emlin.eventlog.verify import verify_log
 from emlin.platform import credentials
+from tests.archives import exported
 from tests.referees import eventually, logged, services
 from tests.rulegame.plans import RULE_NAME
 from tests.servers import PASSWORD
 from tests.trial_runner.people import Person, runner_is_up
 from tests.web.visits import signed_in, texts, visiting
-
-
-async def exported(log, public=False):
-    await export_log(log, file := io.BytesIO(), public=public)
-    return file.getvalue()
 
 
 async def verified(log):

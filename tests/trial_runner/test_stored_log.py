@@ -46,6 +46,7 @@ async def test_it_imports_and_gives_the_same_rewards(context, emlin, tmp_path):
         ("RuleGameDealt", lambda data: data["pieces"].pop(), "has pieces"),
         ("RuleGameAttempted", lambda data: data.update(code=4 - data["code"]), "has code"),
         ("RuleGameAttempted", lambda data: data.update(piece=99), "code -10"),
+        ("RuleGameAttempted", lambda data: data.update(piece=-1), "cannot have happened"),
         ("RuleGameFinished", lambda data: data.update(total=999), "has total"),
         ("RuleGameCompleted", lambda data: data.update(player="nobody"), "has not registered"),
         ("RuleGameAttempted", None, "has step"),

@@ -14,9 +14,8 @@ from emlin.rulegame.captive.session import Session, parse_mode
 class _CaptiveCommand(Command):
     def parse(self, arguments: list[str]) -> argparse.Namespace:
         """Pass the arguments on unparsed, since argparse cannot read the original's, or Java's own."""
-        return (
-            super().parse(arguments) if {"-h", "--help"} & set(arguments) else argparse.Namespace(arguments=arguments)
-        )
+        wants_help = {"-h", "--help"} & set(arguments)
+        return super().parse(arguments) if wants_help else argparse.Namespace(arguments=arguments)
 
 
 def captive(given: argparse.Namespace) -> int:

@@ -3,12 +3,10 @@
 import argparse
 import json
 from collections.abc import Iterable, Mapping
-from functools import partial
 from pathlib import Path
 
 from emlin.cli.command import Command
 from emlin.cli.options import add_json
-from emlin.cli.progress import with_bar
 from emlin.errors import BadInput
 from emlin.platform.files import read_text
 from emlin.platform.text import counted
@@ -17,7 +15,7 @@ from emlin.rulegame.findings import Finding, Findings
 from emlin.rulegame.generators import RandomBoards
 from emlin.rulegame.rules import RULE_BYTES_MAX, parse_rules
 from emlin.rulegame.stalemates import GAMES, Stalemate, find_stalemate
-from emlin_trial_runner.plan_files import CheckedPlan, check_plan, locate_plan, stalemate_finding
+from emlin_trial_runner.plan_files import check_plan, locate_plan, stalemate_finding
 
 PIECES_FOR_A_RULE = range(1, 10)
 
@@ -31,7 +29,7 @@ def check(options: argparse.Namespace) -> int:
         findings, stalemates = _check_rule(options.plan, options.games)
         size = "1 rule"
     else:
-        checked = check_named(options)
+        checked = check_plan(*locate_plan(options.plan, options.input_dir), options.games)
         findings, stalemates, lists = checked.findings, checked.stalemates, checked.plan.lists
         size = f"{counted(len(lists), 'trial list')}, {counted(sum(map(len, lists.values())), 'sound row')}"
     kinds = [finding.kind for finding in findings]
@@ -45,14 +43,6 @@ def check(options: argparse.Namespace) -> int:
         )
         print(*describe(findings, stalemates), f"{size}: {tally}.", sep="\n")
     return 0 if is_sound else 1
-
-
-def check_named(options: argparse.Namespace) -> CheckedPlan:
-    return check_plan(
-        *locate_plan(options.plan, options.input_dir),
-        options.games,
-        partial(with_bar, title="Searching for stalemates"),
-    )
 
 
 def describe(findings: Findings, stalemates: Mapping[Finding, Stalemate]) -> Iterable[str]:

@@ -22,9 +22,9 @@ from emlin.rulegame.findings import Findings
 from emlin.rulegame.plan import pack
 from emlin.rulegame.progress import ListProgress, learning_curves, list_progress
 from emlin.rulegame.roster import PROGRAM_PREFIX, decide_limits, proof_of_secret
-from emlin_trial_runner.commands.checking import check_named, describe
+from emlin_trial_runner.commands.checking import describe
 from emlin_trial_runner.forwarding import find_link_prefix
-from emlin_trial_runner.plan_files import CheckedPlan, read_defects
+from emlin_trial_runner.plan_files import CheckedPlan, check_plan, locate_plan, read_defects
 from emlin_trial_runner.plans import StoredPlan, StudyProjection, find_plan_opened, open_plan, plans
 
 MEDIA_MAX = 2000
@@ -33,7 +33,7 @@ NAME_LENGTH_MAX = 200
 
 
 def run_open(options: argparse.Namespace) -> int:
-    checked = check_named(options)
+    checked = check_plan(*locate_plan(options.plan, options.input_dir), options.games)
     for line in describe(checked.findings, checked.stalemates):
         print(line, file=sys.stderr)
     kinds = {finding.kind for finding in checked.findings}
@@ -47,9 +47,8 @@ def run_open(options: argparse.Namespace) -> int:
 
     async def store(_: argparse.Namespace, log: EventLog, settings: Settings) -> int:
         limits = contract.RuleGameLimitsSet(places=options.places, attempts=options.attempts)
-        is_new = name not in await plans(log) and bool(
-            await open_plan(log, name, packed, media, str(checked.folder.resolve()), limits)
-        )
+        folder = str(checked.folder.resolve())
+        is_new = name not in await plans(log) and await open_plan(log, name, packed, media, folder, limits)
         plan = await _find(log, name)
         opened, link = plan.study.opened, await find_link_prefix(settings) + plan.key
         if (opened.files, opened.media) != (blob_name(packed), {path: blob_name(each) for path, each in media.items()}):

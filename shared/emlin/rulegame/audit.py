@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from datetime import datetime, timedelta
 
 from emlin.contracts import rulegame as contract
-from emlin.contracts.base import Event
+from emlin.contracts.base import Event, validating
 from emlin.contracts.requests import Refused
 from emlin.platform.auditing import Wrong, compare
-from emlin.rulegame.participant import Rejected, decide_again
+from emlin.rulegame.participant import Participant, Rejected, decide
 from emlin.rulegame.plan import unpack
 from emlin.rulegame.roster import decide_completion, decide_registration
 from emlin.rulegame.study import Study, evolve
@@ -20,12 +20,18 @@ _COUNTED = {
     contract.RuleGameDealt: "Rule Game episodes",
     contract.RuleGameAttempted: "Rule Game attempts",
 }
+_REQUESTS: dict[type[Event], type[contract.Act]] = {
+    contract.RuleGameAttempted: contract.Pick,
+    contract.RuleGameBonusActivated: contract.ActivateBonus,
+    contract.RuleGameGivenUp: contract.GiveUp,
+    contract.RuleGameGuessed: contract.Guess,
+}
 
 
 class Audit:
     """Checks one plan's events in order. None of them is public, so a public export has nothing to check."""
 
-    def __init__(self, *, public: bool, blobs: Mapping[str, bytes]) -> None:
+    def __init__(self, *, blobs: Mapping[str, bytes]) -> None:
         self.counts: Counter[str] = Counter()
         self._blobs = blobs
         self._study: Study | None = None
@@ -66,3 +72,14 @@ def _check_step(study: Study, event: contract.RuleGameStep, at: datetime) -> Non
         case contract.RuleGameCompleted():
             if not (decide_completion(study.roster, event.player) and study.participants[event.player].completion_code):
                 raise Wrong(f"counts {event.player}, who has not just finished")
+
+
+def decide_again(participant: Participant, event: contract.RuleGamePlay) -> Event:
+    """Decide on the request that an event records. Unless the log is wrong, that gives the same event."""
+    attempts = participant.series[-1].latest.attempts if participant.series else 0
+    fields = vars(event) | {"plan": "0" * 16, "episode": participant.episodes, "attempts": attempts}
+    kind = contract.Move if fields.get("bucket") is not None else _REQUESTS.get(type(event), contract.Next)
+    del fields["player"]  # A request may not name its sender.
+    with validating():
+        request = kind.model_validate(fields, extra="ignore")
+    return decide(participant, request, getattr(event, "completion_code", "NONE"))[0]

@@ -1,15 +1,27 @@
 """Builds the CSV files that the researchers' scripts analyse."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
 from fractions import Fraction
+from hashlib import sha256
 
-from emlin.contracts.rulegame import RuleGameRegistered
+from emlin.contracts import rulegame as contract
+from emlin.contracts.base import Event
 from emlin.platform.text import inert
 from emlin.rulegame import codes
-from emlin.rulegame.history import PlayerHistory, TimedEpisode
-from emlin.rulegame.series import WON
-from emlin.rulegame.transcripts import DETAILED_HEADER, csv_lines, detailed_rows, object_type, timestamp
+from emlin.rulegame.participant import evolve
+from emlin.rulegame.series import WON, Series
+from emlin.rulegame.study import Study
+from emlin.rulegame.transcripts import (
+    DETAILED_HEADER,
+    Attempt,
+    csv_lines,
+    detailed_rows,
+    episode_id,
+    object_type,
+    timestamp,
+)
 
 HEADERS = {
     "boards": "#playerId,episodeId,objectId,y,x,shape,color,objectType",
@@ -24,6 +36,43 @@ EPISODES_HEADER = (
 )
 
 Row = Sequence[object]
+
+
+@dataclass
+class TimedEpisode:
+    id: str
+    series_number: int
+    series: Series  # As it last stood with this episode as its latest.
+    started: datetime
+    ended: datetime | None = None
+    attempts: list[Attempt] = field(default_factory=list)
+
+
+class PlayerHistory:
+    """Folds one player's events into episodes with their times."""
+
+    def __init__(
+        self, study: Study, registered: contract.RuleGameRegistered, events: Iterable[tuple[Event, datetime]]
+    ) -> None:
+        self.plan_name, self.registered = study.opened.name, registered
+        self.participant = study.new_participant(registered)
+        self.episodes: list[TimedEpisode] = []
+        for event, at in events:
+            self._add(event, at)
+
+    def _add(self, event: Event, at: datetime) -> None:
+        self.participant = evolve(self.participant, event)
+        series = self.participant.series[-1]
+        if isinstance(event, contract.RuleGameDealt):
+            unique = sha256(f"{self.plan_name}/{event.player}/{event.episode}".encode()).hexdigest()[:12]
+            self.episodes.append(TimedEpisode(episode_id(at, unique), event.series, series, at))
+        timed, episode = self.episodes[-1], series.latest.episode
+        timed.series = series
+        if isinstance(event, contract.RuleGameAttempted):
+            piece = next(piece for piece in episode.board if piece.id == event.piece)
+            timed.attempts.append(Attempt(at, piece, event.bucket, event.code, len(episode.pieces)))
+        if episode.finish and not timed.ended:
+            timed.ended = at
 
 
 class Export:
@@ -62,7 +111,7 @@ def _rows(kind: str, history: PlayerHistory, timed: TimedEpisode) -> Iterable[Ro
     return detailed_rows(place, timed.started, timed.attempts)
 
 
-def registration_cells(registered: RuleGameRegistered, plan: str) -> Row:
+def registration_cells(registered: contract.RuleGameRegistered, plan: str) -> Row:
     """Return the first cells of a player's row in players.csv, which no later export changes."""
     return [registered.player, plan, registered.trial_list, _time(registered.at)]
 

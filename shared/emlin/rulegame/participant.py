@@ -82,37 +82,23 @@ def decide(
         raise Rejected(codes.NO_SUCH_EPISODE)
     if request.episode < participant.episodes:
         raise Rejected(codes.OUT_OF_STEP)
+    if isinstance(request, contract.Next) and participant.ahead in ("board", "series"):
+        return [_deal(participant)]
+    series = participant.series[-1]
     match request:
-        case contract.Pick() if request.attempts != participant.series[-1].latest.attempts:
+        case contract.Pick() if request.attempts != series.latest.attempts:
             raise Rejected(codes.OUT_OF_STEP)
         case contract.Pick():
             return [_attempt(participant, request.piece, getattr(request, "bucket", None))]
-        case contract.ActivateBonus():
-            return [_activate_bonus(participant)]
-        case contract.GiveUp():
-            return [_give_up(participant)]
-        case contract.Guess():
-            return [_guess(participant, request.guess, request.confidence)]
-    return [_finish(participant, completion_code) if participant.ahead == "finish" else _deal(participant)]
-
-
-def decide_again(participant: Participant, event: RuleGamePlay) -> RuleGamePlay:
-    """Decide on the action that an event records. Unless the log is wrong, that gives the same event."""
-    match event:
-        case contract.RuleGameDealt():
-            return _deal(participant)
-        case _ if not participant.series:
-            raise Rejected(codes.NO_SUCH_EPISODE)
-        case contract.RuleGameAttempted():
-            return _attempt(participant, event.piece, event.bucket)
-        case contract.RuleGameBonusActivated():
-            return _activate_bonus(participant)
-        case contract.RuleGameGivenUp():
-            return _give_up(participant)
-        case contract.RuleGameGuessed():
-            return _guess(participant, event.guess, event.confidence)
-    assert isinstance(event, contract.RuleGameFinished)
-    return _finish(participant, event.completion_code)
+        case contract.Next() if participant.ahead == "finish":
+            return [_event(contract.RuleGameFinished, participant, series, completion_code=completion_code)]
+        case contract.ActivateBonus() if "bonus" in participant.choices:
+            return [_event(contract.RuleGameBonusActivated, participant, series.after_activating_bonus())]
+        case contract.GiveUp() if series.can_give_up:  # It is offered between episodes, but a program may be stuck.
+            return [_event(contract.RuleGameGivenUp, participant, series.after_giving_up())]
+        case contract.Guess(guess=guess, confidence=confidence) if "guess" in participant.choices:
+            return [_event(contract.RuleGameGuessed, participant, series, guess=guess, confidence=confidence)]
+    raise Rejected(codes.BAD_COMMAND)
 
 
 def evolve(participant: Participant, event: Event) -> Participant:
@@ -144,7 +130,6 @@ def _after_deal(participant: Participant, board: Board) -> Participant:
 
 
 def _deal(participant: Participant) -> RuleGamePlay:
-    _require(participant.ahead in ("board", "series"))
     row, number = len(participant.series), 0
     if participant.ahead == "board":
         row, number = row - 1, participant.series[-1].episode_count
@@ -163,37 +148,13 @@ def _first_boards(boards: Boards, seed: str, count: int) -> tuple[Board, ...]:
 
 def _attempt(participant: Participant, piece: int, bucket: int | None) -> RuleGamePlay:
     series = participant.series[-1]
-    _require(not (series.is_playing and bucket is None and series.parameters.shows_movable))
+    if series.is_playing and bucket is None and series.parameters.shows_movable:
+        raise Rejected(codes.BAD_COMMAND)
     if (code := series.latest.episode.judge_by_id(piece, bucket)) not in codes.ATTEMPTS:
         raise Rejected(code)
     if code == codes.ACCEPTED or series.latest.is_bonus:  # Otherwise neither the finish nor the points can change.
         series = series.after_attempt(piece, bucket, code)
     return _event(contract.RuleGameAttempted, participant, series, piece=piece, bucket=bucket, code=code)
-
-
-def _activate_bonus(participant: Participant) -> RuleGamePlay:
-    _require("bonus" in participant.choices)
-    return _event(contract.RuleGameBonusActivated, participant, participant.series[-1].after_activating_bonus())
-
-
-def _give_up(participant: Participant) -> RuleGamePlay:
-    _require(participant.series[-1].can_give_up)  # It is offered between episodes, but a program may be stuck in one.
-    return _event(contract.RuleGameGivenUp, participant, participant.series[-1].after_giving_up())
-
-
-def _guess(participant: Participant, guess: str, confidence: int) -> RuleGamePlay:
-    _require("guess" in participant.choices)
-    return _event(contract.RuleGameGuessed, participant, participant.series[-1], guess=guess, confidence=confidence)
-
-
-def _finish(participant: Participant, completion_code: str) -> RuleGamePlay:
-    _require(participant.ahead == "finish")
-    return _event(contract.RuleGameFinished, participant, participant.series[-1], completion_code=completion_code)
-
-
-def _require(is_allowed: bool) -> None:
-    if not is_allowed:
-        raise Rejected(codes.BAD_COMMAND)
 
 
 def _event(kind: type[RuleGamePlay], participant: Participant, after: Series, /, **fields: object) -> RuleGamePlay:

@@ -9,7 +9,6 @@ from emlin.contracts.base import Event, Model, Scope
 from emlin.contracts.directory import Listing
 from emlin.contracts.values import BlobName, Time
 
-PLANS_STREAM = "rulegame-plans"
 ROSTER_STREAM = "roster"
 ID_LENGTH_MAX = 64
 GUESS_LENGTH_MAX = 2000
@@ -60,14 +59,14 @@ class RuleGamePlanListed(Event):
 
     @property
     def stream(self) -> str:
-        return PLANS_STREAM
+        return PLANS.stream
 
     @property
     def key(self) -> str:
         return f"rulegame/{self.name}"
 
 
-PLANS = Listing(PLANS_STREAM, RuleGamePlanListed, lambda listed: plan_scope(listed.plan))
+PLANS = Listing("rulegame-plans", RuleGamePlanListed, lambda listed: plan_scope(listed.plan))
 
 
 class RuleGamePlanOpened(Event):
