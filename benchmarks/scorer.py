@@ -31,7 +31,7 @@ from emlin_scorer import hosting
 from emlin_scorer.pages.regions import game_regions
 from emlin_scorer.projections.report import report_on
 from tests.long_games import FALSE_CLAIM, LongMatch
-from tests.web.test_reports import story_of
+from tests.scorer.test_reports import history_of
 
 SMALL, LARGE = 150, 4800
 GROWTH_MAX, RULING_SECONDS_MAX = 1.5, 0.1
@@ -81,10 +81,10 @@ def past_page(entries: int) -> list[str]:
     match.enter("valid", entries // 2)
     match.enter("invalid", entries // 2)
     began = process_time()
-    story = story_of(match)
+    history = history_of(match)
 
     def draw(at: int) -> int:
-        regions = game_regions("main", report_on(story, at, is_brief=True), [], None, is_live=False)
+        regions = game_regions("main", report_on(history, at, is_brief=True), [], None, is_live=False)
         return len("".join(regions.values()).encode())
 
     size, first = draw(entries - 1), process_time() - began

@@ -86,7 +86,7 @@ class Referee:
         for player in ("one", "two"):
             password = await add_player(self.log, PlayerAdded(player=player, name=player))
             self.urls.append(credentials.credential(self.installation.settings, player, password))
-        self.installation.admit(await password_hashes(self.log))
+        self.installation.set_players(await password_hashes(self.log))
         for name in service_names():
             self.installation.start_service(name)
         assert await credentials.is_admitted(self.urls[0])

@@ -18,7 +18,7 @@ structlog.configure(logger_factory=lambda *_: structlog.PrintLogger(sys.stderr))
 @pytest.fixture(autouse=True)
 def _healthy_process():
     """Health is kept for the whole process, in which earlier tests have run services."""
-    for part in health.troubles():
+    for part in health.problems():
         health.clear(part)
 
 

@@ -6,8 +6,8 @@ from pathlib import Path
 from benchmarks.loong.foragers import play
 from benchmarks.loong.reference import stripped
 from emlin import loong
-from emlin.loong.regenerating import write_points
 from emlin.loong.toolkit import engine_at, players_of
+from emlin_replay_fitter.commands.points import write_points
 
 FOLDER = Path(__file__).parents[2] / "examples/loong"
 WIDTH, HEIGHT = 18, 12

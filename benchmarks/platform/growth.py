@@ -57,7 +57,7 @@ class Referee:
         for name in SERVICES[1:]:
             self.installation.start_service(name)
         urls = [await credential(self.context, player) for player in ("bo", "cy")]
-        self.installation.admit(await password_hashes(self.context.log))
+        self.installation.set_players(await password_hashes(self.context.log))
         await credentials.is_admitted(urls[-1])
         self.bots += [await stack.enter_async_context(connect(url)) for url in urls]
         await asyncio.wait_for(self.use_every_service(), PATIENCE_SECONDS)

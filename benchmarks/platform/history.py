@@ -81,7 +81,7 @@ class _Installation:
             return [AnnouncementPosted(game=event.game, change=event.change, at=record.at)]
         answers = []
         for name, decider in READERS.items():
-            if isinstance(event, decider.hears):
+            if isinstance(event, decider.reacts_to):
                 answers += (decided := decider.decide(self.states[name], event, record.at))
                 self.states[name] = reduce(decider.evolve, decided, self.states[name])
         return answers

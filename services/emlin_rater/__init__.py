@@ -37,4 +37,5 @@ PLUGIN = Plugin(
         ),
     ),
     pages="emlin_rater.pages:PAGES",
+    settings="emlin_rater.settings:RaterSettings",
 )

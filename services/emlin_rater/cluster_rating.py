@@ -18,8 +18,8 @@ from emlin.errors import BadInput, Unreachable
 from emlin.eventlog.bulk_jobs import BulkJob, Parked
 from emlin.eventlog.jobs import WINDOWS
 from emlin.eventlog.store import POSTGRES_ERRORS, Caused, open_log
-from emlin.platform.bus.relay import appends
 from emlin.platform.threads import Cancel, Cancelled
+from emlin.platform.watch import listen_for_appends
 from emlin.sudoku.puzzle import CELL_COUNT
 from emlin.sudoku.rater import RATER_VERSION, Rated, Status
 from emlin.sudoku.rating import Rating
@@ -101,7 +101,7 @@ def _cut(chunks: Iterable[bytes]) -> Iterator[bytes]:
 async def _results(postgres_url: str, tasks: Iterator[Task | None], window: int) -> AsyncGenerator[Result | None]:
     owner = secrets.token_hex(4)
     jobs: deque[BulkJob] = deque()
-    async with open_log(postgres_url, connections=2) as log, appends(log) as wait_for_append:
+    async with open_log(postgres_url, connections=2) as log, listen_for_appends(log) as wait_for_append:
         try:
             while (task := next(tasks, False)) is not False or jobs:
                 if isinstance(task, Model):
@@ -122,18 +122,18 @@ async def _results(postgres_url: str, tasks: Iterator[Task | None], window: int)
 
 async def _start(job: BulkJob) -> None:
     with suppress(Parked):  # Running the command again is how the host retries an earlier run's parked job.
-        await job.look()
-    if job.needs_asking:
-        await job.ask()
+        await job.refresh()
+    if job.needs_request:
+        await job.request()
 
 
 async def _take_oldest(jobs: deque[BulkJob]) -> Result | None:
     """Remove the oldest job and return its result, if it is done. Raises Parked."""
     if not jobs:
         return None
-    await (oldest := jobs[0]).look()
-    if oldest.needs_asking:  # Its blob has expired, or another run of the same file has cancelled it.
-        await oldest.ask()
+    await (oldest := jobs[0]).refresh()
+    if oldest.needs_request:  # Its blob has expired, or another run of the same file has cancelled it.
+        await oldest.request()
     return jobs.popleft().result if oldest.result else None
 
 

@@ -13,6 +13,7 @@ from emlin.platform.threads import Cancel
 from emlin.platform.worker import work
 from emlin_rater.cluster_rating import rate_chunk
 from emlin_rater.cluster_search import search_pattern
+from emlin_rater.settings import RaterSettings
 
 GROUPS_THREADS = 2  # So that one long search does not hold up every other check.
 
@@ -34,6 +35,6 @@ def perform(task: Task, cancel: Cancel) -> Result:
 
 async def serve(context: Context) -> None:
     await first_of(
-        work(context, "rater", perform, context.settings.rater_threads),
+        work(context, "rater", perform, context.settings.of(RaterSettings).rater_threads),
         work(context, GROUPS_QUEUE, perform, GROUPS_THREADS),
     )

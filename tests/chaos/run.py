@@ -17,7 +17,7 @@ from emlin.eventlog.clock import log_lead
 from emlin.eventlog.store import POSTGRES_ERRORS
 from emlin.eventlog.transfer import export_log, scan
 from emlin.platform import credentials
-from emlin.platform.process import call_roll
+from emlin.platform.process import collect_reports
 from emlin.platform.service import TRANSIENT_ERRORS, first_of, open_context
 from emlin_scorer import hosting
 from tests.chaos import invariants
@@ -98,7 +98,7 @@ class ChaosRun:
 
     async def until_all_connected(self):
         async def missing():
-            count = len(await call_roll(self.context.nats, 0.3))
+            count = len(await collect_reports(self.context.nats, 0.3))
             return [f"only {count} services answer"] * (count < len(self.rig.services))
 
         await self._until_none(missing)

@@ -15,7 +15,7 @@ from emlin import loong
 from emlin.cli import main
 from emlin.loong import script
 from emlin.loong.checking import explains
-from emlin.loong.regenerating import read_points
+from emlin_replay_fitter.commands.points import read_points
 from tests.docs.manual import commands_in
 from tests.loong.toys import EXAMPLES, PUBLISHED_PATH, run_as_typed
 

@@ -42,7 +42,7 @@ def kubectl(tool, tmp_path_factory):
     with ExitStack() as stack:
         for name, flags in servers.items():
             server = Child(name, [tool(name), *flags.split()], folder / "log", {"PATH": os.defpath}, cwd=folder)
-            stack.callback(server.stop, patience=1)
+            stack.callback(server.stop, timeout=1)
             server.start()
         while kubectl("get", "--raw=/readyz").returncode:
             assert server.is_running, server.log_tail()

@@ -46,7 +46,7 @@ async def pooler(pgbouncer, url, *options):
             await eventually(lambda: "process up" in child.log.read_text())
             yield url.replace(f"{server.hostname}:{server.port}", f"{HOST}:{port}")
         finally:
-            child.stop(patience=0)
+            child.stop(timeout=0)
 
 
 async def test_a_session_pooler_will_do(pgbouncer, settings):

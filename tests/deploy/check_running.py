@@ -257,7 +257,7 @@ async def test_the_production_overlay(tool, engine, passwords, tmp_path, monkeyp
     engine.path("nats-3", "/run/nats/accounts.conf").write_text("debug: false\n")
     stranger.start_container(stranger.main)
     await eventually(lambda: "Authorization Violation" in engine.containers["nats-3", "nats"].log.read_text())
-    engine.containers["nats-3", "nats"].stop(patience=0)
+    engine.containers["nats-3", "nats"].stop(timeout=0)
 
     # A renewed certificate is served when the hour is up.
     renewed = certify(tmp_path / "second", f"IP:{addresses[1]}")

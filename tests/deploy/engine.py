@@ -60,7 +60,7 @@ class FakeEngine:
 
     def close(self):
         for child in reversed(self.containers.values()):
-            child.stop(patience=0)
+            child.stop(timeout=0)
 
     def _prepared(self, pod, command, environment):
         environment = {name: self.moved(pod, value) for name, value in (image_environment() | environment).items()}

@@ -34,7 +34,7 @@ async def test_the_container_ends_once_nats_has_failed_three_checks_in_a_row(tmp
     try:
         await eventually(lambda: not container.is_running, seconds=20)
     finally:
-        container.stop(patience=0)
+        container.stop(timeout=0)
 
     assert len((tmp_path / "asked").read_text()) == 12
     assert "will be restarted" in container.log.read_text()

@@ -17,7 +17,7 @@ from emlin.eventlog.schema import migrations
 from emlin.eventlog.store import open_log
 from emlin.eventlog.transfer import import_log
 from emlin.eventlog.verify import verify_log
-from emlin.platform.auditing import Wrong
+from emlin.platform.auditing import AuditFailure
 from tests.archives import exported, reader_of, stored_log
 
 SCOPE = Scope("toy", "ada")
@@ -40,7 +40,7 @@ class Audit:
 
     def check(self, event, position, cause, at):
         if event.reason == "forged":
-            raise Wrong("has a forged reason")
+            raise AuditFailure("has a forged reason")
         self.counts.update(["reasons", "rulings"])
 
 

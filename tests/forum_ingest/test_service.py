@@ -104,7 +104,7 @@ async def arena(context, board, monkeypatch):
 
 
 def trouble(words):
-    return eventually(lambda: any(words in cause for cause in health.troubles().values()))
+    return eventually(lambda: any(words in cause for cause in health.problems().values()))
 
 
 def notice(text, kind="notice"):
@@ -213,7 +213,7 @@ async def test_while_the_board_is_down_no_deadline_passes(arena):
         await trouble("This topic is locked")
         arena.board.locked = False
         await arena.until(AnnouncementPosted)
-        assert not health.troubles()
+        assert not health.problems()
 
 
 async def test_the_time_that_the_board_was_down_is_reported_before_any_deadline_even_across_a_restart(arena):
@@ -236,14 +236,14 @@ async def test_a_refused_password_is_not_tried_again_until_the_host_says(arena):
     for _ in range(2):
         async with arena.served():
             await trouble("incorrect password")
-            assert PASSWORD not in str(health.troubles())
+            assert PASSWORD not in str(health.problems())
             await arena.rounds()
     assert [method for method, _ in arena.board.requests] == ["GET", "POST"]
 
     await arena.add(LoginAllowed())
     async with arena.served(password="another"):
         await arena.polls()
-        assert not health.troubles()
+        assert not health.problems()
 
 
 async def test_a_paused_arena_leaves_the_board_alone(arena):

@@ -19,7 +19,6 @@ from emlin.contracts.registry import all_calls
 from emlin.errors import BadInput, Disagreement
 from emlin.eventlog.verify import verify_log
 from emlin.loong.listing import read_listing
-from emlin.loong.regenerating import read_points
 from emlin.patterns.grammar import parse_message, parse_post, write_grid, write_line
 from emlin.platform.files import read_settings
 from emlin.quadrature import IllegalMove, Move
@@ -27,9 +26,8 @@ from emlin.quadrature.ini import read_ini
 from emlin.quadrature.positions import board_of, read_position, rows_of
 from emlin.quadrature.protocol import read_answer
 from emlin.quadrature.rules import opening_board
+from emlin.rulegame.arguments import load_game
 from emlin.rulegame.board import board_file, parse_board
-from emlin.rulegame.captive.arguments import load_game
-from emlin.rulegame.captive.session import Session
 from emlin.rulegame.data_root import StoredFiles
 from emlin.rulegame.findings import Findings
 from emlin.rulegame.generators import RandomBoards
@@ -40,8 +38,10 @@ from emlin_forum_ingest.history import read_history
 from emlin_forum_ingest.phpbb import forms, pages
 from emlin_forum_ingest.phpbb.errors import BoardError
 from emlin_forum_ingest.phpbb.markup import to_bbcode
+from emlin_replay_fitter.commands.points import read_points
 from emlin_scorer.commands.game.thread_file import read_thread
 from emlin_scorer.projections.search import read_pasted
+from emlin_trial_runner.captive.session import Session
 from tests.archives import reader_of, stored_log
 from tests.forum_ingest import markup
 from tests.forum_ingest.standin import MEMBERS, Stored

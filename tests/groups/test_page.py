@@ -7,8 +7,8 @@ from emlin import groups
 from emlin_rater.pages import groups as section
 from tests.groups import boards
 from tests.groups.boards import FOUR
+from tests.web.browser import page
 from tests.web.conftest import log, web
-from tests.web.test_browser import page
 from tests.web.visits import select, texts
 
 __all__ = ["log", "page", "web"]

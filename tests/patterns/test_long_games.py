@@ -14,7 +14,7 @@ from emlin.patterns.audit import GameAudit
 from emlin.patterns.series import evolve
 from emlin.patterns.status import status_of
 from emlin.patterns.verification import rating_record
-from emlin.platform.auditing import Wrong
+from emlin.platform.auditing import AuditFailure
 from tests.archives import reader_of, records_of, stored_log
 from tests.games import HOUR, MINUTE, SECOND, Match, claiming, puzzle, verified
 from tests.long_games import FALSE_CLAIM, LongMatch
@@ -125,7 +125,7 @@ def test_the_final_of_thousands_of_players_with_long_names_fits_its_events_and_l
     audit = GameAudit()
     audit.series = match.series
     audit.check(amended, 0)
-    with pytest.raises(Wrong, match="has scores"):
+    with pytest.raises(AuditFailure, match="has scores"):
         audit.check(amended.model_copy(update={"scores": amended.scores[:-1], "left_out": amended.left_out + 1}), 0)
 
 

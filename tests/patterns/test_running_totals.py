@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 
 from emlin.contracts.patterns.game import EntryRuled
 from emlin.contracts.patterns.host import ClosingOrdered, PardonOrdered, RatingOrdered
-from emlin.patterns.persistent import PersistentList, PersistentMap
 from emlin.patterns.scoring import points_of, terms_of_extra, total
 from emlin.patterns.series import NEW_SERIES, evolve
 from emlin.patterns.table import judge, key_of
 from emlin.patterns.tally import tally_of
+from emlin.platform.persistent import PersistentList, PersistentMap
 from tests.games import MINUTE, POOL, SECOND, Match, batch, claiming, renamed
 
 

@@ -121,9 +121,9 @@ async def test_an_export_with_finished_and_open_bulk_jobs_is_imported_and_goes_o
         return BulkJob(context.log, MAIN, JobRequested(job="", lane="private", owner="ada", task=RatePuzzle(grid=grid)))
 
     async def result(job):
-        await job.look()
-        if job.needs_asking:
-            await job.ask()
+        await job.refresh()
+        if job.needs_request:
+            await job.request()
         return job.result
 
     async with services(settings, "relay", "rater"):

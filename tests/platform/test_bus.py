@@ -39,7 +39,7 @@ COUNTER = Decider(
     initial=0,
     streams=lambda _: ["host"],
     evolve=lambda count, _: count + 1,
-    hears=(PostReceived,),
+    reacts_to=(PostReceived,),
     decide=lambda count, post, _: [HostAlerted(text=f"{count} {int(post.body)}")],
 )
 
@@ -188,7 +188,7 @@ async def test_an_unforeseen_error_is_reported_without_the_values_that_it_quotes
 
     with structlog.testing.capture_logs() as lines:
         async with running(run_with_restart("failing", fail)):
-            cause = await eventually(lambda: health.troubles().get("failing"))
+            cause = await eventually(lambda: health.problems().get("failing"))
     health.clear("failing")
 
     assert "Error" in cause

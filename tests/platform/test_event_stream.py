@@ -99,7 +99,7 @@ async def test_the_stream_is_kept_for_as_long_as_its_lost_events_cannot_be_saved
     await context.log.database.execute("DELETE FROM events WHERE position = 2; ALTER TABLE alerts ADD CHECK (false)")
 
     async with relaying(context):
-        await eventually(lambda: "events" in health.troubles())
+        await eventually(lambda: "events" in health.problems())
 
     assert (await context.jetstream.stream_info(EVENTS_STREAM)).state.messages == 2
 

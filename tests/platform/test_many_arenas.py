@@ -68,7 +68,7 @@ async def test_outages_that_follow_one_another_are_one_event_in_an_arena_and_non
 
         await pulse.account_for_outage(BUSY)
         await log.append(BUSY, post("first"))
-        async with running(pulse.keep_beating(), pulse.keep_telling_arenas()):
+        async with running(pulse.keep_beating(), pulse.keep_recording_outages()):
             await eventually(lambda: logged(log, QUIET, VenueInterrupted))
 
     assert [record.type for record in await log.read_after(BUSY, 0)][:2] == ["VenueInterrupted", "PostReceived"]

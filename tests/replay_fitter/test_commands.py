@@ -15,8 +15,8 @@ from emlin import loong
 from emlin.cli import main
 from emlin.errors import BadInput
 from emlin.loong.library import record_path
-from emlin.loong.regenerating import read_points
 from emlin.platform.files import write_new
+from emlin_replay_fitter.commands.points import read_points
 from tests.docs.manual import ROOT, commands_in, programs_in
 from tests.loong.toys import EXAMPLES, TRUTH, example, run_as_typed
 

@@ -10,7 +10,7 @@ from emlin.loong.pictures import show_countdown
 from tests.loong.toys import example, upload
 from tests.referees import services
 from tests.servers import PASSWORD, PLAYERS
-from tests.web.test_browser import page
+from tests.web.browser import page
 from tests.web.visits import credential, select, signed_in, texts, visiting
 
 __all__ = ["page"]

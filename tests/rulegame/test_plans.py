@@ -4,7 +4,7 @@ import json
 from hypothesis import given
 from hypothesis import strategies as st
 
-from emlin.platform.text import inert
+from emlin.platform.text import escape_formulas
 from emlin.rulegame.appearance import color_tags
 from emlin.rulegame.board import board_file, parse_board
 from emlin.rulegame.findings import InvalidFiles
@@ -61,8 +61,8 @@ def test_any_board_file_is_refused_or_survives_a_round_trip(text):
 
 @given(st.text() | st.text(' \t\r\n=+-@;,"a'))
 def test_a_guess_is_one_cell_on_one_line_and_never_a_formula(guess):
-    (line,) = csv_lines([["id", inert(guess), 3]]).splitlines()
+    (line,) = csv_lines([["id", escape_formulas(guess), 3]]).splitlines()
 
-    assert next(csv.reader([line])) == ["id", inert(guess), "3"]
+    assert next(csv.reader([line])) == ["id", escape_formulas(guess), "3"]
     for separator in ",;":
         assert not any(cell.lstrip()[:1] in tuple("=+-@") for cell in next(csv.reader([line], delimiter=separator)))

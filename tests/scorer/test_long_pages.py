@@ -8,8 +8,8 @@ from tests.games import Match
 from tests.long_games import LongMatch
 from tests.patterns.test_late_ratings import random_posts
 from tests.scorer.recorded_games import record
+from tests.scorer.test_reports import history_of
 from tests.web.conftest import log, web
-from tests.web.test_reports import story_of
 from tests.web.visits import GAME, select, texts
 
 __all__ = ["log", "web"]
@@ -45,12 +45,12 @@ def test_a_game_that_is_read_as_it_goes_has_the_past_of_one_that_is_read_at_once
         match.post(player, "no resigning" if isinstance(body, str) else body, gap)
         while match.jobs and rng.random() < 0.4:
             match.rate(rng.randrange(len(match.jobs)))
-    whole = story_of(match)
-    history = story_of(Match())
+    whole = history_of(match)
+    history = history_of(Match())
     opening = len(history.records)
 
     for end in range(opening + 7, len(whole.records), 7):
         history = history.after(list(whole.records[end - 7 : end]))
-        at_once = story_of(Match()).after(list(whole.records[opening:end]))
+        at_once = history_of(Match()).after(list(whole.records[opening:end]))
         entry = rng.randint(1, history.game.table.entries)
         assert report_on(history, entry) == report_on(at_once, entry)

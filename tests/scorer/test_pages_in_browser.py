@@ -7,8 +7,8 @@ from playwright.async_api import expect
 from emlin.patterns.grammar import write_grid
 from tests.games import puzzle
 from tests.scorer.recorded_games import finished_game, projected, record
+from tests.web.browser import page
 from tests.web.conftest import bots, log, referee, visit, web
-from tests.web.test_browser import page
 from tests.web.visits import GAME, credential
 
 __all__ = ["bots", "log", "page", "referee", "visit", "web"]

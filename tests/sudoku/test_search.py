@@ -14,7 +14,7 @@ from emlin.sudoku import (
     relabel,
     search,
 )
-from emlin.sudoku.neighbours import Memory, Move
+from emlin.sudoku.neighbours import Move, SeenPuzzles
 from tests.grids import PEERS, clue_cells, isomorph, rated, with_cell
 
 DEAL = compose_deal(seed=1, clues=(24, 24))
@@ -85,7 +85,7 @@ def test_relabelling_gives_each_class_of_a_plain_enumeration_once(changes):
 
 @pytest.mark.parametrize(("changes", "samples"), [(3, 150), (4, 60)])
 def test_a_wide_move_finds_what_a_plain_enumeration_finds(changes, samples):
-    random, memory = Random(1), Memory(0)
+    random, memory = Random(1), SeenPuzzles(0)
     choices = list({tuple(sorted(random.sample(clue_cells(DEAL), changes))) for _ in range(samples)})
     expected = minimal_among(
         puzzle
@@ -103,7 +103,7 @@ def test_the_memory_knows_isomorphs_and_forgets_when_it_is_full():
     def is_new(puzzle):
         return bool(memory.keep_new(memory.explore(Move(puzzle, [()]))))
 
-    memory, other = Memory(1), next(search(DEAL, seed=1))
+    memory, other = SeenPuzzles(1), next(search(DEAL, seed=1))
 
     assert [is_new(puzzle) for puzzle in (DEAL, isomorph(DEAL, Random(1)), other, DEAL)] == [True, False, True, True]
 

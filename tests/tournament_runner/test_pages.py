@@ -5,7 +5,7 @@ from emlin.platform.local.servers import free_port
 from emlin.quadrature.replays import Replay
 from tests.referees import eventually, services
 from tests.tournament_runner.helpers import enter, finished, write_bot
-from tests.web.test_browser import page
+from tests.web.browser import page
 from tests.web.visits import select, texts, visiting
 
 __all__ = ["page"]

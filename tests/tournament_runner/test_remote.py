@@ -82,7 +82,7 @@ async def test_a_command_learns_why_its_gateway_cannot_start(context, settings, 
     broken = replace(context, settings=settings.model_copy(update={"gateway_url": address}))
 
     with closing(BotHost(Sandbox())) as host:
-        cause = await with_runner(broken, host, "cup", eventually(lambda: health.troubles().get("gateway")))
+        cause = await with_runner(broken, host, "cup", eventually(lambda: health.problems().get("gateway")))
     health.clear("gateway")
 
     assert ("NATS" if has_address else "gateway_url") in cause
@@ -91,7 +91,7 @@ async def test_a_command_learns_why_its_gateway_cannot_start(context, settings, 
 async def test_nobody_forfeits_when_nats_is_killed_and_wiped(settings, tmp_path):
     local = settings.model_copy(update={"data": tmp_path / "data", "nats_url": None, "nats_port": free_port()})
     with open_installation(local) as installation:
-        installation.admit({"ada": PASSWORD})
+        installation.set_players({"ada": PASSWORD})
         async with open_log(settings.postgres_url) as log, services(installation.settings, *SERVICES):
             await log.append(DIRECTORY, PlayerAdded(player="ada", name="Ada"))
             await enter(log, tmp_path, ["remote:ada", "SearchPlayer"], games_per_match=1, timeout=1)
@@ -101,7 +101,7 @@ async def test_nobody_forfeits_when_nats_is_killed_and_wiped(settings, tmp_path)
                     for number in count():
                         QuadratureCall.model_validate(call := await hear())
                         if number == 5:
-                            installation.nats.child.stop(patience=0)
+                            installation.nats.child.stop(timeout=0)
                             shutil.rmtree(installation.nats.store)
                             await asyncio.sleep(1.5)
                             installation.nats.start()

@@ -96,7 +96,7 @@ async def test_two_runners_share_a_bot_host_and_wait_while_it_is_away(context, s
     await enter(context.log, tmp_path, ["RandomPlayer", "SearchPlayer"], timeout=0.5)
 
     async with services(remote, *RUNNING, "tournament-runner"):
-        await eventually(lambda: "cannot reach the bot host" in str(health.troubles()))
+        await eventually(lambda: "cannot reach the bot host" in str(health.problems()))
         host = await asyncio.create_subprocess_exec(
             sys.executable, "-m", "emlin", "quadrature", "host", "--listen", address, env={}
         )

@@ -12,8 +12,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from emlin.cli import main
-from emlin.rulegame.captive.arguments import load_game
-from emlin.rulegame.captive.session import Session
+from emlin.rulegame.arguments import load_game
+from emlin_trial_runner.captive.session import Session
 from tests.rulegame.plans import EXAMPLES
 
 RULE, BOARD = EXAMPLES / "rules/stars-first.txt", EXAMPLES / "boards/warm-up/1.json"

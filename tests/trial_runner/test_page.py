@@ -8,7 +8,7 @@ from playwright.async_api import async_playwright, expect
 from emlin.contracts import rulegame as contract
 from tests.referees import logged
 from tests.rulegame.plans import BONUS, board
-from tests.web.test_browser import BROWSERS
+from tests.web.browser import BROWSERS
 from tests.web.visits import address
 
 BOARDS = [board("red star 31", "blue circle 22", "black square 3")]

@@ -4,7 +4,7 @@ from collections import Counter
 from datetime import datetime
 
 from emlin.contracts.base import Event
-from emlin.platform.auditing import Wrong
+from emlin.platform.auditing import AuditFailure
 from emlin_collatz.contracts import CollatzEntered, CollatzScored
 from emlin_collatz.rules import count_steps
 
@@ -18,9 +18,11 @@ class Audit:
         match event:
             case CollatzEntered(player=player, number=number):
                 if number in self._owners:
-                    raise Wrong(f"enters {number}, which was taken")
+                    raise AuditFailure(f"enters {number}, which was taken")
                 self._owners[number] = player
             case CollatzScored(player=player, number=number, steps=steps):
                 if (player, steps) != (self._owners.get(number), count_steps(number)):
-                    raise Wrong(f"gives {player} {steps} steps for {number}, which is not what was entered or counted")
+                    raise AuditFailure(
+                        f"gives {player} {steps} steps for {number}, which is not what was entered or counted"
+                    )
                 self.counts["Collatz scores"] += 1

@@ -53,5 +53,9 @@ def evolve_leaders(leaders: Leaders, event: Event) -> Leaders:
 
 
 SCORING = Decider[Leaders](
-    initial=(), streams=lambda _: [SCORES], evolve=evolve_leaders, hears=(CollatzEntered, JobDone), decide=decide_score
+    initial=(),
+    streams=lambda _: [SCORES],
+    evolve=evolve_leaders,
+    reacts_to=(CollatzEntered, JobDone),
+    decide=decide_score,
 )

@@ -136,9 +136,6 @@ class PuzzleStream:
             self._drawn = now
             self.progress.show(f"{progress or f'{self.taken:,} puzzles'} in {now - self._started:.0f} s")
 
-    def clear_progress(self) -> None:
-        self.progress.clear()
-
     def warn(self, message: str) -> None:
         self.progress.clear()
         print(f"emlin {self._command}: {message}", file=sys.stderr)

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from pydantic import TypeAdapter, ValidationError
 
 from emlin.cli.as_player import connected
+from emlin.contracts.patterns.arenas import DEFAULT_ARENA
 from emlin.contracts.patterns.requests import Status
 from emlin.contracts.patterns.rules import ListP, Rules, show_runs
 from emlin.errors import BadInput
@@ -51,9 +52,11 @@ class RunningGame:
     def refresh(self) -> bool:
         """Read the game's status again. Returns False once the game is over."""
 
+        from emlin.client import Client
+
         async def look() -> Status | None:
-            async with connected(self._options) as client:
-                return await self.watcher.look(client)
+            async with connected(self._options) as connection:
+                return await self.watcher.look(Client(connection, self._options.arena or DEFAULT_ARENA))
 
         return asyncio.run(look()) is not None
 

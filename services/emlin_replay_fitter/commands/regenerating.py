@@ -9,11 +9,11 @@ from emlin import loong
 from emlin.cli.command import Command
 from emlin.cli.progress import ProgressLine
 from emlin.errors import BadInput
-from emlin.loong.regenerating import read_points, write_points
 from emlin.loong.replays import REPLAY_BYTES_MAX
 from emlin.loong.toolkit import require_toolkit
 from emlin.platform.files import read_bytes, require_new, write_new
 from emlin_replay_fitter.commands.common import add_folders, add_output, add_replay, library_of, load_table, show
+from emlin_replay_fitter.commands.points import read_points, write_points
 
 
 def _builds(options: argparse.Namespace) -> dict[str, Path]:

@@ -15,7 +15,7 @@ from emlin.contracts.patterns.arenas import arena_of
 from emlin.errors import BadInput, Disagreement
 from emlin.eventlog.record import Record
 from emlin.patterns.comparison import Difference, differences, show_differences
-from emlin.patterns.history import History, Played
+from emlin.patterns.history import History, RecordedGame
 from emlin.patterns.options import add_rules, rule_changes
 from emlin.patterns.status import status_of
 from emlin.patterns.tally import tally_of
@@ -57,7 +57,7 @@ class Replay:
             self._report_state()
         return 0
 
-    def _compare(self, arena: str, played: Played | None) -> None:
+    def _compare(self, arena: str, played: RecordedGame | None) -> None:
         if played and self._compares:
             # Both are played through afresh, so that only the settings can make a difference.
             before, after = (played.under(changes, rate_all) for changes in ({}, self._changes))

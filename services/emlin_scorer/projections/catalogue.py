@@ -13,7 +13,7 @@ from emlin.contracts.base import Model
 from emlin.contracts.sudoku.values import RatingValue
 from emlin.errors import BadInput
 from emlin.eventlog.store import EventLog
-from emlin.patterns.layout import as_seen
+from emlin.platform.text import as_seen
 from emlin.sudoku.rating import Rating
 from emlin_scorer.projections.game_history import OffLoop
 from emlin_scorer.projections.rows import Kind, packed, unpacked

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from emlin.patterns.layout import plain
-from emlin.platform.text import inert
+from emlin.platform.text import escape_formulas
 from emlin.sudoku.rating import show_tenths
 from emlin_scorer.projections.catalogue import Catalogued
 
@@ -31,8 +31,13 @@ def as_csv(puzzles: Iterable[Catalogued]) -> str:
     # Text is always quoted: where the list separator is a semicolon, one in a name would start a new cell.
     csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(
         (
-            *(each.grid, *(float(show_tenths(tenths)) for tenths in each.rating), each.clues, inert(each.player)),
-            *(inert(each.arena), each.game, each.ordinal, each.kind, int(each.verified)),
+            *(
+                each.grid,
+                *(float(show_tenths(tenths)) for tenths in each.rating),
+                each.clues,
+                escape_formulas(each.player),
+            ),
+            *(escape_formulas(each.arena), each.game, each.ordinal, each.kind, int(each.verified)),
         )
         for each in puzzles
     )

@@ -16,9 +16,9 @@ from emlin.patterns.extras import Extra
 from emlin.patterns.game import Game
 from emlin.patterns.scoring import (
     Term,
-    ledger_of,
     open_ratings,
     rare_ratings,
+    score_lines_of,
     scores_of,
     terms_of,
     terms_of_extra,
@@ -172,7 +172,7 @@ def _board(game: Game) -> tuple[Square, ...]:
 
 def _standings(game: Game, scores: tuple[Score, ...], *, is_brief: bool) -> tuple[Standing, ...]:
     sums: dict[str, list[Sum]] = {}
-    for player, ordinal, terms, *_ in ledger_of(game, is_brief=is_brief):
+    for player, ordinal, terms, *_ in score_lines_of(game, is_brief=is_brief):
         if terms:
             sums.setdefault(player, []).append(Sum(ordinal=ordinal, points=total(terms), terms=terms))
     return tuple(

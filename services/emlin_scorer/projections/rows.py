@@ -9,9 +9,9 @@ from emlin import sudoku
 from emlin.contracts.patterns.game import PastGameListed, Score
 from emlin.contracts.patterns.puzzles import Claim, Deal, Listed
 from emlin.patterns.game import Game
-from emlin.patterns.layout import as_seen
 from emlin.patterns.scoring import scores_of, winners_of
 from emlin.patterns.table import UNNUMBERED
+from emlin.platform.text import as_seen
 from emlin.sudoku.rating import Rating
 
 Kind = Literal["deal", "entry", "trumped", "more"]

@@ -31,7 +31,9 @@ def _confirm(_: None, event: Event, logged_at: datetime) -> list[Event]:
     return []
 
 
-_CONFIRMER = Decider(initial=None, streams=lambda _: [], evolve=lambda *_: None, hears=(Announced,), decide=_confirm)
+_CONFIRMER = Decider(
+    initial=None, streams=lambda _: [], evolve=lambda *_: None, reacts_to=(Announced,), decide=_confirm
+)
 
 
 def feed_item(arena: str, record: Record) -> FeedItem:

@@ -46,7 +46,7 @@ class ArenaHandler:
     async def run(self) -> None:
         await first_of(
             run_with_restart("heartbeat", self._heartbeat.keep_beating),
-            run_with_restart("outages", self._heartbeat.keep_telling_arenas),
+            run_with_restart("outages", self._heartbeat.keep_recording_outages),
             for_each_listed(self._context, ARENAS, lambda created: self._arena(created).run()),
         )
 

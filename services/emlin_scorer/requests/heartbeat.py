@@ -17,7 +17,7 @@ from emlin.eventlog.store import EventLog
 
 BEAT_SECONDS = 0.5
 OUTAGE = timedelta(seconds=1.25)  # A longer gap between beats is an outage.
-ARENAS_TOLD_A_BEAT = 20
+OUTAGES_RECORDED_A_BEAT = 20
 
 
 class Heartbeat:
@@ -38,10 +38,10 @@ class Heartbeat:
             await self.account_for_outage(tolerance=0)
             await asyncio.sleep(BEAT_SECONDS)
 
-    async def keep_telling_arenas(self) -> NoReturn:
+    async def keep_recording_outages(self) -> NoReturn:
         """Record outages in the arenas where nothing happens, a few at a time, so that their deadlines show right."""
         while True:
-            for scope in self._unrecorded[:ARENAS_TOLD_A_BEAT]:
+            for scope in self._unrecorded[:OUTAGES_RECORDED_A_BEAT]:
                 await self._record_outage(Scope.parse(scope))
             await asyncio.sleep(BEAT_SECONDS)
 

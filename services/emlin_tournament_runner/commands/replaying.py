@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 def replay(options: argparse.Namespace) -> int:
     """Check a recorded game against the rules, and play it back. It exits with 1 if the record is wrong."""
-    from emlin.platform.auditing import Wrong
+    from emlin.platform.auditing import AuditFailure
     from emlin.quadrature.penalties import explain
     from emlin.quadrature.protocol import excerpt
     from emlin.quadrature.replays import check_game
@@ -28,8 +28,8 @@ def replay(options: argparse.Namespace) -> int:
     record = _load(options)
     try:
         check_game(record.fixture, record.conditions, record.plies, record.outcome)
-    except Wrong as wrong:
-        print(f"emlin quadrature: {options.game} breaks the rules: {wrong}", file=sys.stderr)
+    except AuditFailure as failure:
+        print(f"emlin quadrature: {options.game} breaks the rules: {failure}", file=sys.stderr)
         return 1
     if options.json:
         print(record.model_dump_json())

@@ -150,7 +150,7 @@ async def _finish(log: EventLog, name: str, output: Path | None) -> Report:
     first_seen: dict[str, float] = {}
 
     def show_progress(state: Tournament) -> None:
-        for cause in health.troubles().values():
+        for cause in health.problems().values():
             if time.monotonic() - first_seen.setdefault(cause, time.monotonic()) > OUTAGE_NOTICE_SECONDS:
                 first_seen[cause] = math.inf
                 _say(f"\nWaiting: {cause}")

@@ -6,9 +6,9 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from emlin.cli.command import Command
-from emlin.rulegame.captive.arguments import FORMS, OPTIONS, load_game, parse_seed, split_options
-from emlin.rulegame.captive.results import Results
-from emlin.rulegame.captive.session import Session, parse_mode
+from emlin.rulegame.arguments import FORMS, OPTIONS, load_game, parse_seed, split_options
+from emlin_trial_runner.captive.results import Results
+from emlin_trial_runner.captive.session import Session, parse_mode
 
 
 class _CaptiveCommand(Command):
@@ -36,7 +36,7 @@ def socket(options: argparse.Namespace) -> int:
 
     Whoever can connect can play any rule in the data root, and sees the allowed buckets.
     """
-    from emlin_trial_runner.commands.sockets import listen
+    from emlin_trial_runner.captive.sockets import listen
 
     return listen(options.host, options.port, options.input_dir)
 

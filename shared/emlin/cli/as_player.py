@@ -11,7 +11,7 @@ from emlin.cli.command import Run
 from emlin.errors import BadInput
 
 if TYPE_CHECKING:
-    from emlin.client import Client
+    from emlin.platform.player_connection import PlayerConnection
 
 PATIENCE_SECONDS = 20
 
@@ -23,22 +23,22 @@ def credential_of(options: Namespace) -> str | None:
 
 
 @asynccontextmanager
-async def connected(options: Namespace, patience: float = PATIENCE_SECONDS) -> AsyncIterator["Client"]:
-    from emlin.client import Refused, connect
-    from emlin.contracts.patterns.arenas import DEFAULT_ARENA
+async def connected(options: Namespace, patience: float = PATIENCE_SECONDS) -> AsyncIterator["PlayerConnection"]:
+    from emlin.contracts.requests import Refused
+    from emlin.platform.player_connection import connect_player
 
     if not (url := credential_of(options)):
         raise BadInput("this needs a credential, in EMLIN_URL or --url; the host gets one from `emlin player add`")
     try:
-        async with connect(url, getattr(options, "arena", None) or DEFAULT_ARENA, patience=patience) as client:
-            yield client
+        async with connect_player(url, patience) as connection:
+            yield connection
     except Refused as refused:
         raise BadInput(str(refused)) from None
 
 
-def as_player(command: Callable[[Namespace, "Client"], Awaitable[int]]) -> Run:
+def as_player(command: Callable[[Namespace, "PlayerConnection"], Awaitable[int]]) -> Run:
     async def play(options: Namespace) -> int:
-        async with connected(options) as client:
-            return await command(options, client)
+        async with connected(options) as connection:
+            return await command(options, connection)
 
     return wraps(command)(lambda options: asyncio.run(play(options)))

@@ -17,7 +17,7 @@ from emlin.platform.bus.connection import connect
 from emlin.platform.bus.relay import relay_lag
 from emlin.platform.local.disk import disk_space
 from emlin.platform.plugins import parts
-from emlin.platform.process import call_roll
+from emlin.platform.process import collect_reports
 from emlin.platform.service import service_names
 from emlin.platform.settings import Settings, load_settings
 from emlin.platform.text import columns
@@ -48,7 +48,7 @@ async def _show_status(options: argparse.Namespace, log: EventLog, settings: Set
     space = disk_space(settings.data)
     problems = [space.warning] if space and space.warning else []
     async with connect(settings.nats_url) as nats:
-        reports, behind = await call_roll(nats), None
+        reports, behind = await collect_reports(nats), None
         try:
             behind = await relay_lag(log, nats.jetstream())
         except NatsError as error:

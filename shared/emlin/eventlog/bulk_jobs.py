@@ -32,14 +32,14 @@ class BulkJob:
         self.open_request: JobRequested | None = None
 
     @property
-    def needs_asking(self) -> bool:
+    def needs_request(self) -> bool:
         """Whether it was last found never asked for, cancelled, or with a result that has expired."""
         return not (self.result or self.open_request)
 
     def concerns(self, record: Record) -> bool:
         return record.stream.startswith(job_stream(self._name))
 
-    async def look(self) -> None:
+    async def refresh(self) -> None:
         """Bring `result` and `open_request` up to date from the log. Raises Parked."""
         record = None if self.result else await self._last_record()
         self.open_request = None
@@ -59,8 +59,8 @@ class BulkJob:
             case JobDone(result=result):  # Release 0.1 put the result in the event.
                 self.result = result
 
-    async def ask(self) -> None:
-        """Store the task and queue the job, even if it is parked. Call `look` first."""
+    async def request(self) -> None:
+        """Store the task and queue the job, even if it is parked. Call `refresh` first."""
         task = await put_bulk_blob(self._log, self._request, self._task)
         request = self._request.model_copy(update={"job": self._next_job, "task": task})
         asked = await request_once(self._log, self._scope, request)

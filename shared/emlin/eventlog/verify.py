@@ -9,7 +9,7 @@ from emlin.contracts.base import Event, Scope
 from emlin.errors import BadInput, Disagreement, NewerRelease
 from emlin.eventlog.archive import ArchiveReader
 from emlin.eventlog.record import Record
-from emlin.platform.auditing import Audit, Wrong
+from emlin.platform.auditing import Audit, AuditFailure
 from emlin.platform.plugins import merge_named, resolve
 
 _OWN_FIELDS = ("finished games", "rulings", "ratings", "host ratings")
@@ -61,11 +61,11 @@ def _check(record: Record, audit: _ScopeAudit | None) -> None:
     try:
         event = record.event()
         if (record.stream, record.audience) != (event.stream, event.audience):
-            raise Wrong(f"belongs in the stream {event.stream}, for {event.audience}")
+            raise AuditFailure(f"belongs in the stream {event.stream}, for {event.audience}")
         if audit:
             audit.check(event, record)
-    except Wrong as wrong:
-        raise Disagreement(record.position, f"({record.type}) {wrong}") from None
+    except AuditFailure as failure:
+        raise Disagreement(record.position, f"({record.type}) {failure}") from None
     except NewerRelease:
         raise
     except (BadInput, AssertionError) as error:  # It breaks its own model, or has no game to happen in.

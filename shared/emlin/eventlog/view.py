@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from typing import Generic
 
 from emlin.contracts.base import Scope
-from emlin.eventlog.fold import TURN_SECONDS as TURN_SECONDS
 from emlin.eventlog.fold import Fold, Snapshot
 from emlin.eventlog.record import Record
 from emlin.eventlog.snapshot import SnapshotStore
@@ -26,7 +25,7 @@ class View(Generic[State]):
         self, log: EventLog, scope: Scope, decider: Decider[State], audiences: Sequence[str] | None = None
     ) -> None:
         self._log, self._scope, self._decider, self._audiences = log, scope, decider, audiences
-        self.lasting = decider.streams(decider.initial)
+        self.permanent_streams = decider.streams(decider.initial)
         self._snapshots = SnapshotStore(log, scope, decider, audiences)
         self._lock = asyncio.Lock()
         self._is_new = True
@@ -53,7 +52,7 @@ class View(Generic[State]):
     def _reset(self, base_snapshot: Snapshot[State] | None) -> None:
         self._base_snapshot = base_snapshot or Snapshot(self._decider.initial, {})
         self._saved_count = self._base_snapshot.event_count
-        self._restart_from_base(self.lasting)
+        self._restart_from_base(self.permanent_streams)
 
     def _restart_from_base(self, streams: list[str]) -> None:
         self._streams, self._fold = streams, Fold(self._base_snapshot, self._decider.evolve)
@@ -61,7 +60,7 @@ class View(Generic[State]):
 
     async def _apply(self, records: Sequence[Record]) -> None:
         """Fold the records in, and note the state before the first that is not of a permanent stream."""
-        temporary = (index for index, record in enumerate(records) if record.stream not in self.lasting)
+        temporary = (index for index, record in enumerate(records) if record.stream not in self.permanent_streams)
         if not self._next_base and (first := next(temporary, None)) is not None:
             await self._fold.apply_all(records[:first])
             self._next_base, records = self._fold.snapshot(), records[first:]

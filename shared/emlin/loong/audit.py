@@ -21,7 +21,7 @@ from emlin.loong.maps import Map, decode_map
 from emlin.loong.replays import Game, parse_replay
 from emlin.loong.searching import Searcher
 from emlin.loong.storage import Collection, TeamStorage, decide, evolve
-from emlin.platform.auditing import Shadow, Wrong, compare
+from emlin.platform.auditing import AuditFailure, DeciderAudit, compare
 
 
 class Audit:
@@ -29,15 +29,15 @@ class Audit:
         self.counts: Counter[str] = Counter()
         self._blobs = blobs
         self._storages: dict[str | None, TeamStorage] = {}
-        self._dispatcher = Shadow(DISPATCHER, (events.LoongFitFinished, events.LoongFitFailed))
+        self._dispatcher = DeciderAudit(DISPATCHER, (events.LoongFitFinished, events.LoongFitFailed))
         self._jobs: dict[str, Event] = {}
 
     def check(self, event: Event, position: int, cause: int | None, at: datetime) -> None:
         if isinstance(event, JobRequested):  # Apart from the shadow, since the host may ask again for a parked job.
             compare(event.model_copy(update={"round": 1}), self._jobs.get(event.job))
         elif not isinstance(event, events.LoongEvent) and getattr(event, "job", None) not in self._jobs:
-            raise Wrong("follows from nothing before it")
-        decided = self._dispatcher.see(event, position, cause, at)
+            raise AuditFailure("follows from nothing before it")
+        decided = self._dispatcher.check(event, position, cause, at)
         self._jobs |= {each.job: each for each in decided if isinstance(each, JobRequested)}
         if isinstance(event, events.LoongEvent):
             storage = self._storages.get(event.team) or TeamStorage(event.team)
@@ -47,23 +47,23 @@ class Audit:
                 elif isinstance(event, events.LoongFitEvent):
                     self._check_fit(storage.collection(event.collection), event)
             except Refused as refused:
-                raise Wrong(f"should have been refused: {refused}") from None
+                raise AuditFailure(f"should have been refused: {refused}") from None
             self._storages[event.team] = evolve(storage, event)
 
     def _file(self, *parts: str) -> bytes:
         if missing := [name for name in parts if name not in self._blobs]:
-            raise Wrong(f"needs the blob {missing[0]}, which is missing")
+            raise AuditFailure(f"needs the blob {missing[0]}, which is missing")
         return b"".join(self._blobs[name] for name in parts)
 
     def _check_change(self, storage: TeamStorage, event: events.LoongStorageEvent) -> None:
         match event:
             case events.LoongPartStored() if len(self._file(event.part)) != event.size:
-                raise Wrong(f"has size {event.size}, but the part has {len(self._file(event.part))} bytes")
+                raise AuditFailure(f"has size {event.size}, but the part has {len(self._file(event.part))} bytes")
             case events.LoongFitRequested() if event.fit != len(storage.collection(event.collection).fits) + 1:
-                raise Wrong(f"should not be fit {event.fit}")
+                raise AuditFailure(f"should not be fit {event.fit}")
         # A fit that ended while this was being decided may have used up the quota.
         if not decide(storage._replace(used=-(2**63)), event):
-            raise Wrong("changes nothing")
+            raise AuditFailure("changes nothing")
 
     def _check_fit(self, collection: Collection, event: events.LoongFitEvent) -> None:
         added = collection.fit(event.fit).games
@@ -72,13 +72,15 @@ class Audit:
         published = decode_map(self._file(*collection.opened.parts))
         games = {name: parse_replay(self._file(*each.parts), each.seed, name) for name, each in added.items()}
         if [(each.replay, each.seed) for each in event.report.games] != [(n, str(g.seed)) for n, g in games.items()]:
-            raise Wrong("does not report on the games that the collection held")
+            raise AuditFailure("does not report on the games that the collection held")
         tables = [self._check_table(summary, published, games) for summary in event.report.tables]
         for outcome in event.report.games:
             game = games[outcome.replay]
             due = next((number for number, each in enumerate([published, *tables]) if explains(each, game)), None)
             if (outcome.table, outcome.status) != (due, "unresolved" if due is None else "explained"):
-                raise Wrong(f"calls {game.name!r} {outcome.status} (table {outcome.table}), but its table is {due}")
+                raise AuditFailure(
+                    f"calls {game.name!r} {outcome.status} (table {outcome.table}), but its table is {due}"
+                )
         self.counts["Loong fits"] += 1
 
     def _check_table(self, summary: TableSummary, published: Map, games: dict[str, Game]) -> Map:
@@ -87,16 +89,16 @@ class Audit:
             record = decode_record(self._file(summary.record))
             tiles, evidence = tiles_from_json(record["tiles"]), [games[name] for name in record["evidence"]]
         except (ValueError, TypeError, KeyError, OSError, EOFError, zlib.error):
-            raise Wrong("names a record that is not one") from None
+            raise AuditFailure("names a record that is not one") from None
         counts = {status: sum(tile.status == status for tile in tiles) for status in STATUSES}
         if tuple(tile.gaps for tile in tiles) != table.table or counts != summary.counts:
-            raise Wrong("has a table that differs from its record")
+            raise AuditFailure("has a table that differs from its record")
         if not all(explains(table, game) for game in evidence) or not 1 <= summary.max_gap <= 65_535:
-            raise Wrong("rests a table on a game that it does not explain")
+            raise AuditFailure("rests a table on a game that it does not explain")
         if counts["determined"]:
             searcher = Searcher(published, summary.max_gap, inf)
             proved = searcher.prove(evidence).tiles(table, published) if evidence else ()
             for cell, tile in enumerate(tiles):
                 if tile.status == "determined" and (not proved or proved[cell].status != "determined"):
-                    raise Wrong(f"calls tile {table.place(cell)} determined, but its games do not determine it")
+                    raise AuditFailure(f"calls tile {table.place(cell)} determined, but its games do not determine it")
         return table

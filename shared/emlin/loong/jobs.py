@@ -33,5 +33,9 @@ def _decide(_: None, event: Event, at: datetime) -> list[Event]:
 
 
 DISPATCHER = Decider(
-    initial=None, streams=lambda _: [], evolve=lambda *_: None, hears=(LoongFitRequested, JobAnswered), decide=_decide
+    initial=None,
+    streams=lambda _: [],
+    evolve=lambda *_: None,
+    reacts_to=(LoongFitRequested, JobAnswered),
+    decide=_decide,
 )

@@ -8,16 +8,12 @@ from pathlib import Path
 from emlin.errors import BadInput
 from emlin.loong.checking import check
 from emlin.loong.findings import Tile
-from emlin.loong.listing import COMMENT
 from emlin.loong.maps import Map
 from emlin.loong.replays import parse_replay
 from emlin.loong.script import Turn, first_difference, recorded_points, recorded_replies
 from emlin.loong.toolkit import engine_at, players_of
-from emlin.platform.files import read_text
 
 MODES = ("actions-only", "ladder", "local")  # By the number of builds.
-POINTS_BYTES_MAX = 16_000_000
-POINTS_HEADER = "round\tdragon\tpoints"
 
 
 class Diverged(Exception):
@@ -40,27 +36,6 @@ class Regenerated:
     def to_json(self) -> dict[str, object]:
         shown = {name: value for name, value in vars(self).items() if name not in ("replay", "points")}
         return shown | {"seed": str(self.seed)}
-
-
-def write_points(points: Mapping[Turn, int]) -> str:
-    return "".join([f"{POINTS_HEADER}\n", *(f"{now}\t{dragon}\t{spent}\n" for (now, dragon), spent in points.items())])
-
-
-def read_points(path: str | Path) -> dict[Turn, int]:
-    points, columns, size = {}, [0, 1, 2], 3
-    for number, line in enumerate(read_text(path, POINTS_BYTES_MAX).splitlines(), 1):
-        words = line.lower().replace(",", " ").replace(";", " ").replace('"', " ").split()
-        if set(words) >= set(POINTS_HEADER.split()):
-            columns, size = list(map(words.index, POINTS_HEADER.split())), len(words)
-        elif words and not COMMENT.match(line):
-            try:
-                now, dragon, spent = (int(words[column]) for column in columns if len(words) == size)
-            except ValueError:
-                raise BadInput(f"{path}, line {number}: a turn is three numbers: round, dragon and points") from None
-            points[now, dragon] = spent
-    if not points:
-        raise BadInput(f"{path} holds no points")
-    return points
 
 
 def _compare_points(recorded: Mapping[Turn, int], charged: Mapping[Turn, int]) -> None:

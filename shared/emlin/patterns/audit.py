@@ -37,7 +37,7 @@ from emlin.patterns.reading import READER
 from emlin.patterns.result import result_of
 from emlin.patterns.series import NEW_SERIES, Series, evolve
 from emlin.patterns.verification import verify
-from emlin.platform.auditing import Shadow, Wrong, compare
+from emlin.platform.auditing import AuditFailure, DeciderAudit, compare
 from emlin.platform.decider import Draft
 from emlin.platform.threads import all_cores
 from emlin.sudoku.rater import rate
@@ -52,13 +52,13 @@ class Audit:
     def __init__(self, *, public: bool, rerate: bool) -> None:
         self.counts: Counter[str] = Counter()
         self._games, self._rerate = GameAudit(), rerate
-        self._validator = Shadow(READER, () if public else (Reading,))
-        self._dealer = None if public else Shadow(DEALER, (DealPicked, OfferAnswered))
+        self._validator = DeciderAudit(READER, () if public else (Reading,))
+        self._dealer = None if public else DeciderAudit(DEALER, (DealPicked, OfferAnswered))
 
     def check(self, event: Event, position: int, cause: int | None, at: datetime, origin: int) -> None:
         if self._dealer:
-            self._dealer.see(event, position, cause, at)
-        readings = self._validator.see(event, position, cause, at)
+            self._dealer.check(event, position, cause, at)
+        readings = self._validator.check(event, position, cause, at)
         if isinstance(event, VenueEvent):
             self._games.add_reading(position, *readings)
         else:
@@ -82,7 +82,7 @@ class Audit:
             task = RatePuzzle(grid=grid, claim=claim, dispute_orders=self._games.series.rules.dispute_orders)
             rating = verify(task, threads=all_cores()).rating
         if rating != recorded:
-            raise Wrong(f"gives {recorded}, but the grid rates {rating}")
+            raise AuditFailure(f"gives {recorded}, but the grid rates {rating}")
         self.counts["ratings"] += 1
 
 
@@ -102,7 +102,7 @@ class GameAudit:
             self._readings.append((position, reading))
 
     def check(self, event: Event, origin: int) -> None:
-        """Raise Wrong if a public event does not follow from those before it."""
+        """Raise AuditFailure if a public event does not follow from those before it."""
         if event.audience != PUBLIC:
             return
         if isinstance(event, (*_FACTS, PhaseChanged, GameStarted)):
@@ -116,11 +116,11 @@ class GameAudit:
         if not any(position == origin for position, _ in self._readings):
             return None
         if self._facts_due:
-            raise Wrong(f"comes before the {type(self._facts_due[0]).__name__} that is due")
+            raise AuditFailure(f"comes before the {type(self._facts_due[0]).__name__} that is due")
         while self._readings[0][0] != origin:
             position, skipped = self._readings.popleft()
             if facts := self._facts_from(skipped):
-                raise Wrong(f"comes before the {type(facts[0]).__name__} that event {position} calls for")
+                raise AuditFailure(f"comes before the {type(facts[0]).__name__} that event {position} calls for")
         return self._readings[0][1]
 
     def _check_step(self, event: Event, reading: Event | None) -> None:
@@ -147,21 +147,21 @@ class GameAudit:
     def _check_opening(self, opened: GameOpened, now: datetime | None) -> None:
         game = self.series.game
         if not (game and game.phase == "start" and now and now >= game.opens_at):
-            raise Wrong("comes before its time")
+            raise AuditFailure("comes before its time")
         deal = opened.deal.model_copy(update={"facts": deal_facts_of(opened.deal.grid)})
         compare(opened, GameOpened(game=game.number, at=game.opens_at, deal=deal))
         # The host may change the rules between the pick and the start, so only the tests that no setting moves.
         lenient = game.rules.changed({"clues_min": 17, "clues_max": 81, "symmetry_min": 1, "symmetry_max": 8})
         used = {each.deal.facts.canonical_pattern: each.game for each in self.series.dealt}
         if fault := deal_fault(deal, lenient.changed({"constraints": "none"}), used):
-            raise Wrong(f"has a deal that fails a test ({fault[0]}: {fault[1]})")
+            raise AuditFailure(f"has a deal that fails a test ({fault[0]}: {fault[1]})")
 
     def _change_due(self, now: datetime | None) -> Event | None:
         if not (game := self.series.game):
             return None
         if game.phase == "start":
             if now and now >= game.opens_at:
-                raise Wrong("comes before the GameOpened that is due")
+                raise AuditFailure("comes before the GameOpened that is due")
             return None
         changes = self._decided(follow_play, (PhaseChanged,))
         if now and not changes:
@@ -202,4 +202,4 @@ class GameAudit:
         game = self.series.current
         for post, ruling in game.table.rulings.items():
             if game.said.get(post, ())[:2] != (ruling.ordinal, ruling.outcome):
-                raise Wrong(f"comes before the ruling on post {post}")
+                raise AuditFailure(f"comes before the ruling on post {post}")

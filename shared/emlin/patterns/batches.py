@@ -10,8 +10,8 @@ from emlin.contracts.patterns.game import MorePosted
 from emlin.contracts.patterns.puzzles import Puzzle
 from emlin.patterns.bonus import pearl_bonus
 from emlin.patterns.extras import judge_extras, reason_against
-from emlin.patterns.persistent import PersistentList, PersistentMap
-from emlin.patterns.table import ClaimKey, Table, key_of
+from emlin.patterns.table import ClaimKey, RulingTable, key_of
+from emlin.platform.persistent import PersistentList, PersistentMap
 
 
 class Candidate(NamedTuple):
@@ -43,7 +43,7 @@ class Batches:
     unrated_counts: PersistentMap[int, int] = field(default_factory=PersistentMap)  # By batch.
     totals: PersistentMap[str, Total] = field(default_factory=PersistentMap)  # By player.
 
-    def with_batch(self, table: Table, batch: MorePosted) -> "Batches":
+    def with_batch(self, table: RulingTable, batch: MorePosted) -> "Batches":
         batches = replace(self, posted=self.posted.with_item(batch))
         for puzzle in batch.items:
             if isinstance(puzzle, Puzzle) and not reason_against(puzzle, table):
@@ -57,7 +57,7 @@ class Batches:
                     batches = batches._counting(table, candidate)
         return batches._past_rated_batches()
 
-    def with_rating(self, table: Table, key: ClaimKey) -> "Batches":
+    def with_rating(self, table: RulingTable, key: ClaimKey) -> "Batches":
         """Update the totals for a claim's first rating, which the table already has."""
         if not (rated := self.unrated.get(key)):
             return self
@@ -68,13 +68,13 @@ class Batches:
         batches = replace(self, unrated=self.unrated.without(key), unrated_counts=counts)
         return (batches._dropping(table, rated) if is_wrong else batches)._past_rated_batches()
 
-    def with_report(self, table: Table) -> "Batches":
+    def with_report(self, table: RulingTable) -> "Batches":
         numbers = self.numbers
         for extra in judge_extras(table, [self.posted[self.reported]], numbers).good:
             numbers = numbers.with_item(extra.puzzle.facts.canonical, extra.ordinal)
         return replace(self, reported=self.reported + 1, numbers=numbers)
 
-    def judged_again(self, table: Table) -> "Batches":
+    def judged_again(self, table: RulingTable) -> "Batches":
         """Work out the totals anew, for a table whose rules or entries have changed."""
         batches = Batches()
         for batch in self.posted:
@@ -83,14 +83,14 @@ class Batches:
             batches = batches.with_report(table)
         return batches
 
-    def _counting(self, table: Table, good: Candidate) -> "Batches":
+    def _counting(self, table: RulingTable, good: Candidate) -> "Batches":
         unrated, counts = self.unrated, self.unrated_counts
         if (key := key_of(good.puzzle)) not in table.ratings:
             unrated, counts = unrated.with_item(key, good), counts.with_item(good.batch, counts.get(good.batch, 0) + 1)
         counted, totals = self.counted.with_item(good.puzzle.facts.canonical, good), self._totals_with(table, good, 1)
         return replace(self, counted=counted, totals=totals, unrated=unrated, unrated_counts=counts)
 
-    def _dropping(self, table: Table, misrated: Candidate) -> "Batches":
+    def _dropping(self, table: RulingTable, misrated: Candidate) -> "Batches":
         """Stop counting a misrated puzzle. The next isomorph that is not known to be misrated takes its place."""
         canonical = misrated.puzzle.facts.canonical
         batches = replace(self, counted=self.counted.without(canonical), totals=self._totals_with(table, misrated, -1))
@@ -100,7 +100,7 @@ class Batches:
                 return batches._counting(table, twins[nth])
         return batches
 
-    def _totals_with(self, table: Table, extra: Candidate, sign: int) -> PersistentMap[str, Total]:
+    def _totals_with(self, table: RulingTable, extra: Candidate, sign: int) -> PersistentMap[str, Total]:
         puzzles, bonuses = self.totals.get(extra.player, Total())
         total = Total(puzzles + sign, bonuses + sign * pearl_bonus(extra.puzzle.rating, table.rules))
         return self.totals.with_item(extra.player, total) if total.puzzles else self.totals.without(extra.player)

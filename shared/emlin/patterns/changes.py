@@ -6,7 +6,7 @@ from emlin.contracts.patterns.game import EntryRuled, MorePosted, MoreReported, 
 from emlin.patterns import announcements
 from emlin.patterns.announcements import Remark
 from emlin.patterns.extras import Extra, judge_extras
-from emlin.patterns.game import Game, Said
+from emlin.patterns.game import AnnouncedRuling, Game
 from emlin.patterns.phases import answer, follow_play
 from emlin.patterns.result import result_of
 from emlin.patterns.series import Series
@@ -66,7 +66,7 @@ def ruling_event(game: Game, ruling: Ruling) -> EntryRuled:
     )
 
 
-def _reason_to_adjust(ruling: Ruling, before: Said | None) -> str | None:
+def _reason_to_adjust(ruling: Ruling, before: AnnouncedRuling | None) -> str | None:
     """Say why a ruling needs a post. Being accepted, verified or trumped is ordinary play, which needs none."""
     reason = f"{ruling.outcome}: {ruling.detail}" if ruling.detail else ruling.outcome
     if before is None:

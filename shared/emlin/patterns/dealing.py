@@ -164,6 +164,6 @@ DEALER = Decider(
     initial=DealerQueue(Rules.standard()),
     streams=lambda _: [QUEUE_STREAM],
     evolve=evolve,
-    hears=(RulesAdopted, PatternDealt, DealRequested, OfferRead, JobAnswered),
+    reacts_to=(RulesAdopted, PatternDealt, DealRequested, OfferRead, JobAnswered),
     decide=decide,
 )

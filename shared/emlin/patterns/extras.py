@@ -7,7 +7,7 @@ from typing import NamedTuple
 from emlin.contracts.patterns.game import MorePosted
 from emlin.contracts.patterns.puzzles import Puzzle
 from emlin.patterns.facts import pattern_fault, soundness_fault
-from emlin.patterns.table import Table
+from emlin.patterns.table import RulingTable
 
 
 class Extra(NamedTuple):
@@ -34,7 +34,7 @@ class Extras(NamedTuple):
 _CAUSES = {"bad-grid": "bad-grid: a puzzle is 81 cells", "bad-rating": "bad-rating: ER/EP/ED must follow the cells"}
 
 
-def judge_extras(table: Table, batches: Iterable[MorePosted], earlier: Mapping[str | None, int]) -> Extras:
+def judge_extras(table: RulingTable, batches: Iterable[MorePosted], earlier: Mapping[str | None, int]) -> Extras:
     """Number the good puzzles. `earlier` has the numbers of those of the batches before, by canonical form."""
     extras = Extras([], [])
     numbers: dict[str | None, int] = {}
@@ -52,7 +52,7 @@ def judge_extras(table: Table, batches: Iterable[MorePosted], earlier: Mapping[s
     return extras
 
 
-def reason_against(puzzle: Puzzle, table: Table, twin: int | None = None) -> str | None:
+def reason_against(puzzle: Puzzle, table: RulingTable, twin: int | None = None) -> str | None:
     """Give the first test that a puzzle fails. `twin` is the number of an earlier good isomorph, if there is one."""
     fault = pattern_fault(puzzle.grid, table.deal) or soundness_fault(puzzle)
     if post := table.accepted.get(puzzle.facts.canonical):

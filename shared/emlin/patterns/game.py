@@ -35,11 +35,13 @@ from emlin.contracts.patterns.rules import Rules
 from emlin.patterns.batches import Batches
 from emlin.patterns.extras import Extra, Extras, judge_extras
 from emlin.patterns.index import Group, RulingIndex
-from emlin.patterns.persistent import PersistentList, PersistentMap
-from emlin.patterns.table import ACCEPTED, DEAL_POST, ClaimKey, Ruling, Table, judge, key_of
+from emlin.patterns.table import ACCEPTED, DEAL_POST, ClaimKey, Ruling, RulingTable, judge, key_of
+from emlin.platform.persistent import PersistentList, PersistentMap
 from emlin.sudoku.rating import Rating
 
-Said = tuple[int | None, Outcome, str, bool]  # A ruling's ordinal, outcome and detail, and whether it is verified.
+AnnouncedRuling = tuple[
+    int | None, Outcome, str, bool
+]  # A ruling's ordinal, outcome and detail, and whether it is verified.
 
 _UNSAID = "unsaid"  # The label of the rulings that are due to be announced.
 
@@ -58,7 +60,7 @@ class Game:
     outages: tuple[tuple[datetime, datetime], ...] = ()
     close_order: CloseOrdered | None = None
 
-    judged: Table | None = None
+    judged: RulingTable | None = None
     revision: int = 0  # How often the whole game has been judged again.
     index: RulingIndex = field(default_factory=RulingIndex)
     more: Batches = field(default_factory=Batches)
@@ -68,12 +70,12 @@ class Game:
     names: dict[str, str] = field(default_factory=dict)
     move_counts: dict[str, int] = field(default_factory=dict)
 
-    said: PersistentMap[str, Said] = field(default_factory=PersistentMap)
+    said: PersistentMap[str, AnnouncedRuling] = field(default_factory=PersistentMap)
     answered: dict[Topic, datetime] = field(default_factory=dict)
     deferred: dict[Topic, RequestDeferred] = field(default_factory=dict)
 
     @property
-    def table(self) -> Table:
+    def table(self) -> RulingTable:
         assert self.judged, "a game has no entries before it opens"
         return self.judged
 
@@ -225,7 +227,7 @@ def _judged_again(game: Game, opened_at: datetime, ratings: Mapping[ClaimKey, Ra
     return _with_table(replace(game, more=game.more.judged_again(table), revision=game.revision + 1), table)
 
 
-def _with_table(game: Game, table: Table, *posts: str) -> Game:
+def _with_table(game: Game, table: RulingTable, *posts: str) -> Game:
     """Take this table, and index these posts along with those whose rulings have changed."""
     return _indexed(replace(game, judged=table), {*posts, *table.rulings.changed_since(game.table.rulings)})
 

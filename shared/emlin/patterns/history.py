@@ -30,7 +30,7 @@ _KEPT = (RatingRecorded, EntryEdited, EntryPardoned, PointsAdjusted, CloseOrdere
 
 
 @dataclass
-class Played:
+class RecordedGame:
     """What went into a game: its posts, and the facts that no rule would have changed."""
 
     game: Game
@@ -53,12 +53,12 @@ class History:
     _facts: list[GameEvent] = field(default_factory=list)
 
     @property
-    def played(self) -> Played | None:
+    def played(self) -> RecordedGame | None:
         """The present game, if it has opened."""
         game = self.series.game
-        return Played(game, self._posts, self._facts) if game and game.judged else None
+        return RecordedGame(game, self._posts, self._facts) if game and game.judged else None
 
-    def add(self, event: Event, logged_at: datetime) -> Played | None:
+    def add(self, event: Event, logged_at: datetime) -> RecordedGame | None:
         """Returns the game that this event leaves behind, if it starts another."""
         ended = None
         match event:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from emlin.contracts.patterns.game import Outcome
-from emlin.patterns.persistent import PersistentMap
+from emlin.platform.persistent import PersistentMap
 
 Posts = PersistentMap[str, None]
 

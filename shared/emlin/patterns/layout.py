@@ -1,12 +1,11 @@
 """How the referee's posts are set out as BBCode."""
 
-import unicodedata
 from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
 from functools import lru_cache
 
 from emlin.contracts.patterns.rules import Rules
-from emlin.platform.text import is_invisible, printable
+from emlin.platform.text import printable
 
 POST_LENGTH_MAX = 50_000  # In bytes of UTF-8.
 
@@ -17,12 +16,6 @@ _BRACKETS = str.maketrans("[]", "\uff3b\uff3d")
 def plain(text: str) -> str:
     """Put a user's words on one line, unable to open or close a tag or to steer a terminal."""
     return printable(text).translate(_BRACKETS)
-
-
-def as_seen(name: str) -> str:
-    """Normalise a name, so that two spellings which a reader or a forum would take for one name are equal."""
-    visible = "".join(character for character in unicodedata.normalize("NFKC", name) if not is_invisible(character))
-    return " ".join(visible.casefold().split())
 
 
 def clock_time(time: datetime, rules: Rules) -> str:

@@ -91,6 +91,6 @@ READER = Decider(
     initial=Rules.standard().grammar,
     streams=lambda _: ["grammar"],
     evolve=evolve,
-    hears=(VenueEvent, MessageReceived, GameStarted),
+    reacts_to=(VenueEvent, MessageReceived, GameStarted),
     decide=decide,
 )

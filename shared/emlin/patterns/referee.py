@@ -108,6 +108,6 @@ REFEREE = Decider(
     initial=NEW_SERIES,
     streams=streams,
     evolve=evolve,
-    hears=(PostRead, ClockRead, EditRead, OutageRead, PostingRead, JobDone, JobParked, DealPicked, Order),
+    reacts_to=(PostRead, ClockRead, EditRead, OutageRead, PostingRead, JobDone, JobParked, DealPicked, Order),
     decide=decide,
 )

@@ -78,7 +78,7 @@ def terms_of_extra(game: Game, extra: Extra) -> list[Term]:
     return [Term("more", game.rules.score_more), *bonus]
 
 
-def ledger_of(game: Game, *, is_brief: bool = False) -> Iterator[Line]:
+def score_lines_of(game: Game, *, is_brief: bool = False) -> Iterator[Line]:
     """List everything that the scores are made of. A brief list sums like things, and does not grow with the game."""
     if dealer := game.table.deal.dealer:
         yield Line(dealer, None, [Term("dealer", game.rules.score_deal)], ["dealer"])
@@ -104,7 +104,7 @@ def scores_of(game: Game) -> tuple[Score, ...]:
     """Give the players' scores, highest first. A clash with an unverified entry is left out until it is announced."""
     totals = dict.fromkeys(game.table.latest_by, 0)
     notes: dict[str, Counter[str]] = defaultdict(Counter)
-    for player, _, terms, remarks, times in ledger_of(game, is_brief=True):
+    for player, _, terms, remarks, times in score_lines_of(game, is_brief=True):
         if (points := total(terms)) or "more" in remarks:
             totals[player] = totals.get(player, 0) + points
         for remark in remarks:

@@ -13,8 +13,8 @@ from emlin.contracts.patterns.game import (
     RejudgeEnded,
     RejudgeProposed,
     RulesAdopted,
-    backstage_stream,
     game_stream,
+    private_game_stream,
 )
 from emlin.contracts.patterns.puzzles import Deal
 from emlin.contracts.patterns.rules import Rules
@@ -70,5 +70,5 @@ def streams(series: Series) -> list[str]:
     if series.game:
         names.append(game_stream(series.game.number))
     if number := series.wanted.game if series.wanted else series.game and series.game.number:
-        names.append(backstage_stream(number))
+        names.append(private_game_stream(number))
     return names

@@ -10,7 +10,7 @@ from emlin.contracts.patterns.game import MovePlayed, Outcome
 from emlin.contracts.patterns.puzzles import Claim, Deal, Puzzle
 from emlin.contracts.patterns.rules import Rules
 from emlin.patterns.facts import Fault, pattern_fault, soundness_fault
-from emlin.patterns.persistent import PersistentList, PersistentMap
+from emlin.platform.persistent import PersistentList, PersistentMap
 from emlin.sudoku.rating import Rating, show_tenths
 
 DEAL_POST = "deal"
@@ -35,7 +35,7 @@ class Ruling(NamedTuple):
     against: ClaimKey | None = None  # The entry that it clashes with; if that is misrated, this ruling falls too.
 
 
-class Table:
+class RulingTable:
     """The rulings so far. Build one with `judge`; `after` and `with_rating` give the same result at less cost.
 
     A table never changes once it has been handed out.
@@ -59,7 +59,7 @@ class Table:
         self.resigned_out_at: datetime | None = None
         self._entry_posts = PersistentList[str]().with_item(DEAL_POST)
         # For each accepted entry that awaits its rating, the table before it: judging resumes there if it is wrong.
-        self.unrated = PersistentMap[ClaimKey, Table]()
+        self.unrated = PersistentMap[ClaimKey, RulingTable]()
 
     @property
     def entries(self) -> int:
@@ -71,7 +71,7 @@ class Table:
     def unrated_entry(self, key: ClaimKey) -> Ruling:
         return self.rulings[self.moves[len(self.unrated[key].moves)].post]
 
-    def after(self, move: MovePlayed) -> "Table":
+    def after(self, move: MovePlayed) -> "RulingTable":
         table = copy(self)
         table.moves = self.moves.with_item(move)
         table._play(move)
@@ -81,7 +81,7 @@ class Table:
                 table.unrated = self.unrated.with_item(key, self.knowing(PersistentMap()))
         return table
 
-    def with_rating(self, key: ClaimKey, rating: Rating) -> "Table":
+    def with_rating(self, key: ClaimKey, rating: Rating) -> "RulingTable":
         """Give the table once a claim has its first rating. If the claim was wrong, the moves from it on are redone."""
         ratings = self.ratings.with_item(key, rating)
         if rating == key[1] or key not in self.unrated:
@@ -91,9 +91,9 @@ class Table:
         table = self.unrated[key].knowing(ratings)
         played = len(table.moves)
         table.unrated = PersistentMap(each for each in self.unrated.items() if len(each[1].moves) < played)
-        return reduce(Table.after, self.moves[played:], table)
+        return reduce(RulingTable.after, self.moves[played:], table)
 
-    def knowing(self, ratings: PersistentMap[ClaimKey, Rating]) -> "Table":
+    def knowing(self, ratings: PersistentMap[ClaimKey, Rating]) -> "RulingTable":
         """The same rulings, with none awaiting a rating, and with these ratings for the moves to come."""
         table = copy(self)
         table.ratings, table.unrated = ratings, PersistentMap()
@@ -189,9 +189,9 @@ def judge(
     opened_at: datetime,
     moves: Iterable[MovePlayed],
     ratings: Mapping[ClaimKey, Rating],
-) -> Table:
+) -> RulingTable:
     """Rule on every move. A claim counts as right unless `ratings` gives it another rating."""
-    return reduce(Table.after, moves, Table(rules, number, deal, opened_at, ratings))
+    return reduce(RulingTable.after, moves, RulingTable(rules, number, deal, opened_at, ratings))
 
 
 def in_words(span: timedelta) -> str:

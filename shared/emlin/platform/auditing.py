@@ -12,20 +12,20 @@ from emlin.platform.decider import Decider, State
 _WORDING = {"detail": True, "body": True, "scores": {"__all__": {"notes"}}}
 
 
-class Wrong(Exception):
+class AuditFailure(Exception):
     """The event being checked does not follow from those before it."""
 
 
 def compare(recorded: Event, derived: Event | None) -> None:
-    """Raise Wrong if the two events differ other than in wording, naming the first field that does."""
+    """Raise AuditFailure if the two events differ other than in wording, naming the first field that does."""
     if type(derived) is not type(recorded):
-        raise Wrong(f"should be {type(derived).__name__}" if derived else "follows from nothing before it")
+        raise AuditFailure(f"should be {type(derived).__name__}" if derived else "follows from nothing before it")
     assert derived
     if derived != recorded:
         found, due = (each.model_dump(mode="json", exclude=_WORDING) for each in (recorded, derived))  # type: ignore[arg-type]
         for field in found:
             if found[field] != due[field]:
-                raise Wrong(f"has {field} {found[field]!r:.400}, but it should be {due[field]!r:.400}")
+                raise AuditFailure(f"has {field} {found[field]!r:.400}, but it should be {due[field]!r:.400}")
 
 
 class Audit(Protocol):
@@ -41,10 +41,10 @@ class Audit(Protocol):
     counts: Counter[str]
 
     def check(self, event: Event, position: int, cause: int | None, at: datetime) -> None:
-        """Raise Wrong if the event does not follow from those before it."""
+        """Raise AuditFailure if the event does not follow from those before it."""
 
 
-class Shadow(Generic[State]):
+class DeciderAudit(Generic[State]):
     """Runs a decider again, and checks that the recorded events of the `compared` kinds are those that it decides."""
 
     def __init__(self, decider: Decider[State], compared: tuple[type[Event], ...]) -> None:
@@ -52,14 +52,14 @@ class Shadow(Generic[State]):
         self._state = decider.initial
         self._due: deque[tuple[int, Event]] = deque()
 
-    def see(self, event: Event, position: int, cause: int | None, at: datetime) -> list[Event]:
-        """Take the next event, and return what the decider makes of it. Raises Wrong if it was not due."""
+    def check(self, event: Event, position: int, cause: int | None, at: datetime) -> list[Event]:
+        """Take the next event, and return what the decider makes of it. Raises AuditFailure if it was not due."""
         if isinstance(event, self._compared):
             due_cause, due = self._due.popleft() if self._due else (cause, None)
             if due_cause != cause:
-                raise Wrong(f"comes before the {type(due).__name__} that event {due_cause} calls for")
+                raise AuditFailure(f"comes before the {type(due).__name__} that event {due_cause} calls for")
             compare(event, due)
-        if not isinstance(event, self._decider.hears):
+        if not isinstance(event, self._decider.reacts_to):
             return []
         decided = self._decider.decide(self._state, event, at)
         self._state = reduce(self._decider.evolve, decided, self._state)

@@ -17,7 +17,7 @@ class Decider(Generic[State]):
     initial: State
     streams: Callable[[State], list[str]]  # What to read to rebuild this state; reading them may reveal others.
     evolve: Callable[[State, Event], State]
-    hears: tuple[type[Event], ...]
+    reacts_to: tuple[type[Event], ...]
     decide: Callable[[State, Event, datetime], list[Event]]  # The time is when the log took the event.
 
 

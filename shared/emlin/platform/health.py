@@ -26,7 +26,7 @@ def stuck() -> dict[str, int]:
     return dict(_stuck)
 
 
-def troubles() -> dict[str, str]:
+def problems() -> dict[str, str]:
     return dict(_problems)
 
 

@@ -18,11 +18,11 @@ async def private_result(log: EventLog, watch: Watch, request: JobRequested, wai
     job = BulkJob(log, watch.scope, request)
 
     async def result() -> Result | None:
-        await job.look()
-        if job.needs_asking:
+        await job.refresh()
+        if job.needs_request:
             if await count_open(log, "private", request.owner) >= OPEN_CHECKS_MAX:
                 raise Refused("too-many-requests", f"you have {OPEN_CHECKS_MAX} checks under way; wait for those", 1)
-            await job.ask()
+            await job.request()
         return job.result
 
     try:

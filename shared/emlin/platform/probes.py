@@ -28,7 +28,7 @@ _QUEUE = Gauge("emlin_queue_depth", "Jobs that are waiting or running", ["lane"]
 _PARKED = Gauge("emlin_parked_jobs", "Jobs that have failed too often, and wait for an operator")
 _ALERTS = Gauge("emlin_open_alerts", "Alerts that the host has yet to acknowledge")
 _DISK = Gauge("emlin_disk_free_bytes", "Room left for the data of `emlin up`", ["folder"])
-_READY.set_function(lambda: not health.troubles())
+_READY.set_function(lambda: not health.problems())
 
 
 class _Unlogged(WSGIRequestHandler):
@@ -48,7 +48,7 @@ async def listen(host: str, port: int) -> NoReturn:
             case "/livez":
                 faults = ["the event loop is blocked"] * (time.monotonic() - turned_at > BLOCKED_SECONDS)
             case "/readyz":
-                faults = [f"{part}: {cause}" for part, cause in health.troubles().items()]
+                faults = [f"{part}: {cause}" for part, cause in health.problems().items()]
             case _:
                 respond("404 Not Found", [])
                 return []

@@ -46,7 +46,7 @@ async def serve(name: str, settings: Settings) -> None:
 
     async def attempt() -> None:
         async with open_context(settings) as context:
-            for part in health.troubles():  # An earlier attempt's tasks may never run again.
+            for part in health.problems():  # An earlier attempt's tasks may never run again.
                 health.clear(part)
             logger.info("connected")
             watches = [_until_restored(context.log), until_closed(context.nats), _serve_reports(name, context)]
@@ -64,7 +64,7 @@ async def serve(name: str, settings: Settings) -> None:
     await first_of(*works)
 
 
-async def call_roll(nats: Client, seconds: float = 1) -> list[ServiceReport]:
+async def collect_reports(nats: Client, seconds: float = 1) -> list[ServiceReport]:
     """Ask every running replica for its report, and return those that come in time."""
     inbox = nats.new_inbox()
     subscription = await nats.subscribe(inbox)
@@ -96,7 +96,7 @@ async def _serve_reports(name: str, context: Context) -> NoReturn:
                 service=name,
                 host=socket.gethostname(),
                 release=version("emlin"),
-                troubles=health.troubles(),
+                troubles=health.problems(),
                 stuck=health.stuck(),
                 lag=lag,
             )

@@ -12,9 +12,10 @@ from emlin.contracts.base import Event, Scope
 from emlin.contracts.directory import DIRECTORY, Listed, Listing
 from emlin.errors import NewerRelease
 from emlin.eventlog.directory import listed_in
+from emlin.eventlog.fold import TURN_SECONDS
 from emlin.eventlog.record import Record
 from emlin.eventlog.store import Caused, CheckpointMoved, Progress
-from emlin.eventlog.view import SNAPSHOT_EVERY, TURN_SECONDS, View
+from emlin.eventlog.view import SNAPSHOT_EVERY, View
 from emlin.platform import health
 from emlin.platform.bus.following import follow
 from emlin.platform.decider import Decider, State
@@ -81,7 +82,7 @@ async def react(
                     if observe:
                         for answer in answers:
                             observe(state, answer)
-                    unsaved += sum(answer.stream in view.lasting for answer in answers)
+                    unsaved += sum(answer.stream in view.permanent_streams for answer in answers)
                 if unsaved >= SNAPSHOT_EVERY:
                     await view.current()  # It saves a snapshot, which keeps the next start short.
                     unsaved = 0
@@ -138,7 +139,7 @@ def _decide_batch(
     turn_ends = time.monotonic() + TURN_SECONDS
     for record in batch:
         try:
-            decided = decider.decide(state, record.event(), record.at) if record.is_a(*decider.hears) else []
+            decided = decider.decide(state, record.event(), record.at) if record.is_a(*decider.reacts_to) else []
             state = reduce(decider.evolve, decided, state)
         except Exception as error:
             return state, steps, error

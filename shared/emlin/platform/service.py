@@ -81,15 +81,15 @@ async def run_with_restart(task: str, attempt: Callable[[], Awaitable[object]]) 
             health.clear(task)
             pause = PAUSE_SECONDS_MAX  # Whoever loses the race stands by, so replicas share the arenas.
         except TRANSIENT_ERRORS as error:
-            pause = min(2 * pause, PAUSE_SECONDS_MAX) if task in health.troubles() else PAUSE_SECONDS_MIN
+            pause = min(2 * pause, PAUSE_SECONDS_MAX) if task in health.problems() else PAUSE_SECONDS_MIN
             if _report_if_new(task, error):
-                logger.warning("starting again", task=task, trouble=health.troubles()[task])
+                logger.warning("starting again", task=task, trouble=health.problems()[task])
         except Exception as error:
             # Skipping the event that failed would make later rulings wrong, so this task waits for a fix. Others go on.
             pause = FAULT_PAUSE_SECONDS
             if _report_if_new(task, error):
                 frames = {} if isinstance(error, BadInput | Stuck) else {"exception": frames_of(error)}
-                logger.error("stuck", task=task, trouble=health.troubles()[task], **frames)
+                logger.error("stuck", task=task, trouble=health.problems()[task], **frames)
         finally:
             recovered.cancel()
         if (running := asyncio.current_task()) and running.cancelling():
@@ -127,7 +127,7 @@ def frames_of(error: BaseException) -> str:
 
 def _report_if_new(task: str, error: Exception) -> bool:
     """Record the task's error in `health`, and return whether it differs from the last."""
-    known = health.troubles().get(task)
+    known = health.problems().get(task)
     health.report(task, cause := cause_of(error))
     return cause != known
 

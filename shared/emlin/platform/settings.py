@@ -16,7 +16,6 @@ from emlin.contracts.base import describe
 from emlin.errors import BadInput
 from emlin.platform.files import read_settings
 from emlin.platform.plugins import merge_named, parts, resolve
-from emlin.platform.threads import all_cores
 
 DEFAULT_FILE = Path("emlin.toml")
 WEB_PORT = 8460
@@ -65,7 +64,6 @@ class PlatformSettings(BaseSettings):
 
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     log_format: Literal["text", "json"] = "text"
-    rater_threads: Annotated[int, Field(ge=1, le=1024)] = Field(default_factory=all_cores)
     requests_per_second: Annotated[float, Field(gt=0)] = 50
     request_burst: Annotated[int, Field(ge=1)] = 200
 
@@ -74,7 +72,7 @@ class PlatformSettings(BaseSettings):
         return self.web_url or f"http://{self.web_host}:{self.web_port or WEB_PORT}/"
 
     def of(self, model: type[Part]) -> Part:
-        """Return these settings as one plug-in's model, as in `settings.of(RaterSettings).rater_threads`."""
+        """Return these settings as one plug-in's model, so that its fields have their types."""
         assert isinstance(self, model), f"no plug-in declares {model.__name__}"
         return self
 

@@ -25,7 +25,7 @@ def as_seen(name: str) -> str:
     return " ".join(visible.casefold().split())
 
 
-def inert(text: str) -> str:
+def escape_formulas(text: str) -> str:
     """Make text safe for a cell of CSV: on one line, and no formula even where cells are parted at semicolons."""
     return _FORMULA.sub(r"\1'", " ".join(printable(text).split()))
 

@@ -29,7 +29,7 @@ def all_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def give_way(niceness: int) -> None:
+def lower_priority(niceness: int) -> None:
     if sys.platform == "linux":  # Elsewhere this would slow the whole process.
         thread = threading.get_native_id()
         os.setpriority(os.PRIO_PROCESS, thread, min(19, os.getpriority(os.PRIO_PROCESS, thread) + niceness))

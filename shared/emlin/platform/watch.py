@@ -1,17 +1,22 @@
-"""Waking a task when an event is appended to one scope of the log.
+"""Waking a task when an event is appended: by the bus for one scope, or by Postgres's notice for the whole log.
 
-The bus only says when to look. What the task then finds always comes from the log.
+Either only says when to look. What the task then finds always comes from the log.
 """
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
 from typing import NoReturn, TypeVar
+
+import asyncpg
 
 from emlin.contracts.base import Scope
 from emlin.eventlog.record import Record
+from emlin.eventlog.store import APPENDED_CHANNEL, EventLog
 from emlin.platform.bus.following import follow
 from emlin.platform.service import Context, run_with_restart
+
+POLL_SECONDS = 0.5
 
 Found = TypeVar("Found")
 Matters = Callable[[Record], bool]
@@ -67,3 +72,31 @@ async def wait_for_flag(flag: asyncio.Event, seconds: float) -> bool:
         async with asyncio.timeout(seconds):
             await flag.wait()
     return flag.is_set()
+
+
+@asynccontextmanager
+async def listen_for_appends(
+    log: EventLog, channel: str = APPENDED_CHANNEL
+) -> AsyncIterator[Callable[[], Awaitable[bool]]]:
+    """Listen for Postgres's notice of appends. Yield a function that waits for one, or soon returns False."""
+    appended = asyncio.Event()
+
+    def on_notification(*_: object) -> None:
+        appended.set()
+
+    assert isinstance(log.database, asyncpg.Pool)
+    async with log.database.acquire() as connection:
+
+        async def wait() -> bool:
+            if not await wait_for_flag(appended, POLL_SECONDS):
+                await connection.execute("SELECT")  # Raises if the connection, and so the listening, has ended.
+                return False
+            appended.clear()
+            return True
+
+        await connection.add_listener(channel, on_notification)
+        try:
+            yield wait
+        finally:
+            with suppress(asyncpg.InterfaceError):
+                await connection.remove_listener(channel, on_notification)

@@ -39,7 +39,7 @@ from emlin.platform.service import (
     retry_during_outage,
     run_with_restart,
 )
-from emlin.platform.threads import Cancel, give_way
+from emlin.platform.threads import Cancel, lower_priority
 
 ATTEMPTS_MAX = 5
 ATTEMPTS_TRUSTED = 2
@@ -62,7 +62,7 @@ async def work(context: Context, service: str, perform: Perform, threads: int) -
     with ExitStack() as stack:
         slots = []
         for lane in get_args(Lane) * threads:
-            thread = stack.enter_context(ThreadPoolExecutor(1, initializer=give_way, initargs=(_NICENESS[lane],)))
+            thread = stack.enter_context(ThreadPoolExecutor(1, initializer=lower_priority, initargs=(_NICENESS[lane],)))
             slots.append(_Slot(context, service, lane, partial(_in_thread, thread, perform), suspect))
         await first_of(*(slot.run() for slot in slots))
 

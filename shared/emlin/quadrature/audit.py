@@ -6,7 +6,7 @@ from datetime import datetime
 from emlin.contracts.base import Event
 from emlin.contracts.quadrature import events
 from emlin.contracts.quadrature.plan import Conditions
-from emlin.platform.auditing import Shadow, Wrong
+from emlin.platform.auditing import AuditFailure, DeciderAudit
 from emlin.quadrature.director import DIRECTOR
 from emlin.quadrature.replays import Ply, check_game
 
@@ -14,7 +14,7 @@ from emlin.quadrature.replays import Ply, check_game
 class Audit:
     def __init__(self) -> None:  # Whatever decides a result is public, so both kinds of export are checked alike.
         self.counts: Counter[str] = Counter()
-        self._director = Shadow(DIRECTOR, (events.QuadratureRuling,))
+        self._director = DeciderAudit(DIRECTOR, (events.QuadratureRuling,))
         self._conditions = Conditions()
         self._fixtures: dict[str, events.Fixture] = {}
         self._attempts: dict[tuple[str, int], list[Ply]] = {}
@@ -28,24 +28,24 @@ class Audit:
                 self._fixtures[fixture.game] = fixture
             case events.QuadratureGameEvent():
                 self._follow(event)
-        self._director.see(event, position, cause, at)
+        self._director.check(event, position, cause, at)
 
     def _follow(self, event: events.QuadratureGameEvent) -> None:
         if event.game not in self._fixtures:
-            raise Wrong("belongs to a game that was never scheduled")
+            raise AuditFailure("belongs to a game that was never scheduled")
         attempt = (event.game, event.attempt)
         if isinstance(event, events.QuadratureGameBegun):
             self._attempts[attempt] = []
         elif (plies := self._attempts.get(attempt)) is None:
-            raise Wrong("belongs to no game in play")
+            raise AuditFailure("belongs to no game in play")
         elif isinstance(event, events.QuadraturePlyMade):
             if event.ply != len(plies) + 1:
-                raise Wrong(f"should be ply {len(plies) + 1}")
+                raise AuditFailure(f"should be ply {len(plies) + 1}")
             plies.append(Ply(move=event.move, microseconds=event.microseconds))
         elif isinstance(event, events.QuadratureGameEnded):
             try:
                 check_game(self._fixtures[event.game], self._conditions, self._attempts.pop(attempt), event.outcome)
-            except Wrong as wrong:
-                raise Wrong(f"does not follow from the moves: {wrong}") from None
+            except AuditFailure as failure:
+                raise AuditFailure(f"does not follow from the moves: {failure}") from None
             self.counts["Quadrature games"] += 1
             self.counts["Quadrature moves"] += len(plies)

@@ -39,7 +39,7 @@ DIRECTOR = Decider(
     initial=Tournament(),
     streams=lambda _: [events.RULINGS],
     evolve=evolve,
-    hears=(events.QuadratureAsked, events.QuadratureGameEnded, JobParked),
+    reacts_to=(events.QuadratureAsked, events.QuadratureGameEnded, JobParked),
     decide=decide,
 )
 

@@ -16,7 +16,7 @@ from emlin.contracts.quadrature.events import (
 )
 from emlin.contracts.quadrature.plan import Conditions
 from emlin.contracts.values import Slug
-from emlin.platform.auditing import Wrong
+from emlin.platform.auditing import AuditFailure
 from emlin.quadrature.penalties import PLIES_MAX, outcome_of
 from emlin.quadrature.refereed_game import QuadratureGame
 from emlin.quadrature.refereeing import play_opening
@@ -59,30 +59,32 @@ def counted_attempt(stream: Iterable[Event]) -> tuple[tuple[Ply, ...], Outcome |
 
 
 def check_game(fixture: Fixture, conditions: Conditions, plies: Sequence[Ply], outcome: Outcome | None) -> None:
-    """Raise Wrong unless every ply is legal and in time, and the outcome follows."""
+    """Raise AuditFailure unless every ply is legal and in time, and the outcome follows."""
     game = QuadratureGame(conditions)
     opening = list(play_opening(QuadratureGame(conditions), fixture, conditions))
     for number, ply in enumerate(plies, 1):
         if number <= len(opening) and ply.move != opening[number - 1]:
-            raise Wrong(f"ply {number} should be the opening's {opening[number - 1]}")
+            raise AuditFailure(f"ply {number} should be the opening's {opening[number - 1]}")
         if (ply.microseconds or 0) > 1e6 * (conditions.timeout + REMOTE_MARGIN_SECONDS):
-            raise Wrong(f"ply {number} came after the time limit")
+            raise AuditFailure(f"ply {number} came after the time limit")
         try:
             game.play(ply.move)
         except ValueError as error:
-            raise Wrong(f"ply {number}: {error}") from None
+            raise AuditFailure(f"ply {number}: {error}") from None
     if outcome and (plies or outcome != ABANDONED):
         _check_outcome(game, len(plies), outcome)
 
 
 def _check_outcome(game: QuadratureGame, plies: int, outcome: Outcome) -> None:
     if not (game.ending or plies == PLIES_MAX or any(fault.call != "endGame" for fault in outcome.faults)):
-        raise Wrong(f"the game is not over after {plies} plies")
+        raise AuditFailure(f"the game is not over after {plies} plies")
     for fault in outcome.faults:
         turn = None if game.ending else (game.mover, "doTurn" if game.legal() else "skipTurn")
         if fault.call in ("doTurn", "skipTurn") and (fault.colour, fault.call) != turn:
-            raise Wrong(f"player {fault.colour} had no {fault.call} to answer after {plies} plies")
+            raise AuditFailure(f"player {fault.colour} had no {fault.call} to answer after {plies} plies")
     due = outcome_of(game.ending, plies, outcome.faults)
     for field in ("winner", "cause", "plies"):
         if getattr(outcome, field) != getattr(due, field):
-            raise Wrong(f"the game's {field} is {getattr(outcome, field)}, but it should be {getattr(due, field)}")
+            raise AuditFailure(
+                f"the game's {field} is {getattr(outcome, field)}, but it should be {getattr(due, field)}"
+            )

@@ -8,7 +8,7 @@ from typing import Literal
 from emlin.contracts.base import Model
 from emlin.contracts.quadrature.events import ABANDONED, Fixture, Order, Outcome
 from emlin.contracts.quadrature.plan import Conditions
-from emlin.platform.text import inert
+from emlin.platform.text import escape_formulas
 from emlin.quadrature.penalties import explain, explain_fault
 from emlin.quadrature.ratings import LLR_BOUND, PairScores, Rating, rate
 from emlin.quadrature.rounds import PlayedGame, RoundTally, pair_score
@@ -133,7 +133,7 @@ def _csv(columns: list[str], rows: list[dict[str, object]]) -> str:
     writer = csv.writer(text := io.StringIO())
     writer.writerow(columns)
     cells = ([row[column] for column in columns] for row in rows)
-    writer.writerows([inert(cell) if isinstance(cell, str) else cell for cell in row] for row in cells)
+    writer.writerows([escape_formulas(cell) if isinstance(cell, str) else cell for cell in row] for row in cells)
     return text.getvalue()
 
 

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from emlin.contracts import rulegame as contract
 from emlin.contracts.base import Event, validating
 from emlin.contracts.requests import Refused
-from emlin.platform.auditing import Wrong, compare
+from emlin.platform.auditing import AuditFailure, compare
 from emlin.rulegame.participant import Participant, Rejected, decide
 from emlin.rulegame.plan import unpack
 from emlin.rulegame.roster import decide_completion, decide_registration
@@ -42,16 +42,16 @@ class Audit:
             self._study = Study.empty(event, unpack(self._blobs[event.files]))
             return
         if not (self._study and isinstance(event, contract.RuleGameStep)):
-            raise Wrong("follows from nothing before it")
+            raise AuditFailure("follows from nothing before it")
         self._versions[stream := event.stream] += 1
         if event.step not in (None, self._versions[stream]):
-            raise Wrong(f"has step {event.step}, but it should be {self._versions[stream]}")
+            raise AuditFailure(f"has step {event.step}, but it should be {self._versions[stream]}")
         try:
             _check_step(self._study, event, at)
         except Rejected as rejected:
-            raise Wrong(f"should have been refused, with code {rejected.code}") from None
+            raise AuditFailure(f"should have been refused, with code {rejected.code}") from None
         except Refused as refused:
-            raise Wrong(f"should have been refused: {refused}") from None
+            raise AuditFailure(f"should have been refused: {refused}") from None
         self._study = evolve(self._study, event)
         if noun := _COUNTED.get(type(event)):
             self.counts[noun] += 1
@@ -64,14 +64,14 @@ def _check_step(study: Study, event: contract.RuleGameStep, at: datetime) -> Non
             compare(event, decide_again(participant, event) if participant else None)
         case contract.RuleGameRegistered():
             if abs(at - event.at) > CLOCK_SLACK:
-                raise Wrong(f"was decided at {event.at}, far from when it was recorded")
+                raise AuditFailure(f"was decided at {event.at}, far from when it was recorded")
             study.roster.require_place(event.player)
             compare(event, *decide_registration(study.roster, event.player, event.proof, event.at))
         case contract.RuleGameReadmitted() | contract.RuleGameCompleted() if not study.roster.member(event.player):
-            raise Wrong(f"is about {event.player}, who has not registered")
+            raise AuditFailure(f"is about {event.player}, who has not registered")
         case contract.RuleGameCompleted():
             if not (decide_completion(study.roster, event.player) and study.participants[event.player].completion_code):
-                raise Wrong(f"counts {event.player}, who has not just finished")
+                raise AuditFailure(f"counts {event.player}, who has not just finished")
 
 
 def decide_again(participant: Participant, event: contract.RuleGamePlay) -> Event:

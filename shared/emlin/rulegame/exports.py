@@ -8,7 +8,7 @@ from hashlib import sha256
 
 from emlin.contracts import rulegame as contract
 from emlin.contracts.base import Event
-from emlin.platform.text import inert
+from emlin.platform.text import escape_formulas
 from emlin.rulegame import codes
 from emlin.rulegame.participant import evolve
 from emlin.rulegame.series import WON, Series
@@ -107,7 +107,7 @@ def _rows(kind: str, history: PlayerHistory, timed: TimedEpisode) -> Iterable[Ro
             for number, a in enumerate(timed.attempts)
         )
     if kind == "guesses":
-        return [[*place, inert(scored.guess[0]), scored.guess[1]]] if scored.guess else []
+        return [[*place, escape_formulas(scored.guess[0]), scored.guess[1]]] if scored.guess else []
     return detailed_rows(place, timed.started, timed.attempts)
 
 
@@ -132,7 +132,7 @@ def _episode_row(player: str, timed: TimedEpisode) -> Row:
         *(episode.finish == finish for finish in (codes.STALEMATE, codes.GIVEN_UP, codes.LOST)),
         *(scored.is_bonus, scored.is_bonus and episode.finish in WON, timed.series.is_bonus_won),
     )
-    guess = (inert(scored.guess[0]), scored.guess[1]) if scored.guess else (None, None)
+    guess = (escape_formulas(scored.guess[0]), scored.guess[1]) if scored.guess else (None, None)
     return [
         *(player, timed.id, timed.series_number, _time(timed.started), _time(timed.ended), len(episode.board)),
         *(scored.attempts, _decimal(scored.cost), len(episode.state.drops), episode.finish, *map(int, flags)),

@@ -9,7 +9,7 @@ from emlin.contracts import rulegame as contract
 from emlin.contracts.base import Event
 from emlin.contracts.requests import Refused
 from emlin.contracts.rulegame import RuleGameRegistered
-from emlin.patterns.persistent import PersistentList, PersistentMap
+from emlin.platform.persistent import PersistentList, PersistentMap
 
 QUIT_TIMEOUT = timedelta(hours=1)  # A player who has not finished by then is taken to have quit.
 PROGRAM_PREFIX = "player:"

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from emlin.contracts import rulegame as contract
 from emlin.contracts.base import Event
-from emlin.patterns.persistent import PersistentMap
+from emlin.platform.persistent import PersistentMap
 from emlin.rulegame import participant, roster
 from emlin.rulegame.participant import Participant
 from emlin.rulegame.plan import Plan

@@ -33,7 +33,7 @@ class Move(NamedTuple):
     measures_resistance: bool = False
 
 
-class Memory:
+class SeenPuzzles:
     """The isomorphism classes met so far, in four bytes each. A newcomer takes the slot of an older class."""
 
     def __init__(self, slot_count: int) -> None:
@@ -80,7 +80,7 @@ def relabel_lots(seeds: Iterable[str], changes: int, threads: int) -> Iterator[l
     if not 0 <= changes <= MOST_CHANGES:
         raise ValueError(f"the number of changes must be from 0 to {MOST_CHANGES}, not {changes}")
     moves = (move for seed in seeds for count in range(changes + 1) for move in every_move(seed, count))
-    forgetful, forms = Memory(0), set[str]()  # The answer is to be exact, so whole forms are kept.
+    forgetful, forms = SeenPuzzles(0), set[str]()  # The answer is to be exact, so whole forms are kept.
 
     def new_classes(packed: bytes) -> Iterator[str]:
         for neighbour in forgetful.keep_new(packed):

@@ -9,7 +9,7 @@ from emlin._native import ffi, lib
 from emlin.platform.threads import Cancel, Cancelled
 from emlin.sudoku.checking import check
 from emlin.sudoku.minlex import canonical
-from emlin.sudoku.neighbours import Memory, Move, Neighbour, choices_in_a_move, every_move
+from emlin.sudoku.neighbours import Move, Neighbour, SeenPuzzles, choices_in_a_move, every_move
 from emlin.sudoku.pool import in_order
 from emlin.sudoku.puzzle import CELL_COUNT, clue_cells, pattern_of
 
@@ -41,7 +41,7 @@ class Walk:
         self._cells = clue_cells(pattern)
         if not FEWEST_CLUES <= len(self._cells) <= MOST_CLUES:
             raise ValueError(f"a search needs {FEWEST_CLUES} to {MOST_CLUES} clues, but this has {len(self._cells)}")
-        self.random, self.threads, self.memory = random, threads, Memory(slots)
+        self.random, self.threads, self.memory = random, threads, SeenPuzzles(slots)
         self.reserve = Shortlist()  # A promise is a random fraction, less the number of spare clues.
         self.used = deque[str](maxlen=USED_KEPT)
         self._near = [move.choices for changes in (1, 2) for move in every_move(self.pattern, changes)]

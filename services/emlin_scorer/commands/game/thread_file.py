@@ -10,8 +10,8 @@ from pydantic import AfterValidator, ConfigDict, ValidationError
 from emlin.contracts.base import Model, describe
 from emlin.contracts.values import Name, PostText
 from emlin.errors import BadInput
-from emlin.patterns.layout import as_seen
 from emlin.platform.files import read_text
+from emlin.platform.text import as_seen
 
 FILE_BYTES_MAX = 100_000_000
 

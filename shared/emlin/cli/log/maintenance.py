@@ -39,7 +39,7 @@ async def parked(options: argparse.Namespace, log: "EventLog", settings: "Settin
     """
     from emlin.eventlog.jobs import parked_jobs
     from emlin.platform.bus.connection import connect
-    from emlin.platform.process import call_roll
+    from emlin.platform.process import collect_reports
 
     rows = [
         {"position": record.position, "where": record.scope, "error": json.loads(record.data)["error"]}
@@ -47,7 +47,7 @@ async def parked(options: argparse.Namespace, log: "EventLog", settings: "Settin
     ]
     if settings.nats_url:
         async with connect(settings.nats_url) as nats:
-            for service in await call_roll(nats):
+            for service in await collect_reports(nats):
                 for task, position in service.stuck.items():
                     rows.append({"position": position, "where": task, "error": service.troubles.get(task, "")})
     table = [("position", "where", "error")]

@@ -36,7 +36,7 @@ def game_stream(number: int) -> str:
     return f"game/{number}"
 
 
-def backstage_stream(number: int) -> str:
+def private_game_stream(number: int) -> str:
     return f"backstage/{number}"
 
 
@@ -89,7 +89,7 @@ class DealHeld(Event):
 
     @property
     def stream(self) -> str:
-        return backstage_stream(self.game)
+        return private_game_stream(self.game)
 
 
 class GameEvent(PublicEvent):
@@ -211,7 +211,7 @@ class RejudgeEvent(Event):
 
     @property
     def stream(self) -> str:
-        return backstage_stream(self.game)
+        return private_game_stream(self.game)
 
 
 class RejudgeProposed(RejudgeEvent):

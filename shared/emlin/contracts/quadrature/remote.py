@@ -34,7 +34,7 @@ class QuadratureCall(Model):
 
 
 class Answer(Request):
-    """It costs nothing, and the referee reads it for itself, since a wrong answer is the bot's forfeit."""
+    """A remote bot's answer to a call. It does not count against the rate limit, and the referee checks it."""
 
     model_config = ConfigDict(extra="ignore")
 

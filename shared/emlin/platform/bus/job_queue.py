@@ -15,8 +15,8 @@ from emlin.eventlog.jobs import JOBS_CHANNEL, OpenJob, due_jobs
 from emlin.eventlog.store import EventLog
 from emlin.platform.bus.event_stream import purging_when_full
 from emlin.platform.bus.pull import Puller, pull
-from emlin.platform.bus.relay import appends
 from emlin.platform.bus.streams import create_stream, store
+from emlin.platform.watch import listen_for_appends
 
 JOBS_STREAM = "JOBS"
 ACK_WAIT_SECONDS = 3
@@ -36,7 +36,7 @@ async def dispatch(log: EventLog, jetstream: JetStreamContext, replicas: int = 1
     except NotFoundError:
         config = StreamConfig(name=JOBS_STREAM, subjects=["jobs.>"], retention=RetentionPolicy.WORK_QUEUE)
         await create_stream(jetstream, config, replicas)
-    async with appends(log, JOBS_CHANNEL) as wait_for_append:
+    async with listen_for_appends(log, JOBS_CHANNEL) as wait_for_append:
         while True:
             # What has been queued is forgotten now and then, in case NATS has lost it.
             queued: set[OpenJob] = set()

@@ -1,61 +1,31 @@
 """The relay copies the log to JetStream. It keeps no cursor, and two may run at once."""
 
-import asyncio
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager, suppress
+from collections.abc import Awaitable, Callable
 from typing import NoReturn
 
-import asyncpg
 from nats.js import JetStreamContext
 from nats.js.api import Header
 from nats.js.errors import BadRequestError
 
 from emlin.eventlog.record import Record
-from emlin.eventlog.store import APPENDED_CHANNEL, BusDiverged, EventLog
+from emlin.eventlog.store import BusDiverged, EventLog
 from emlin.platform.bus.event_stream import CheckedStream, last_position_on_bus, prepare_stream, purging_when_full
 from emlin.platform.bus.pull import client_of
 from emlin.platform.bus.streams import store
 from emlin.platform.bus.wire import encode, events_subject
-from emlin.platform.watch import wait_for_flag
+from emlin.platform.watch import listen_for_appends
 
 BATCH = 500
-POLL_SECONDS = 0.5
 CHECK_SECONDS = 1
 
 _ID, _EXPECTED_ID = Header.MSG_ID.value, Header.EXPECTED_LAST_MSG_ID.value
 _EXPECTED_SEQUENCE = Header.EXPECTED_LAST_SEQUENCE.value
 
 
-@asynccontextmanager
-async def appends(log: EventLog, channel: str = APPENDED_CHANNEL) -> AsyncIterator[Callable[[], Awaitable[bool]]]:
-    """Listen for Postgres's notice of appends. Yield a function that waits for one, or soon returns False."""
-    appended = asyncio.Event()
-
-    def on_notification(*_: object) -> None:
-        appended.set()
-
-    assert isinstance(log.database, asyncpg.Pool)
-    async with log.database.acquire() as connection:
-
-        async def wait() -> bool:
-            if not await wait_for_flag(appended, POLL_SECONDS):
-                await connection.execute("SELECT")  # Raises if the connection, and so the listening, has ended.
-                return False
-            appended.clear()
-            return True
-
-        await connection.add_listener(channel, on_notification)
-        try:
-            yield wait
-        finally:
-            with suppress(asyncpg.InterfaceError):
-                await connection.remove_listener(channel, on_notification)
-
-
 async def relay(log: EventLog, jetstream: JetStreamContext, replicas: int = 1) -> NoReturn:
     """Copy events to the stream as they are appended, and rebuild the stream whenever it differs from the log."""
-    async with appends(log) as wait_for_append:
+    async with listen_for_appends(log) as wait_for_append:
         while True:
             stream = await prepare_stream(log, jetstream, replicas)  # Each time, as NATS may be wiped or damaged.
             async with purging_when_full(log, jetstream):

@@ -64,12 +64,12 @@ class Child:
             with suppress(psutil.Error):
                 process.kill()
 
-    def stop(self, patience: float = 10) -> None:
+    def stop(self, timeout: float = 10) -> None:
         if not (process := self._process):
             return
         process.send_signal(signal.SIGINT)
         with suppress(subprocess.TimeoutExpired):
-            process.wait(patience)
+            process.wait(timeout)
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(process.pid, signal.SIGKILL)  # The watcher, and the child if it would not stop.
         process.communicate()

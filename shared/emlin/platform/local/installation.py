@@ -94,7 +94,7 @@ class Installation:
     def heartbeat_file(self, service: str) -> Path:
         return self._heartbeats / service
 
-    def admit(self, players: Mapping[str, str]) -> None:
+    def set_players(self, players: Mapping[str, str]) -> None:
         if self.nats:
             self.nats.set_accounts(self._accounts(players))
 

@@ -85,7 +85,7 @@ class Postgres:
         _wait_until(self._is_ready, self.child)
 
     def close(self) -> None:
-        self.child.stop(patience=60)
+        self.child.stop(timeout=60)
         os.close(self._descriptor)
 
     async def is_healthy(self) -> bool:

@@ -33,7 +33,7 @@ async def supervise(installation: Installation, context: Context, on_failure: Ca
         probes[nats.child] = partial(nats.is_healthy, installation.settings.nats_url or "")
 
     await first_of(
-        run_with_restart("players", lambda: watch_passwords(context.log, installation.admit)),
+        run_with_restart("players", lambda: watch_passwords(context.log, installation.set_players)),
         *(Watchdog(child, probe, on_failure).run() for child, probe in probes.items()),
     )
 

@@ -11,7 +11,7 @@ from starlette.exceptions import HTTPException
 from starlette.responses import StreamingResponse
 from starlette.types import Receive, Scope, Send
 
-from emlin.platform.threads import give_way
+from emlin.platform.threads import lower_priority
 
 RETRY_SECONDS = 5
 
@@ -45,7 +45,7 @@ class Worker:
 
     def __init__(self, waiting: Slots, niceness: int = 0) -> None:
         self._waiting = waiting
-        self._thread = ThreadPoolExecutor(1, initializer=give_way, initargs=(niceness,))
+        self._thread = ThreadPoolExecutor(1, initializer=lower_priority, initargs=(niceness,))
 
     async def __call__(self, work: Callable[[], Answer], /) -> Answer:
         with self._waiting.one():

@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from emlin.errors import BadInput
+from emlin.rulegame.arguments import Game
 from emlin.rulegame.board import Piece
-from emlin.rulegame.captive.arguments import Game
 from emlin.rulegame.csv_files import parse_whole
 from emlin.rulegame.episode import Episode
 from emlin.rulegame.transcripts import DETAILED_HEADER, Attempt, csv_lines, detailed_rows, episode_id

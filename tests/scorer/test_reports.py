@@ -19,7 +19,7 @@ from tests.scorer.recorded_games import finished_game
 UNSPOKEN = {"title", "version", "dispute_orders", "stock", "wait_poll", "wait_next", "wait_mail", "wait_post"}
 
 
-def story_of(match, *later):
+def history_of(match, *later):
     def logged(event):
         return Record(
             1, "", "", 1, type(event).__name__, 1, "public", NOON, None, None, 1, b"", event.model_dump_json()
@@ -37,7 +37,7 @@ def scores(report):
 
 
 def test_every_score_is_the_sum_of_its_arithmetic():
-    report = report_on(story_of(finished_game()))
+    report = report_on(history_of(finished_game()))
 
     bo = next(standing for standing in report.standings if standing.player == "bo")
     assert [(each.ordinal, [(term.name, term.points) for term in each.terms]) for each in bo.sums] == [
@@ -56,7 +56,7 @@ def test_a_game_at_any_entry_has_the_scores_that_it_had_then():
     match.play("7.0")
     match.edit(post)
 
-    history = story_of(match)
+    history = history_of(match)
 
     assert {ordinal: scores(report_on(history, ordinal)) for ordinal in then} == then
     assert [moment.scores for moment in history.moments[1:]] == [*then.values(), match.scores()]
@@ -66,7 +66,7 @@ def test_the_board_tells_held_open_and_rare_ratings_apart():
     match = Match(list_p="1.2-3.0", list_k="")
     match.play("3.0", "7.0")
 
-    board = {square.er: (square.state, square.entry) for square in report_on(story_of(match)).board}
+    board = {square.er: (square.state, square.entry) for square in report_on(history_of(match)).board}
 
     assert (board[28], board[30], board[70]) == (("open", None), ("held", 2), ("rare", 3))
     assert 71 not in board
@@ -76,7 +76,7 @@ def test_a_rejudge_changes_the_past_of_a_game_too():
     match = finished_game()
     rejudged = GameRejudged(game=901, rules=match.game.rules.changed({"score_deal": -7}), reason="a slip")
 
-    assert scores(report_on(story_of(match, rejudged), 1)) == {"ada": 1 + 1 + 1 - 7}
+    assert scores(report_on(history_of(match, rejudged), 1)) == {"ada": 1 + 1 + 1 - 7}
 
 
 def test_the_chart_of_a_long_game_has_a_bounded_number_of_points():
@@ -84,7 +84,7 @@ def test_the_chart_of_a_long_game_has_a_bounded_number_of_points():
     for turn in range(2 * MOMENTS_MAX + 5):
         match.post(("bo", "cy")[turn % 2], ONE_OF_EACH_ER[0])
 
-    moments = story_of(match).moments
+    moments = history_of(match).moments
 
     assert MOMENTS_MAX / 2 <= len(moments) <= MOMENTS_MAX + 1
     assert (moments[0].entry, moments[-1].entry) == (1, match.game.table.entries)

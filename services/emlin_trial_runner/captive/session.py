@@ -8,10 +8,10 @@ from typing import BinaryIO, NamedTuple
 
 from emlin.errors import BadInput
 from emlin.rulegame import codes
+from emlin.rulegame.arguments import Game
 from emlin.rulegame.board import ANY_BUCKET, BUCKETS, BUCKETS_IN, CORNERS, SIDE, Board, Piece, cell_at, draw
-from emlin.rulegame.captive.arguments import Game
-from emlin.rulegame.captive.results import Results
 from emlin.rulegame.episode import Episode
+from emlin_trial_runner.captive.results import Results
 
 LINE_BYTES_MAX = 4096
 SKIPPED_BYTES_MAX = 4_000_000  # Of a line that is too long. One that goes on further may never end.

@@ -17,7 +17,7 @@ _PARTS = 256  # A change copies this many references, and this share of the item
 
 
 class _EmptyInSnapshots:
-    """A collection that is saved as empty. A snapshot holds a game only from before it opens, when it is."""
+    """A collection that is saved as empty. A state that would not load the same again is never saved."""
 
     @classmethod
     def __get_pydantic_core_schema__(cls, *_: object) -> CoreSchema:

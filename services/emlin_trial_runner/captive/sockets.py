@@ -10,9 +10,9 @@ from typing import BinaryIO, cast
 
 from emlin.errors import BadInput
 from emlin.rulegame import codes
-from emlin.rulegame.captive.arguments import LOG_OPTIONS, load_game, parse_seed, split_options
-from emlin.rulegame.captive.session import LINE_BYTES_MAX, Session, parse_mode
+from emlin.rulegame.arguments import LOG_OPTIONS, load_game, parse_seed, split_options
 from emlin.rulegame.data_root import DataRoot
+from emlin_trial_runner.captive.session import LINE_BYTES_MAX, Session, parse_mode
 
 CLIENTS_MAX = 200
 GREETING_SECONDS = 30
