@@ -15,23 +15,15 @@ ENTRIES, SCORES = "entries", "scores"  # The scope's two streams.
 Number = Annotated[int, Field(ge=1, le=10**15)]
 
 
-class CollatzEntered(PublicEvent):
+class CollatzEntered(PublicEvent, stream=ENTRIES):
     player: str
     number: Number
 
-    @property
-    def stream(self) -> str:
-        return ENTRIES
 
-
-class CollatzScored(PublicEvent):
+class CollatzScored(PublicEvent, stream=SCORES):
     player: str
     number: Number
     steps: int
-
-    @property
-    def stream(self) -> str:
-        return SCORES
 
 
 class CountSteps(JobPayload):

@@ -53,16 +53,21 @@ class Event(Model):
     """Something that happened. The class name is its type in the log, so a rename needs a migration."""
 
     schema_version: ClassVar[int] = 1
+    _stream_format: ClassVar[str] = ""
+    _key_format: ClassVar[str] = ""
 
-    def __init_subclass__(cls) -> None:
+    def __init_subclass__(cls, stream: str = "", key: str = "") -> None:
+        """Register a type of event. Its `stream` and `key` are inherited, and may name fields, as in "a/{b}"."""
         super().__init_subclass__()
+        cls._stream_format, cls._key_format = stream or cls._stream_format, key or cls._key_format
         if EVENT_TYPES.setdefault(cls.__name__, cls) is not cls:
             raise TypeError(f"two events are named {cls.__name__}")
 
     @property
     def stream(self) -> str:
         """The stream that it belongs to, within its scope."""
-        raise NotImplementedError
+        assert self._stream_format, f"{type(self).__name__} names no stream"
+        return self._stream_format.format_map(self.__dict__)
 
     @property
     def audience(self) -> str:
@@ -71,7 +76,7 @@ class Event(Model):
     @property
     def key(self) -> str | None:
         """What makes it happen at most once in its scope, if its content says so."""
-        return None
+        return self._key_format.format_map(self.__dict__) or None
 
 
 class PublicEvent(Event):

@@ -1,7 +1,7 @@
 """The directory, which lists the installation's players and each game's scopes."""
 
 from collections.abc import Callable
-from typing import ClassVar, Generic, NamedTuple, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from emlin.contracts.base import Event, Scope
 from emlin.contracts.values import Name, Reason, Slug
@@ -20,17 +20,12 @@ class Listing(NamedTuple, Generic[Listed]):
     scope_of: Callable[[Listed], Scope]
 
 
-class PlayerEvent(Event):
-    stream: ClassVar[str] = "players"
+class PlayerEvent(Event, stream="players"):
     player: Slug
 
 
-class PlayerAdded(PlayerEvent):
+class PlayerAdded(PlayerEvent, key="player/{player}"):
     name: Name
-
-    @property
-    def key(self) -> str:
-        return f"player/{self.player}"
 
 
 class CredentialIssued(PlayerEvent):

@@ -4,14 +4,10 @@ from emlin.contracts.base import PublicEvent
 from emlin.contracts.values import Reason
 
 
-class PauseEvent(PublicEvent):
+class PauseEvent(PublicEvent, stream="pause"):
     """While an arena is paused, its venue takes no post, sends none, and lets no deadline pass."""
 
     reason: Reason
-
-    @property
-    def stream(self) -> str:
-        return "pause"
 
 
 class ArenaPaused(PauseEvent):

@@ -1,6 +1,6 @@
 """Arenas. Each is a named series of games, with its own rules, dealer queue and venue."""
 
-from typing import ClassVar, Literal
+from typing import Literal
 
 from emlin.contracts.base import Event, Scope
 from emlin.contracts.directory import Listing
@@ -20,14 +20,9 @@ def arena_of(scope: str) -> str | None:
     return arena if domain == "patterns" else None
 
 
-class ArenaCreated(Event):
-    stream: ClassVar[str] = "arenas"
+class ArenaCreated(Event, stream="arenas", key="arena/{arena}"):
     arena: Slug
     venue: Venue = "bus"
-
-    @property
-    def key(self) -> str:
-        return f"arena/{self.arena}"
 
 
 ARENAS = Listing("arenas", ArenaCreated, lambda created: arena_scope(created.arena))

@@ -1,6 +1,6 @@
 """The dealer queue's events, none of which is public."""
 
-from typing import ClassVar, Literal
+from typing import Literal
 
 from emlin.contracts.base import Event, only_for
 from emlin.contracts.patterns.puzzles import Deal
@@ -9,8 +9,8 @@ from emlin.contracts.patterns.rules import Rules
 QUEUE_STREAM = "dealer-queue"
 
 
-class QueueEvent(Event):
-    stream: ClassVar[str] = QUEUE_STREAM
+class QueueEvent(Event, stream=QUEUE_STREAM):
+    pass
 
 
 class DealRulesNoted(QueueEvent):
@@ -64,7 +64,7 @@ class DealPicked(QueueEvent):
     deal: Deal
 
 
-class OfferAnswered(Event):
+class OfferAnswered(Event, stream="inbox/{player}"):
     """A private message to a dealer."""
 
     player: str
@@ -72,10 +72,6 @@ class OfferAnswered(Event):
     subject: Literal["pattern queued", "pattern rejected"]
     reason: str | None
     body: str
-
-    @property
-    def stream(self) -> str:
-        return f"inbox/{self.player}"
 
     @property
     def audience(self) -> str:

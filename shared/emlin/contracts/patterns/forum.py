@@ -62,12 +62,8 @@ class VenueState(Model):
     posted_at: Time | None = None
 
 
-class StateEvent(Event):
+class StateEvent(Event, stream=STATE_STREAM):
     step: int = Field(0, exclude=True)  # Unused, but stored events may have it.
-
-    @property
-    def stream(self) -> str:
-        return STATE_STREAM
 
 
 class TopicScanned(StateEvent):
@@ -119,10 +115,8 @@ class LedgerSaved(StateEvent):
     ledger: VenueState
 
 
-class LoginEvent(Event):
-    @property
-    def stream(self) -> str:
-        return LOGIN_STREAM
+class LoginEvent(Event, stream=LOGIN_STREAM):
+    pass
 
 
 class LoginRefused(LoginEvent):

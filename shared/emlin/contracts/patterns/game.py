@@ -1,6 +1,6 @@
 """What the scorer records. A game's own stream holds all that is needed to judge it again."""
 
-from typing import ClassVar, Literal
+from typing import Literal
 
 from emlin.contracts.base import Event, Model, PublicEvent
 from emlin.contracts.patterns.puzzles import Deal, Listed, Puzzle
@@ -40,10 +40,8 @@ def private_game_stream(number: int) -> str:
     return f"backstage/{number}"
 
 
-class SeriesEvent(PublicEvent):
+class SeriesEvent(PublicEvent, stream=SERIES_STREAM):
     """The few events that outlast a game."""
-
-    stream: ClassVar[str] = SERIES_STREAM
 
 
 class RulesAdopted(SeriesEvent):
@@ -70,15 +68,11 @@ class PatternDealt(SeriesEvent):
     deal: Deal
 
 
-class PastGameListed(PublicEvent):
+class PastGameListed(PublicEvent, stream="past/{game}"):
     """The final listing of a game that another referee ran. Its ratings are as published, and are not checked."""
 
     game: int
     listing: tuple[Listed, ...]
-
-    @property
-    def stream(self) -> str:
-        return f"past/{self.game}"
 
 
 class DealHeld(Event):
@@ -247,8 +241,8 @@ class RequestAnswered(GameEvent):
     at: Time
 
 
-class RefereeEvent(PublicEvent):
-    stream: ClassVar[str] = "referee"
+class RefereeEvent(PublicEvent, stream="referee"):
+    pass
 
 
 class Announced(RefereeEvent):
@@ -270,8 +264,7 @@ class PostIgnored(RefereeEvent):
     detail: str
 
 
-class AlarmSet(Event):
+class AlarmSet(Event, stream="alarm"):
     """Asks the venue to report its clock once this time has come. It replaces the alarm before it."""
 
-    stream: ClassVar[str] = "alarm"
     at: Time | None

@@ -1,6 +1,6 @@
 """The host's orders, and what the referee tells the host. The scorer answers every order."""
 
-from typing import Annotated, ClassVar
+from typing import Annotated
 
 from pydantic import Field, JsonValue
 
@@ -14,8 +14,8 @@ from emlin.contracts.values import Reason
 GameNumber = Annotated[int, Field(ge=1, le=999_999)]
 
 
-class HostEvent(Event):
-    stream: ClassVar[str] = "host"
+class HostEvent(Event, stream="host"):
+    pass
 
 
 class Order(HostEvent):

@@ -1,7 +1,7 @@
 """How a submission would be ruled, and the record of one that was held back for that reason."""
 
 from hashlib import sha256
-from typing import ClassVar, Literal, Self
+from typing import Literal, Self
 
 from emlin.contracts.base import Event, Model
 from emlin.contracts.patterns.game import Outcome
@@ -34,7 +34,7 @@ class Preview(Model):
         return f"it would stand as entry {self.ordinal}{trumping}, for {self.points} points"
 
 
-class PostHeldBack(Event):
+class PostHeldBack(Event, stream="held-back", key="post/{post}"):
     """A conditional post that was not published. It takes the post's key, so a late copy cannot be published either."""
 
     post: str
@@ -47,9 +47,3 @@ class PostHeldBack(Event):
 
     def stands_for(self, post: PostReceived) -> bool:
         return self == self.of(post, self.preview)
-
-    stream: ClassVar[str] = "held-back"
-
-    @property
-    def key(self) -> str:
-        return f"post/{self.post}"

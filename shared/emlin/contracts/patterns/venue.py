@@ -1,6 +1,6 @@
 """What a venue reports, and what the validator makes of it. Both keep the venue's order."""
 
-from typing import ClassVar, Literal
+from typing import Literal
 
 from emlin.contracts.base import Event, Model, PublicEvent
 from emlin.contracts.patterns.puzzles import Deal, Puzzle
@@ -20,19 +20,13 @@ class Authored(Model):
     name: Name
 
 
-class VenueEvent(PublicEvent):
+class VenueEvent(PublicEvent, stream="venue"):
     """A venue's report. A time of None means when the log took the event, since the bus has no other clock."""
 
-    stream: ClassVar[str] = "venue"
 
-
-class PostReceived(VenueEvent, Authored):
+class PostReceived(VenueEvent, Authored, key="post/{post}"):
     body: PostText
     at: Time | None = None
-
-    @property
-    def key(self) -> str:
-        return f"post/{self.post}"
 
 
 class PostEdited(VenueEvent):
@@ -59,32 +53,23 @@ class VenueInterrupted(VenueEvent):
     until: Time
 
 
-class AnnouncementPosted(VenueEvent):
+class AnnouncementPosted(VenueEvent, key="posted/{game}/{change}"):
     """Players have been shown the post for a game's nth change of state."""
 
     game: int
     change: int
     at: Time | None = None
 
-    @property
-    def key(self) -> str:
-        return f"posted/{self.game}/{self.change}"
 
-
-class MessageReceived(Event, Authored):
+class MessageReceived(Event, Authored, stream="messages", key="message/{post}"):
     """A private message to the referee."""
 
-    stream: ClassVar[str] = "messages"
     subject: PostText
     body: PostText
 
-    @property
-    def key(self) -> str:
-        return f"message/{self.post}"
 
-
-class Reading(Event):
-    stream: ClassVar[str] = "readings"
+class Reading(Event, stream="readings"):
+    pass
 
 
 class PostRead(Reading, Authored):
@@ -122,6 +107,5 @@ class OfferRead(Reading, Authored):
     offer: Deal | Cause
 
 
-class GrammarAdopted(Event):
-    stream: ClassVar[str] = "grammar"
+class GrammarAdopted(Event, stream="grammar"):
     grammar: Grammar

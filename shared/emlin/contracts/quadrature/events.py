@@ -84,35 +84,21 @@ class Order(Model):
     round: int | None = None  # By default, the latest in which the two met.
 
 
-class QuadratureListed(Event):
+class QuadratureListed(Event, stream=LISTING, key="quadrature/{tournament}"):
     tournament: Slug
     fingerprint: str  # The same whenever the same file is run with the same entries.
 
-    @property
-    def stream(self) -> str:
-        return LISTING
 
-    @property
-    def key(self) -> str:
-        return f"quadrature/{self.tournament}"
-
-
-class QuadratureBundlesStored(Event):
+class QuadratureBundlesStored(Event, stream=BUNDLES):
     bundles: dict[BotName, Bundle]
-
-    @property
-    def stream(self) -> str:
-        return BUNDLES
 
     @property
     def named_blobs(self) -> tuple[str, ...]:
         return tuple(name for each in self.bundles.values() for name in (each.files, each.source) if name)
 
 
-class QuadratureAsked(PublicEvent):
-    @property
-    def stream(self) -> str:
-        return ORDERS
+class QuadratureAsked(PublicEvent, stream=ORDERS):
+    pass
 
 
 class QuadraturePlanned(QuadratureAsked):
@@ -124,10 +110,8 @@ class QuadratureOrderGiven(QuadratureAsked):
     order: Order
 
 
-class QuadratureRuling(PublicEvent):
-    @property
-    def stream(self) -> str:
-        return RULINGS
+class QuadratureRuling(PublicEvent, stream=RULINGS):
+    pass
 
 
 class QuadratureBegun(QuadratureRuling):
@@ -173,41 +157,23 @@ class QuadratureGameEvent(PublicEvent):
         return game_stream(self.game)
 
 
-class QuadratureGameBegun(QuadratureGameEvent):
-    @property
-    def key(self) -> str:
-        return f"{self.game}/{self.attempt}"
+class QuadratureGameBegun(QuadratureGameEvent, key="{game}/{attempt}"):
+    pass
 
 
-class QuadraturePlyMade(QuadratureGameEvent):
+class QuadraturePlyMade(QuadratureGameEvent, key="{game}/{attempt}/{ply}"):
     ply: int
     move: str | None  # None is a skip.
     microseconds: int | None  # None in a varied opening, which no bot chose.
 
-    @property
-    def key(self) -> str:
-        return f"{self.game}/{self.attempt}/{self.ply}"
 
-
-class QuadratureGameEnded(QuadratureGameEvent):
+class QuadratureGameEnded(QuadratureGameEvent, key="{game}/end"):
     outcome: Outcome
 
-    @property
-    def key(self) -> str:
-        return f"{self.game}/end"
 
-
-class QuadratureLogsKept(Event):
+class QuadratureLogsKept(Event, stream=LOGS, key="{game}/logs"):
     game: GameId
     logs: dict[BotName, BlobName]
-
-    @property
-    def stream(self) -> str:
-        return LOGS
-
-    @property
-    def key(self) -> str:
-        return f"{self.game}/logs"
 
     @property
     def named_blobs(self) -> tuple[str, ...]:

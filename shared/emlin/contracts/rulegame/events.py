@@ -51,7 +51,7 @@ class PlacedPiece(Model):
     y: Coordinate
 
 
-class RuleGamePlanListed(Event):
+class RuleGamePlanListed(Event, key="rulegame/{name}"):
     """A plan has been added to the directory, under a name that no other may take."""
 
     plan: PlanKey
@@ -61,28 +61,16 @@ class RuleGamePlanListed(Event):
     def stream(self) -> str:
         return PLANS.stream
 
-    @property
-    def key(self) -> str:
-        return f"rulegame/{self.name}"
-
 
 PLANS = Listing("rulegame-plans", RuleGamePlanListed, lambda listed: plan_scope(listed.plan))
 
 
-class RuleGamePlanOpened(Event):
+class RuleGamePlanOpened(Event, stream="plan", key="plan"):
     name: str
     files: BlobName  # Every text that play depends on.
     media: dict[str, BlobName]  # What the page shows, by its path in the data root.
     seed: str
     folder: str  # Where defect.csv is looked for.
-
-    @property
-    def stream(self) -> str:
-        return "plan"
-
-    @property
-    def key(self) -> str:
-        return "plan"
 
     @property
     def named_blobs(self) -> tuple[str, ...]:
@@ -96,10 +84,8 @@ class RuleGameStep(Event):
     step: int | None = Field(None, exclude=True)  # Its version in its stream, which only schema 1 holds.
 
 
-class RuleGameRosterEvent(RuleGameStep):
-    @property
-    def stream(self) -> str:
-        return ROSTER_STREAM
+class RuleGameRosterEvent(RuleGameStep, stream=ROSTER_STREAM):
+    pass
 
 
 class RuleGameLimitsSet(RuleGameRosterEvent):
