@@ -62,12 +62,27 @@ def graph(inside, values="", attributes='type="custom" order="4" sizeX="4" sizeY
         "\n".join(",".join(row).replace(".", "") for row in ROWS) + "\n,,,,,,,,\n",
         "\n".join("".join("," if cell == "." else f"{cell}.0," for cell in row) for row in ROWS),
         "\n".join(";".join(f'"{cell}"' for cell in row) for row in ROWS),
+        "\n".join(", ".join(f'"{cell}"' for cell in row).replace(".", "") for row in ROWS),
         "\n\n".join("\t".join(row).replace(".", "") for row in ROWS),
         f"quizzes,solutions\n{NINE},{as_line(boards.filled(boards.empty_grid(9), random.Random(9)))}",
     ],
 )
 def test_a_puzzle_reads_the_same_however_it_was_typed(text):
     assert shape(read(text)) == shape(read(NINE))
+
+
+@pytest.mark.parametrize("separator", [",", ";"])
+def test_tabs_that_pad_a_row_of_blanks_are_not_its_separator(separator):
+    padded = "\n".join(f"{separator}\t".join(row).replace(".", "") + "\t" for row in ["12.4", "....", "...3", "4..."])
+
+    assert read(padded) == read("12.4.......34...")
+
+
+def test_a_line_too_long_for_a_puzzle_is_not_parsed_as_csv(monkeypatch):
+    monkeypatch.delattr("csv.reader")
+
+    with pytest.raises(BadInput, match="line 1 has 70000 cells"):
+        read(" " + "1," * 70_000)
 
 
 @settings(max_examples=40)

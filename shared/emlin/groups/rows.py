@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from emlin.platform.separators import guess_separator, split_fields
 
+CSV_LINE_LENGTH_MAX = 131_072  # No puzzle's line is as long, and parsing one would take seconds.
+
 _BORDER_MARK = re.compile(r"[|!+*\-\u2500-\u257f]")
 _BORDER_LINE = re.compile(r"(?=.*(--|==))[-=+*|!.:' \t]+")
 _CODE_TAG = re.compile(r"\[/?code\]|```\w*", re.IGNORECASE)
@@ -36,7 +38,10 @@ def split_rows(text: str) -> list[Row]:
 
 
 def split_cells(line: str) -> list[str]:
-    if separator := guess_separator(line, _are_cells):
+    # Tabs are tried last, however many there are, since they may only be padding between commas.
+    if len(line) < CSV_LINE_LENGTH_MAX and (
+        separator := guess_separator(line, _are_cells, ",;") or guess_separator(line, _are_cells, "\t")
+    ):
         fields = (_WHOLE_NUMBER.sub(r"\1", field) for field in split_fields(line, separator))
         return [field for field in fields if not _BORDER_MARK.match(field)]
     words = re.sub(r'[,;"]', " ", _BORDER_MARK.sub(" ", line)).split()
