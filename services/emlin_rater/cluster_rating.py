@@ -9,7 +9,7 @@ import secrets
 from collections import deque
 from collections.abc import AsyncGenerator, Generator, Iterable, Iterator
 from contextlib import closing, suppress
-from typing import cast
+from typing import Literal, cast
 
 from emlin.contracts.base import Model, Scope
 from emlin.contracts.jobs import JobCancelled, JobRequested, Result, Task
@@ -27,8 +27,6 @@ from emlin.sudoku.rating_batch import Criteria, RatedChunk, rate_chunks
 
 SCOPE = Scope("batch", "ratings")
 CHUNK_MIN, CHUNK_MAX = 8, 2000
-
-_NOTHING_YET = RatedChunk([], [])
 
 
 def require_same_rater(version: str) -> None:
@@ -59,22 +57,20 @@ def rate_on_cluster(postgres_url: str, chunks: Iterable[bytes], criteria: Criter
     )
     with closing(run_jobs(postgres_url, tasks, WINDOWS["batch"])) as results:
         for result in results:
-            yield _NOTHING_YET if result is None else _unpacked(result)
+            yield RatedChunk([], []) if result is None else _unpacked(result)
 
 
 def run_jobs(postgres_url: str, tasks: Iterator[Task | None], window: int) -> Generator[Result | None]:
     """Yield each task's result in order, with `window` jobs open at once. None, in or out, means nothing is ready."""
     results = _results(postgres_url, tasks, window)
 
-    async def step() -> list[Result | None]:
-        async for result in results:
-            return [result]
-        return []
+    async def step() -> Result | Literal[False] | None:
+        return await anext(results, False)
 
     with asyncio.Runner() as runner:
         try:
-            while result := runner.run(step()):
-                yield from result
+            while (result := runner.run(step())) is not False:
+                yield result
         except Parked as parked:
             raise BadInput(f"the raters keep failing on a job ({parked}); run this again to retry it") from None
         except POSTGRES_ERRORS as error:
@@ -105,8 +101,11 @@ async def _results(postgres_url: str, tasks: Iterator[Task | None], window: int)
         try:
             while (task := next(tasks, False)) is not False or jobs:
                 if isinstance(task, Model):
-                    jobs.append(BulkJob(log, SCOPE, JobRequested(job="", lane="batch", owner=owner, task=task)))
-                    await _start(jobs[-1])
+                    jobs.append(job := BulkJob(log, SCOPE, JobRequested(job="", lane="batch", owner=owner, task=task)))
+                    with suppress(Parked):  # Running the command again is how the host retries a parked job.
+                        await job.refresh()
+                    if job.needs_request:
+                        await job.request()
                     if len(jobs) < window:
                         continue
                 # While a task is awaited, look just once.
@@ -118,13 +117,6 @@ async def _results(postgres_url: str, tasks: Iterator[Task | None], window: int)
             cancelled = [JobCancelled(job=each.job, round=each.round) for job in jobs if (each := job.open_request)]
             with suppress(*POSTGRES_ERRORS):
                 await log.append_all(SCOPE, [Caused(each) for each in cancelled])
-
-
-async def _start(job: BulkJob) -> None:
-    with suppress(Parked):  # Running the command again is how the host retries an earlier run's parked job.
-        await job.refresh()
-    if job.needs_request:
-        await job.request()
 
 
 async def _take_oldest(jobs: deque[BulkJob]) -> Result | None:

@@ -65,3 +65,5 @@ async def test_the_page_names_a_fault_keeps_text_as_text_and_bounds_its_work(web
     assert (await check("\0")).status_code == (await check(FOUR, up_to="guessing")).status_code == 400
     monkeypatch.setattr(section, "SECONDS", 0.01)
     assert texts(await check(boards.pandiagonal(16).model_dump_json()), "#verdict .tag") == ["unknown"]
+    assert texts(await check(FOUR, seconds="many"), "#verdict .tag")  # The time limit is not the sender's to set.
+    assert (await check(FOUR, alphabet="1" * 65)).status_code == (await check("")).status_code == 400

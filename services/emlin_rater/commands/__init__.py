@@ -1,1 +1,1 @@
-"""The puzzle tools. They need no server, and import neither the database nor the bus client."""
+"""The puzzle tools. Only --cluster and --open need a server, and import the database or the bus client."""

@@ -57,9 +57,8 @@ def _new_deals(options: Namespace, rules: Rules) -> Iterator[str]:
     def compose(seed: int) -> str | None:
         return compose_deal(seed=seed, clues=clues, symmetry=symmetry, cancel=cancel)
 
-    for deal in in_order(
-        compose, iter(lambda: random.getrandbits(63), None), min(options.threads, options.count), cancel
-    ):
+    seeds = iter(lambda: random.getrandbits(63), None)
+    for deal in in_order(compose, seeds, min(options.threads, options.count), cancel):
         if not deal or repeats == REPEATS_IN_A_ROW:
             return
         repeats = repeats + 1 if (pattern := canonical_pattern(deal)) in used else 0
@@ -75,9 +74,8 @@ def new(options: Namespace) -> int:
     where a short search finds 100 more puzzles. Exits with 1 if none turns up in about ten seconds.
     """
     stream = PuzzleStream("deal", [])
-    for count, deal in enumerate(
-        _new_deals(options, _rules(options, clues=options.clues, symmetry=options.symmetry)), 1
-    ):
+    rules = _rules(options, clues=options.clues, symmetry=options.symmetry)
+    for count, deal in enumerate(_new_deals(options, rules), 1):
         find = Find(deal, rate(deal).rating)
         stream.write([find.as_json() if options.json else str(find)], f"{count:,} deals")
         if count == options.count:

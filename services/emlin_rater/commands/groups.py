@@ -8,12 +8,12 @@ import re
 import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
-from functools import partial
+from functools import partial, wraps
 from itertools import chain, islice
-from typing import TypeVar, get_args
+from typing import Any, TypeVar, get_args
 
 from emlin import groups
-from emlin.cli.command import Command
+from emlin.cli.command import Command, Run
 from emlin.cli.options import add_json
 from emlin.contracts.groups import DEFAULT_LEVEL, GroupPuzzle, Level, Report, TextFormat, Variant
 from emlin.errors import BadInput
@@ -30,60 +30,66 @@ _LINE_OR_LINK = re.compile(r"[0-9A-Z._ ]{16,}|[\w. ]{64,}|https?://.*")
 Found = TypeVar("Found")
 
 
-def check(options: argparse.Namespace) -> int:
+def _for_each_puzzle(handle: Callable[[argparse.Namespace, GroupPuzzle], bool]) -> Run:
+    """Make a command of a function that handles one puzzle and says whether it passed."""
+
+    @wraps(handle)
+    def run(options: argparse.Namespace) -> int:
+        if not 0 < options.seconds < math.inf:
+            raise BadInput(f"--seconds must be a number above 0, not {options.seconds:g}")
+        puzzles, all_passed = _read(options), True
+        first_two = list(islice(puzzles, 2))
+        for number, puzzle in enumerate(chain(first_two, puzzles), 1):
+            if len(first_two) > 1 and not options.json:
+                print("\n" * (number > 1) + f"# puzzle {number} {puzzle.name}".rstrip())
+            for warning in puzzle.warnings:
+                print(f"emlin groups: warning: {warning}", file=sys.stderr)
+            all_passed &= handle(options, puzzle)
+        return 0 if all_passed else 1
+
+    return run
+
+
+@_for_each_puzzle
+def check(options: argparse.Namespace, puzzle: GroupPuzzle) -> bool:
     """Prove a puzzle unique, ambiguous or broken, and say whether it can be solved without guessing.
     Exits with 1 unless every puzzle is proved unique."""
-
-    def check_one(puzzle: GroupPuzzle) -> bool:
-        report = _check(options, puzzle, removable=options.removable)
-        _show(options, report, groups_text.findings)
-        return report.verdict == "unique"
-
-    return _for_each_puzzle(options, check_one)
+    report = _check(options, puzzle, removable=options.removable)
+    _show(options, report, groups_text.findings)
+    return report.verdict == "unique"
 
 
-def hint(options: argparse.Namespace) -> int:
+@_for_each_puzzle
+def hint(options: argparse.Namespace, puzzle: GroupPuzzle) -> bool:
     """List the placements that can be proved now, each with its reasons.
     Exits with 1 if there is none on an unfinished board."""
-
-    def hint_one(puzzle: GroupPuzzle) -> bool:
-        report = _check(options, puzzle, moves=True)
-        _show(options, report, groups_text.hints)
-        return bool(report.moves) or report.open_after_logic == 0
-
-    return _for_each_puzzle(options, hint_one)
+    report = _check(options, puzzle, moves=True)
+    _show(options, report, groups_text.hints)
+    return bool(report.moves) or report.open_after_logic == 0
 
 
-def solve(options: argparse.Namespace) -> int:
+@_for_each_puzzle
+def solve(options: argparse.Namespace, puzzle: GroupPuzzle) -> bool:
     """Solve without guessing, and print every move with its reasons.
     Exits with 1 if the techniques do not finish the puzzle."""
-
-    def solve_one(puzzle: GroupPuzzle) -> bool:
-        report = _check(options, puzzle, path=True)
-        _show(options, report, partial(groups_text.walkthrough, is_brief=options.brief))
-        return report.open_after_logic == 0
-
-    return _for_each_puzzle(options, solve_one)
+    report = _check(options, puzzle, path=True)
+    _show(options, report, partial(groups_text.walkthrough, is_brief=options.brief))
+    return report.open_after_logic == 0
 
 
-def minimize(options: argparse.Namespace) -> int:
+@_for_each_puzzle
+def minimize(options: argparse.Namespace, puzzle: GroupPuzzle) -> bool:
     """Remove givens one at a time, until each that is left is needed.
     Exits with 1 if the puzzle is not sound to begin with, or if the time limit leaves a given in doubt."""
-
-    def minimize_one(puzzle: GroupPuzzle) -> bool:
-        up_to = options.up_to or (DEFAULT_LEVEL if options.by_logic else None)
-        found = _interruptibly(
-            partial(groups.minimize, puzzle, up_to=up_to, seed=options.seed, seconds=options.seconds)
-        )
-        if not found:
-            _show(options, _check(options, puzzle), groups_text.findings)
-        elif options.json:
-            print(json.dumps({**_fields(found.puzzle), "removed": found.removed, "undecided": found.undecided}))
-        else:
-            print(groups_text.removals(found))
-        return found is not None and not found.undecided
-
-    return _for_each_puzzle(options, minimize_one)
+    up_to = options.up_to or (DEFAULT_LEVEL if options.by_logic else None)
+    found = _interruptibly(partial(groups.minimize, puzzle, up_to=up_to, seed=options.seed, seconds=options.seconds))
+    if not found:
+        _show(options, _check(options, puzzle), groups_text.findings)
+    elif options.json:
+        print(json.dumps({**_fields(found.puzzle), "removed": found.removed, "undecided": found.undecided}))
+    else:
+        print(groups_text.removals(found))
+    return found is not None and not found.undecided
 
 
 def convert(options: argparse.Namespace) -> int:
@@ -103,30 +109,9 @@ def _read(options: argparse.Namespace) -> Iterator[GroupPuzzle]:
     return groups.read_all(source, format=options.format, alphabet=options.alphabet, variants=options.variant)
 
 
-def _for_each_puzzle(options: argparse.Namespace, handle: Callable[[GroupPuzzle], bool]) -> int:
-    if not 0 < options.seconds < math.inf:
-        raise BadInput(f"--seconds must be a number above 0, not {options.seconds:g}")
-    puzzles, all_passed = _read(options), True
-    first_two = list(islice(puzzles, 2))
-    for number, puzzle in enumerate(chain(first_two, puzzles), 1):
-        if len(first_two) > 1 and not options.json:
-            print("\n" * (number > 1) + f"# puzzle {number} {puzzle.name}".rstrip())
-        for warning in puzzle.warnings:
-            print(f"emlin groups: warning: {warning}", file=sys.stderr)
-        all_passed &= handle(puzzle)
-    return 0 if all_passed else 1
-
-
-def _check(
-    options: argparse.Namespace,
-    puzzle: GroupPuzzle,
-    *,
-    moves: bool = False,
-    path: bool = False,
-    removable: bool = False,
-) -> Report:
-    work = partial(groups.check, puzzle, moves=moves, path=path, removable=removable)
-    return _interruptibly(partial(work, up_to=options.up_to or DEFAULT_LEVEL, seconds=options.seconds))
+def _check(options: argparse.Namespace, puzzle: GroupPuzzle, **extras: Any) -> Report:
+    up_to = options.up_to or DEFAULT_LEVEL
+    return _interruptibly(partial(groups.check, puzzle, up_to=up_to, seconds=options.seconds, **extras))
 
 
 def _interruptibly(work: Callable[..., Found]) -> Found:

@@ -64,9 +64,8 @@ def removals(found: Minimized) -> str:
 def _is_plain(puzzle: GroupPuzzle) -> bool:
     """Whether its picture would be read as the same puzzle."""
     with suppress(BadInput):
-        return {*map(frozenset, read(draw(puzzle), alphabet=puzzle.alphabet).groups)} == {
-            *map(frozenset, puzzle.groups)
-        }
+        reread = read(draw(puzzle), alphabet=puzzle.alphabet)
+        return set(map(frozenset, reread.groups)) == set(map(frozenset, puzzle.groups))
     return False
 
 

@@ -78,7 +78,7 @@ class PuzzleStream:
         self._output = output or sys.stdout
         self._waiting = Puzzles()
         self._started = self._drawn = monotonic()
-        self.progress = ProgressLine()
+        self._progress = ProgressLine()
 
     def chunks(self) -> Iterator[bytes]:
         """The puzzles of all operands, 81 bytes each. Empty chunks come while input is awaited. Raises BadInput."""
@@ -130,18 +130,18 @@ class PuzzleStream:
         """Write results, and draw progress. On a terminal that shows the results, only a given `progress` is drawn."""
         if lines := list(lines):
             if self._output.isatty():
-                self.progress.clear()
+                self._progress.clear()
             self._send("\n".join(lines) + "\n")
         if (now := monotonic()) > self._drawn + PROGRESS_SECONDS and (progress or not self._output.isatty()):
             self._drawn = now
-            self.progress.show(f"{progress or f'{self.taken:,} puzzles'} in {now - self._started:.0f} s")
+            self._progress.show(f"{progress or f'{self.taken:,} puzzles'} in {now - self._started:.0f} s")
 
     def warn(self, message: str) -> None:
-        self.progress.clear()
+        self._progress.clear()
         print(f"emlin {self._command}: {message}", file=sys.stderr)
 
     def exit_status(self, *, negative: bool = False) -> int:
-        self.progress.clear()
+        self._progress.clear()
         return 2 if self.bad_lines else int(negative)
 
     def _send(self, text: str) -> None:

@@ -20,13 +20,6 @@ from emlin.sudoku.rating_batch import Criteria, RatedChunk, rate_chunks
 from emlin_rater.commands.puzzle_files import PuzzlesCommand, PuzzleStream, names_a_file
 from emlin_rater.commands.rate_formats import json_format, serate_format
 
-Source = Callable[[Iterable[bytes], Criteria], Iterator[RatedChunk]]
-"""Takes chunks of puzzles (81 ASCII cells each, end to end) and yields exactly one result for each, in order.
-
-It may read ahead, and cut its chunks as it likes. An empty chunk coming in means that input is awaited: yield what is
-ready. An empty chunk going out redraws the progress line. `split_puzzles` turns a chunk into strings.
-"""
-
 DESCRIPTION = """\
 Print each puzzle's ER/EP/ED, exactly as Sudoku Explainer 1.2.1.3 rates it. serate's options work here too.
 A puzzle with no solution gives 0.0/0.0/0.0, and one with several gives 20.0/0.0/0.0.
@@ -74,13 +67,13 @@ def command() -> Command:
     )
     for bound in ("min", "max"):
         for value in Rating._fields:
-            limits.add_argument(
-                f"--{bound}-{value}", type=_limit, default=0, metavar="R", help=f"{bound}imum {value.upper()}"
-            )
+            text = f"{bound}imum {value.upper()}"
+            limits.add_argument(f"--{bound}-{value}", type=_limit, default=0, metavar="R", help=text)
     return parser
 
 
-def choose_source(options: Namespace) -> Source:
+def _chunk_rater(options: Namespace) -> Callable[[Iterable[bytes], Criteria], Iterator[RatedChunk]]:
+    """Choose between this machine and the rater services. See `run_batch` for how chunks flow through either."""
     if not options.cluster:
         return partial(rate_chunks, threads=options.threads)
     from emlin.platform.local.installation import with_addresses
@@ -129,13 +122,13 @@ def run(options: Namespace) -> int:
     default = "%r/%p/%d" if criteria.at_least == criteria.at_most == NO_LIMITS else "%g %r/%p/%d"
     lines = json_format if options.json else serate_format(default if options.format is None else options.format)
     operands = options.operands if options.input is None else [options.input]
-    source = choose_source(options)
+    rate = _chunk_rater(options)
 
     with _open_output(options.output, operands) as output:
         stream, statuses = PuzzleStream("rate", operands, output), Counter[str]()
         if options.input is not None and options.operands:
             stream.warn("the operands are ignored, since --input is given")
-        for chunk in source(stream.chunks(), criteria):
+        for chunk in rate(stream.chunks(), criteria):
             first_ordinal = stream.taken + 1
             stream.write(lines(stream.take(len(chunk.results)), chunk, first_ordinal))
             statuses.update(map(attrgetter("status"), chunk.results))

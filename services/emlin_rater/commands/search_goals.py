@@ -2,7 +2,6 @@
 
 import asyncio
 from argparse import Namespace
-from collections.abc import Iterable
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -17,10 +16,6 @@ from emlin.sudoku.goals import OUT_OF_REACH, Goal
 def known_ers() -> frozenset[int]:
     rules = Rules.standard()
     return rules.list_p.union(rules.list_k)
-
-
-def show_ers(ers: Iterable[int]) -> str:
-    return show_runs(ers, known_ers())
 
 
 def _parse_ers(text: str) -> frozenset[int]:
@@ -51,7 +46,6 @@ class RunningGame:
 
     def refresh(self) -> bool:
         """Read the game's status again. Returns False once the game is over."""
-
         from emlin.client import Client
 
         async def look() -> Status | None:

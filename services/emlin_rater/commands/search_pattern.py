@@ -9,6 +9,7 @@ from contextlib import closing, contextmanager, nullcontext, suppress
 from threading import Timer
 from time import monotonic
 
+from emlin.contracts.patterns.rules import show_runs
 from emlin.contracts.values import parse_duration
 from emlin.errors import BadInput
 from emlin.platform.threads import Cancel, Cancelled
@@ -16,7 +17,7 @@ from emlin.sudoku.climb import Climb
 from emlin.sudoku.goals import Find
 from emlin.sudoku.puzzle import CELL_COUNT, pattern_of
 from emlin_rater.commands.puzzle_files import PuzzleStream
-from emlin_rater.commands.search_goals import RunningGame, goal_of, show_ers
+from emlin_rater.commands.search_goals import RunningGame, goal_of, known_ers
 from emlin_rater.commands.search_state import load_climb, save_climb, using_alone
 
 SAVE_SECONDS = 60
@@ -149,6 +150,7 @@ def _search(options: Namespace) -> int:
             run.save()
             missing = climb.goal.missing(climb.hand) if options.er else frozenset()
             origin = "resumed" if is_resumed else f"seed {seed}"
-            stream.warn(f"{climb.summary()} ({origin})" + f"; not found: {show_ers(missing)}" * bool(missing))
+            shortfall = f"; not found: {show_runs(missing, known_ers())}" if missing else ""
+            stream.warn(f"{climb.summary()} ({origin}){shortfall}")
     falls_short = bool(missing) and run.printed != options.count
     return stream.exit_status(negative=falls_short or not climb.goal.wanted_of(climb.hand))

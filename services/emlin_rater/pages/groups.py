@@ -5,7 +5,7 @@ from typing import Annotated, get_args
 
 from fastapi import Form, Request, Response
 
-from emlin.contracts.groups import DEFAULT_LEVEL, CheckGroups, GroupsUnreadable, Level, Text, TextFormat, Variant
+from emlin.contracts.groups import CheckGroups, GroupsOptions, GroupsUnreadable, Level, Text, TextFormat
 from emlin.errors import BadInput
 from emlin.groups import Cancel, Report
 from emlin.groups.serving import answer
@@ -22,6 +22,10 @@ EXAMPLE = "...64.98.....7..5..7683......5...1..86.....24..9...7......6741..1..2.
 router = page_router()
 
 
+class _EditorForm(GroupsOptions, extra="ignore", defer_build=False):
+    source: Text = ""
+
+
 def _checker(_: Site) -> Worker:
     return Worker(Slots(CHECKS_MAX, "puzzles being checked"), niceness=10)
 
@@ -32,25 +36,8 @@ async def editor(request: Request) -> Response:
 
 
 @router.post("/groups")
-async def check(
-    request: Request,
-    source: Annotated[Text, Form()] = "",
-    format: Annotated[TextFormat, Form()] = "auto",
-    alphabet: Annotated[Text, Form(max_length=64)] = "",
-    variants: Annotated[tuple[Variant, ...], Form(max_length=3)] = (),
-    up_to: Annotated[Level, Form()] = DEFAULT_LEVEL,
-    removable: Annotated[bool, Form()] = False,
-) -> Response:
-    task = CheckGroups(
-        source=source,
-        format=format,
-        alphabet=alphabet,
-        variants=variants,
-        up_to=up_to,
-        removable=removable,
-        seconds=SECONDS,
-    )
-    return await _editor(request, task)
+async def check(request: Request, form: Annotated[_EditorForm, Form()]) -> Response:
+    return await _editor(request, CheckGroups(**dict(form), seconds=SECONDS))
 
 
 async def _editor(request: Request, task: CheckGroups) -> Response:

@@ -53,7 +53,7 @@ def check(
         return Report(verdict="ambiguous", text=text, puzzle=puzzle, **found)
 
     if removable:
-        found |= find_removable(engine, up_to)._asdict()
+        found |= find_removable(engine, up_to)
     if logic.open_count:
         found["needs"] = "beyond"
         text = f"one solution, but the techniques stall with {counted(logic.open_count, 'cell')} open"

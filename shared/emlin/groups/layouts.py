@@ -18,15 +18,9 @@ def assemble(symbols: int, groups: list[Group], givens: Mapping[Position, int], 
     """Make a puzzle from its groups. Its cells are those of the groups, in reading order."""
     cells = sorted({position for group in groups for position in group})
     indices = {position: index for index, position in enumerate(cells)}
-    return GroupPuzzle.model_validate(
-        {
-            "symbols": symbols,
-            "cells": cells,
-            "groups": [[indices[position] for position in group] for group in groups],
-            "givens": [givens.get(position, 0) for position in cells],
-            **details,
-        }
-    )
+    members = [[indices[position] for position in group] for group in groups]
+    values = [givens.get(position, 0) for position in cells]
+    return GroupPuzzle.model_validate(dict(symbols=symbols, cells=cells, groups=members, givens=values, **details))
 
 
 def check_size(size: int) -> int:

@@ -1,15 +1,9 @@
 """What a person would call a puzzle's groups."""
 
 from collections import Counter
-from collections.abc import Iterable
 
 from emlin.contracts.groups import GroupPuzzle, Position
 from emlin.sudoku.puzzle import position_name
-
-
-def listed(names: Iterable[str]) -> str:
-    *others, last = names
-    return f"{', '.join(others)} and {last}" if others else last
 
 
 def group_names(puzzle: GroupPuzzle) -> list[str]:

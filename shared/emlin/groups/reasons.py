@@ -6,8 +6,9 @@ from typing import Literal
 
 from emlin.contracts.groups import Cells, Contradiction, Deduction, Exclusion, GroupPuzzle, Level, Move, Symbols
 from emlin.groups.engine import DEDUCTIONS, LEVELS, SINGLES, TECHNIQUES, Kind, Trace
-from emlin.groups.naming import group_names, listed
+from emlin.groups.naming import group_names
 from emlin.platform.text import counted
+from emlin.sudoku.puzzle import listed
 
 CLASHES_NAMED_MAX = 10
 
@@ -48,10 +49,7 @@ class Reasons:
         self._numbers = {index: number for number, index in enumerate(deductions, 1)}
         self._deductions: dict[int, Deduction] = {}
         self._known_premises: dict[int, list[tuple[Exclusion, int]]] = {}
-
-    @property
-    def open_count(self) -> int:
-        return len(self._puzzle.cells) - len(self._placed_at)
+        self.open_count = len(puzzle.cells) - len(self._placed_at)
 
     def hardest_level(self) -> Level:
         kinds = {step.kind for step in self._steps}

@@ -9,12 +9,6 @@ from emlin.groups.engine import DEFAULT_SECONDS, Engine, Outcome
 from emlin.platform.threads import Cancel
 
 
-class Removable(NamedTuple):
-    removable: Cells
-    removable_by_logic: Cells
-    undecided: Cells
-
-
 class Minimized(NamedTuple):
     puzzle: GroupPuzzle
     removed: Cells
@@ -22,18 +16,18 @@ class Minimized(NamedTuple):
     """Givens that were kept only because the time ran out."""
 
 
-def find_removable(engine: Engine, up_to: Level) -> Removable:
-    """Find the givens that a unique puzzle can do without, trying each alone."""
+def find_removable(engine: Engine, up_to: Level) -> dict[str, Cells]:
+    """Find the givens that a unique puzzle can do without, trying each alone. Returns those fields of a `Report`."""
     cells = _given_cells(tuple(engine.givens))
     logic = {cell: _deduce_without(engine, cell, up_to) for cell in cells}
     by_logic = [cell for cell in cells if logic[cell] == Outcome.SOLVED]
     stalled = [cell for cell in cells if logic[cell] == Outcome.STALLED]
     by_search = _take_turns(engine, stalled, lambda cell, share: _is_implied(engine, cell, share))
-    return Removable(
-        removable=tuple(sorted([*by_logic, *(cell for cell, is_spare in by_search.items() if is_spare)])),
-        removable_by_logic=tuple(by_logic),
-        undecided=tuple(cell for cell in cells if logic[cell] != Outcome.SOLVED and cell not in by_search),
-    )
+    return {
+        "removable": tuple(sorted([*by_logic, *(cell for cell, is_spare in by_search.items() if is_spare)])),
+        "removable_by_logic": tuple(by_logic),
+        "undecided": tuple(cell for cell in cells if logic[cell] != Outcome.SOLVED and cell not in by_search),
+    }
 
 
 def minimize(

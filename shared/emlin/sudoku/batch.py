@@ -19,9 +19,7 @@ def thread_count(threads: int | None) -> int:
     return threads
 
 
-def run_batch(
-    task: int, chunks: Iterable[bytes], threads: int, options: object = ffi.NULL
-) -> Generator[bytes, None, None]:
+def run_batch(task: int, chunks: Iterable[bytes], threads: int, options: object = ffi.NULL) -> Generator[bytes]:
     """Turn chunks of puzzles, 81 bytes each and end to end, into chunks of the task's results.
 
     The chunks that come out are not cut like those that go in, and are empty while a slow puzzle holds things up. A

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from emlin.platform.threads import Cancel, Cancelled
 from emlin.sudoku.batch import thread_count
-from emlin.sudoku.goals import Find, Goal, Hand
+from emlin.sudoku.goals import Find, Goal
 from emlin.sudoku.neighbours import Neighbour
 from emlin.sudoku.rater import Rated
 from emlin.sudoku.rating import Rating
@@ -63,7 +63,7 @@ class Climb:
         self.goal = goal
         self.walk = Walk(pattern, Random(seed), threads=thread_count(threads), slots=slots)
         self._width = max(parents, self.walk.threads)
-        self.hand: Hand = {}
+        self.hand: dict[int, Find] = {}  # The best find for each ER.
         self.niches = defaultdict[int, Shortlist](Shortlist)
         self.work = Counter[int]()  # For each aim.
         self.puzzles = 0

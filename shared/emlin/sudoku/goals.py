@@ -24,10 +24,6 @@ class Find(NamedTuple):
         return json.dumps({"puzzle": self.puzzle, "rating": str(self.rating), **values})
 
 
-Hand = dict[int, Find]
-"""The best find for each ER."""
-
-
 class Goal(NamedTuple):
     aims: frozenset[int] = frozenset({OUT_OF_REACH})
     """The ERs to steer toward, in tenths."""

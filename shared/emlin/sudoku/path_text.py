@@ -1,11 +1,11 @@
 """A solving path in a player's words."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
 from textwrap import wrap
 
-from emlin.sudoku.puzzle import cell_name
+from emlin.sudoku.puzzle import cell_name, listed
 from emlin.sudoku.rating import Rating, show_tenths
 from emlin.sudoku.steps import Chain, Implication, Step
 
@@ -98,8 +98,8 @@ def reasoning(step: Step, margin: str, shown: set[Chain]) -> Iterator[str]:
 def _pattern_reason(step: Step) -> str:
     reason = next(reason for start, reason in REASONS.items() if step.name.startswith(start))
     text = reason.format(
-        cells=_listed(map(cell_name, step.cells)),
-        digits=_listed(map(str, step.digits)),
+        cells=listed(map(cell_name, step.cells)),
+        digits=listed(map(str, step.digits)),
         unit=step.unit,
         victim=step.eliminations[0].digit if step.eliminations else None,
     )
@@ -124,9 +124,9 @@ def _describe_branch(branch: tuple[Implication, ...], margin: str, shown: set[Ch
     for _, (first, *others) in groupby(branch[1:], _cause):
         if not line or set(first.parents) != last:
             yield from _wrapped(line, indent)
-            line, indent = _listed(map(str, first.parents)), margin + "   "
+            line, indent = listed(map(str, first.parents)), margin + "   "
         statements = [implication.statement for implication in (first, *others)]
-        line, last = f"{line} -> {_listed(map(str, statements))}", set(statements)
+        line, last = f"{line} -> {listed(map(str, statements))}", set(statements)
         if first.reason:
             yield from _wrapped(f"{line}, by {first.reason.name}:", indent)
             yield from reasoning(first.reason, margin + "   " + INDENT, shown)
@@ -136,11 +136,6 @@ def _describe_branch(branch: tuple[Implication, ...], margin: str, shown: set[Ch
 
 def _cause(implication: Implication) -> object:
     return set(implication.parents), implication.reason and replace(implication.reason, eliminations=())
-
-
-def _listed(items: Iterable[str]) -> str:
-    *others, last = list(items) or [""]
-    return f"{', '.join(others)} and {last}" if others else last
 
 
 def _wrapped(text: str, margin: str) -> list[str]:

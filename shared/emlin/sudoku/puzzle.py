@@ -1,5 +1,6 @@
 """A puzzle as text, and as the bytes that the C code takes."""
 
+from collections.abc import Iterable
 from itertools import chain
 from struct import Struct
 
@@ -21,6 +22,12 @@ def cell_name(cell: int) -> str:
     return position_name(divmod(cell, 9))
 
 
+def listed(names: Iterable[str]) -> str:
+    """Join the names of cells or digits for a sentence: "r1c1, r1c2 and r1c3"."""
+    *others, last = list(names) or [""]
+    return f"{', '.join(others)} and {last}" if others else last
+
+
 def are_cells(text: str) -> bool:
     return not text.encode("ascii", "replace").translate(None, _CELL_BYTES)
 
@@ -29,17 +36,12 @@ def encode_puzzle(puzzle: str) -> bytes:
     """The 81 cells, with "." for empty. Raises ValueError, naming the cause, for anything but a puzzle."""
     if not isinstance(puzzle, str):
         raise ValueError(f"a puzzle is a string of 81 cells, not {type(puzzle).__name__}")
-    if len(puzzle) != CELL_COUNT or not are_cells(puzzle):
-        raise ValueError(describe_fault(puzzle))
-    return puzzle.replace("0", ".").encode()
-
-
-def describe_fault(text: str) -> str:
-    """Why the text is not a puzzle."""
-    good = len(text) - len(text.lstrip(CELLS))
-    if good < min(len(text), CELL_COUNT):
-        return f"character {good + 1} is {text[good]!r}; a cell is 1 to 9, or . or 0 if it is empty"
-    return f"a puzzle has 81 cells, but this has {len(text)} characters"
+    if len(puzzle) == CELL_COUNT and are_cells(puzzle):
+        return puzzle.replace("0", ".").encode()
+    good = len(puzzle) - len(puzzle.lstrip(CELLS))
+    if good < min(len(puzzle), CELL_COUNT):
+        raise ValueError(f"character {good + 1} is {puzzle[good]!r}; a cell is 1 to 9, or . or 0 if it is empty")
+    raise ValueError(f"a puzzle has 81 cells, but this has {len(puzzle)} characters")
 
 
 def split_puzzles(cells: bytes) -> list[str]:

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar, get_args
 
 from emlin._native import ffi, lib
 from emlin.platform.threads import Cancel, Cancelled
@@ -15,22 +15,14 @@ if TYPE_CHECKING:
 # The part after the plus changes whenever some rating could, under any victim order.
 RATER_VERSION = "1.2.1.3+emlin.1"
 
+# In the order of the enums of native/rater/api.h.
 Mode = Literal["any", "pearl", "diamond"]
 Vectors = Literal["best", "baseline", "avx2", "avx512"]
 Status = Literal["rated", "no solution", "several solutions", "wrong mode", "unsolved", "above max", "below min"]
 
-# In the order of the enums of native/rater/api.h.
-MODES: tuple[Mode, ...] = ("any", "pearl", "diamond")
-VECTORS: tuple[Vectors, ...] = ("best", "baseline", "avx2", "avx512")
-STATUSES: tuple[Status, ...] = (
-    "rated",
-    "no solution",
-    "several solutions",
-    "wrong mode",
-    "unsolved",
-    "above max",
-    "below min",
-)
+MODES: tuple[Mode, ...] = get_args(Mode)
+VECTORS: tuple[Vectors, ...] = get_args(Vectors)
+STATUSES: tuple[Status, ...] = get_args(Status)
 
 NO_LIMITS = Rating(0, 0, 0)
 
@@ -69,9 +61,8 @@ def rate(
     Raises ValueError for anything but 81 cells, Cancelled once `cancel` is set, and MemoryError.
     """
     cells = encode_puzzle(puzzle)
-    options = _options(victim_order, threads, vectors)
-    options.mode = _index(MODES, mode, "mode")
-    options.plain = plain
+    options = _options(victim_order, threads, plain, vectors)
+    options.mode = enum_value(MODES, mode, "mode")
     options.min, options.max = tuple(at_least), tuple(at_most)
     return _interruptibly(lambda rater: _rated(lib.rater_rate(rater, cells, options)), options, cancel)
 
@@ -92,8 +83,7 @@ def explain(
     from emlin.sudoku.steps import read_path
 
     cells = encode_puzzle(puzzle)
-    options = _options(victim_order, threads, vectors)
-    options.plain = plain
+    options = _options(victim_order, threads, plain, vectors)
 
     def follow_path(rater: Any) -> list["Step"]:
         path = ffi.new("struct rater_step **")
@@ -114,19 +104,20 @@ class _TooDeep(Exception):
     """A shallow attempt met a puzzle that may take long."""
 
 
-def _index(names: tuple[str, ...], name: str, what: str) -> int:
+def enum_value(names: tuple[str, ...], name: str, what: str) -> int:
     if name not in names:
         raise ValueError(f"{what} is {name!r}; it must be one of {', '.join(names)}")
     return names.index(name)
 
 
-def _options(victim_order: int, threads: int, vectors: Vectors) -> Any:
+def _options(victim_order: int, threads: int, plain: bool, vectors: Vectors) -> Any:
     if not 0 <= victim_order < 2**64:
         raise ValueError(f"victim_order is {victim_order}; it must be from 0 to 2**64 - 1")
     if not 1 <= threads < 2**31:
         raise ValueError(f"threads is {threads}; it must be from 1 to 2**31 - 1")
     options: Any = ffi.new("struct rater_options *")
-    options.victim_order, options.threads, options.vectors = victim_order, threads, _index(VECTORS, vectors, "vectors")
+    options.victim_order, options.threads, options.plain = victim_order, threads, plain
+    options.vectors = enum_value(VECTORS, vectors, "vectors")
     return options
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from emlin._native import ffi, lib
 from emlin.sudoku.batch import chunked, run_batch, thread_count
-from emlin.sudoku.rater import MODES, NO_LIMITS, STATUSES, Mode, Rated
+from emlin.sudoku.rater import MODES, NO_LIMITS, STATUSES, Mode, Rated, enum_value
 from emlin.sudoku.rating import Rating
 
 
@@ -43,9 +43,7 @@ def _unpack(records: bytes) -> RatedChunk:
 
 def rate_chunks(chunks: Iterable[bytes], criteria: Criteria, threads: int) -> Iterator[RatedChunk]:
     """Rate chunks of puzzles on this machine. See `run_batch` for how chunks flow."""
-    if criteria.mode not in MODES:
-        raise ValueError(f"mode is {criteria.mode!r}; it must be one of {', '.join(MODES)}")
-    fields = {"mode": MODES.index(criteria.mode), "min": criteria.at_least, "max": criteria.at_most}
+    fields = {"mode": enum_value(MODES, criteria.mode, "mode"), "min": criteria.at_least, "max": criteria.at_most}
     return map(_unpack, run_batch(lib.BATCH_RATE, chunks, threads, ffi.new("struct rater_options *", fields)))
 
 

@@ -174,7 +174,7 @@ class Report(Model):
     puzzle: GroupPuzzle
 
 
-class GroupsQuestion(Model):
+class GroupsOptions(Model):
     """How a server is to read and check a puzzle."""
 
     format: TextFormat = "auto"
@@ -182,6 +182,9 @@ class GroupsQuestion(Model):
     variants: Annotated[tuple[Variant, ...], Field(max_length=3)] = ()
     up_to: Level = DEFAULT_LEVEL
     removable: bool = False
+
+
+class GroupsQuestion(GroupsOptions):
     seconds: Annotated[float, Field(gt=0, le=SERVED_SECONDS_MAX)] = 5
 
 
