@@ -2,7 +2,6 @@
 
 import asyncio
 import sys
-from collections import Counter
 
 import asyncpg
 import pytest
@@ -17,7 +16,7 @@ from emlin.eventlog.schema import migrations
 from emlin.eventlog.store import open_log
 from emlin.eventlog.transfer import import_log
 from emlin.eventlog.verify import verify_log
-from emlin.platform.auditing import AuditFailure
+from emlin.platform.auditing import AuditFailure, ScopeAudit
 from tests.archives import exported, reader_of, stored_log
 
 SCOPE = Scope("toy", "ada")
@@ -34,11 +33,8 @@ PLUGIN = Plugin(
 """
 
 
-class Audit:
-    def __init__(self):
-        self.counts = Counter()
-
-    def check(self, event, position, cause, at):
+class Audit(ScopeAudit):
+    def check(self, event, envelope):
         if event.reason == "forged":
             raise AuditFailure("has a forged reason")
         self.counts.update(["reasons", "rulings"])

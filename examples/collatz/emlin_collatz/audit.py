@@ -1,20 +1,17 @@
 """Checks the game's events in an exported log, for `emlin log verify`."""
 
-from collections import Counter
-from datetime import datetime
-
 from emlin.contracts.base import Event
-from emlin.platform.auditing import AuditFailure
+from emlin.platform.auditing import AuditFailure, AuditOptions, Envelope, ScopeAudit
 from emlin_collatz.contracts import CollatzEntered, CollatzScored
 from emlin_collatz.rules import count_steps
 
 
-class Audit:
-    def __init__(self) -> None:
-        self.counts = Counter[str]()
+class Audit(ScopeAudit):
+    def __init__(self, options: AuditOptions) -> None:
+        super().__init__(options)
         self._owners: dict[int, str] = {}
 
-    def check(self, event: Event, position: int, cause: int | None, at: datetime) -> None:
+    def check(self, event: Event, envelope: Envelope) -> None:
         match event:
             case CollatzEntered(player=player, number=number):
                 if number in self._owners:

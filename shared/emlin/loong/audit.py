@@ -4,9 +4,6 @@ A search depends on the clock, so it is not run again. What it claimed is checke
 """
 
 import zlib
-from collections import Counter
-from collections.abc import Mapping
-from datetime import datetime
 from math import inf
 
 from emlin.contracts.base import Event
@@ -21,23 +18,22 @@ from emlin.loong.maps import Map, decode_map
 from emlin.loong.replays import Game, parse_replay
 from emlin.loong.searching import Searcher
 from emlin.loong.storage import Collection, TeamStorage, decide, evolve
-from emlin.platform.auditing import AuditFailure, DeciderAudit, compare
+from emlin.platform.auditing import AuditFailure, AuditOptions, DeciderAudit, Envelope, ScopeAudit, compare
 
 
-class Audit:
-    def __init__(self, *, public: bool, blobs: Mapping[str, bytes]) -> None:
-        self.counts: Counter[str] = Counter()
-        self._blobs = blobs
+class Audit(ScopeAudit):
+    def __init__(self, options: AuditOptions) -> None:
+        super().__init__(options)
         self._storages: dict[str | None, TeamStorage] = {}
         self._dispatcher = DeciderAudit(DISPATCHER, (events.LoongFitFinished, events.LoongFitFailed))
         self._jobs: dict[str, Event] = {}
 
-    def check(self, event: Event, position: int, cause: int | None, at: datetime) -> None:
-        if isinstance(event, JobRequested):  # Apart from the shadow, since the host may ask again for a parked job.
+    def check(self, event: Event, envelope: Envelope) -> None:
+        if isinstance(event, JobRequested):  # Compared here, since the host may ask again for a parked job.
             compare(event.model_copy(update={"round": 1}), self._jobs.get(event.job))
         elif not isinstance(event, events.LoongEvent) and getattr(event, "job", None) not in self._jobs:
             raise AuditFailure("follows from nothing before it")
-        decided = self._dispatcher.check(event, position, cause, at)
+        decided = self._dispatcher.check(event, envelope)
         self._jobs |= {each.job: each for each in decided if isinstance(each, JobRequested)}
         if isinstance(event, events.LoongEvent):
             storage = self._storages.get(event.team) or TeamStorage(event.team)
@@ -51,9 +47,9 @@ class Audit:
             self._storages[event.team] = evolve(storage, event)
 
     def _file(self, *parts: str) -> bytes:
-        if missing := [name for name in parts if name not in self._blobs]:
+        if missing := [name for name in parts if name not in self.options.blobs]:
             raise AuditFailure(f"needs the blob {missing[0]}, which is missing")
-        return b"".join(self._blobs[name] for name in parts)
+        return b"".join(self.options.blobs[name] for name in parts)
 
     def _check_change(self, storage: TeamStorage, event: events.LoongStorageEvent) -> None:
         match event:

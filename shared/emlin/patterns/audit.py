@@ -3,7 +3,7 @@
 The wording of posts is not compared, so that a later release can still audit today's games.
 """
 
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Callable
 from datetime import datetime
 
@@ -37,7 +37,7 @@ from emlin.patterns.reading import READER
 from emlin.patterns.result import result_of
 from emlin.patterns.series import NEW_SERIES, Series, evolve
 from emlin.patterns.verification import verify
-from emlin.platform.auditing import AuditFailure, DeciderAudit, compare
+from emlin.platform.auditing import AuditFailure, AuditOptions, DeciderAudit, Envelope, ScopeAudit, compare
 from emlin.platform.decider import Draft
 from emlin.platform.threads import all_cores
 from emlin.sudoku.rater import rate
@@ -46,23 +46,23 @@ from emlin.sudoku.rating import Rating
 _FACTS = (MovePlayed, MorePosted, PostIgnored, EntryEdited, PlayInterrupted)
 
 
-class Audit:
+class Audit(ScopeAudit):
     """Checks one arena for `emlin log verify`: the validator's readings, the deals, the rulings and the ratings."""
 
-    def __init__(self, *, public: bool, rerate: bool) -> None:
-        self.counts: Counter[str] = Counter()
-        self._games, self._rerate = GameAudit(), rerate
-        self._validator = DeciderAudit(READER, () if public else (Reading,))
-        self._dealer = None if public else DeciderAudit(DEALER, (DealPicked, OfferAnswered))
+    def __init__(self, options: AuditOptions) -> None:
+        super().__init__(options)
+        self._games = GameAudit()
+        self._validator = DeciderAudit(READER, () if options.public else (Reading,))
+        self._dealer = None if options.public else DeciderAudit(DEALER, (DealPicked, OfferAnswered))
 
-    def check(self, event: Event, position: int, cause: int | None, at: datetime, origin: int) -> None:
+    def check(self, event: Event, envelope: Envelope) -> None:
         if self._dealer:
-            self._dealer.check(event, position, cause, at)
-        readings = self._validator.check(event, position, cause, at)
+            self._dealer.check(event, envelope)
+        readings = self._validator.check(event, envelope)
         if isinstance(event, VenueEvent):
-            self._games.add_reading(position, *readings)
+            self._games.add_reading(envelope.position, *readings)
         else:
-            self._games.check(event, origin)
+            self._games.check(event, envelope.origin)
         match event:
             case GameFinalised():
                 self.counts["finished games"] += 1
@@ -70,9 +70,9 @@ class Audit:
                 self.counts["rulings"] += 1
             case RatingRecorded() if not event.rater_version:
                 self.counts["host ratings"] += 1
-            case RatingRecorded() if self._rerate:
+            case RatingRecorded() if self.options.rerate:
                 self._check_rating(event.grid, event.claim, event.rating, event.victim_order)
-            case GameOpened(deal=deal) if self._rerate:
+            case GameOpened(deal=deal) if self.options.rerate:
                 self._check_rating(deal.grid, deal.rating, deal.rating, 0)
 
     def _check_rating(self, grid: str, claim: Rating, recorded: Rating | None, victim_order: int) -> None:

@@ -1,9 +1,11 @@
-"""What audits share: their protocol, and comparing a recorded event with the one that the rules derive."""
+"""What audits share: their base class, and comparing a recorded event with the one that the rules derive."""
 
+from abc import ABC, abstractmethod
 from collections import Counter, deque
+from collections.abc import Mapping
 from datetime import datetime
 from functools import reduce
-from typing import Generic, Protocol
+from typing import Generic, NamedTuple
 
 from emlin.contracts.base import Event
 from emlin.platform.decider import Decider, State
@@ -28,19 +30,32 @@ def compare(recorded: Event, derived: Event | None) -> None:
                 raise AuditFailure(f"has {field} {found[field]!r:.400}, but it should be {due[field]!r:.400}")
 
 
-class Audit(Protocol):
-    """Checks one scope's events in order. A plug-in names its class in `Plugin.audits`.
+class AuditOptions(NamedTuple):
+    public: bool  # The export has only public events.
+    blobs: Mapping[str, bytes]
+    rerate: bool  # Work ratings out again, however long that takes.
 
-    The constructor is given those of these keywords that it names: `public`, which says that the export has only
-    public events; `blobs`, a mapping from a blob's name to its bytes; and `rerate`, which asks it to work ratings out
-    again. If `check` has a further parameter `origin`, that is the position of the first event in the chain of causes.
-    """
 
-    # What it has checked, by a plural noun. "rulings", "finished games", "ratings" and "host ratings" have their own
-    # places in the output of `emlin log verify`, which lists any others after them.
-    counts: Counter[str]
+class Envelope(NamedTuple):
+    """Where and when the log took an event."""
 
-    def check(self, event: Event, position: int, cause: int | None, at: datetime) -> None:
+    position: int
+    cause: int | None
+    origin: int
+    at: datetime
+
+
+class ScopeAudit(ABC):
+    """Checks one scope's events in order. A plug-in names its subclass in `Plugin.audits`."""
+
+    def __init__(self, options: AuditOptions) -> None:
+        self.options = options
+        # What it has checked, by a plural noun. "rulings", "finished games", "ratings" and "host ratings" have their
+        # own places in the output of `emlin log verify`, which lists any others after them.
+        self.counts = Counter[str]()
+
+    @abstractmethod
+    def check(self, event: Event, envelope: Envelope) -> None:
         """Raise AuditFailure if the event does not follow from those before it."""
 
 
@@ -52,16 +67,16 @@ class DeciderAudit(Generic[State]):
         self._state = decider.initial
         self._due: deque[tuple[int, Event]] = deque()
 
-    def check(self, event: Event, position: int, cause: int | None, at: datetime) -> list[Event]:
+    def check(self, event: Event, envelope: Envelope) -> list[Event]:
         """Take the next event, and return what the decider makes of it. Raises AuditFailure if it was not due."""
         if isinstance(event, self._compared):
-            due_cause, due = self._due.popleft() if self._due else (cause, None)
-            if due_cause != cause:
+            due_cause, due = self._due.popleft() if self._due else (envelope.cause, None)
+            if due_cause != envelope.cause:
                 raise AuditFailure(f"comes before the {type(due).__name__} that event {due_cause} calls for")
             compare(event, due)
         if not isinstance(event, self._decider.reacts_to):
             return []
-        decided = self._decider.decide(self._state, event, at)
+        decided = self._decider.decide(self._state, event, envelope.at)
         self._state = reduce(self._decider.evolve, decided, self._state)
-        self._due.extend((position, each) for each in decided if isinstance(each, self._compared))
+        self._due.extend((envelope.position, each) for each in decided if isinstance(each, self._compared))
         return decided

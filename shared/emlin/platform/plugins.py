@@ -32,7 +32,7 @@ class Plugin(NamedTuple):
     commands: tuple[tuple[str, str, str, str], ...] = ()
     # Its `Pages`, which the web service hosts.
     pages: str = ""
-    # For each domain of the log that it writes, the `Audit` class with which `emlin log verify` checks a scope.
+    # For each domain of the log that it writes, the `ScopeAudit` class with which `emlin log verify` checks a scope.
     audits: tuple[tuple[str, str], ...] = ()
     # The package whose `migrations` folder holds the SQL for its tables.
     migrations: str = ""

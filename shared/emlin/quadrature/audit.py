@@ -1,25 +1,24 @@
 """Derives a tournament again from its log: every game from its moves, and every ruling from the games."""
 
-from collections import Counter
-from datetime import datetime
-
 from emlin.contracts.base import Event
 from emlin.contracts.quadrature import events
 from emlin.contracts.quadrature.plan import Conditions
-from emlin.platform.auditing import AuditFailure, DeciderAudit
+from emlin.platform.auditing import AuditFailure, AuditOptions, DeciderAudit, Envelope, ScopeAudit
 from emlin.quadrature.director import DIRECTOR
 from emlin.quadrature.replays import Ply, check_game
 
 
-class Audit:
-    def __init__(self) -> None:  # Whatever decides a result is public, so both kinds of export are checked alike.
-        self.counts: Counter[str] = Counter()
+class Audit(ScopeAudit):
+    """Checks a tournament. Whatever decides a result is public, so both kinds of export are checked alike."""
+
+    def __init__(self, options: AuditOptions) -> None:
+        super().__init__(options)
         self._director = DeciderAudit(DIRECTOR, (events.QuadratureRuling,))
         self._conditions = Conditions()
         self._fixtures: dict[str, events.Fixture] = {}
         self._attempts: dict[tuple[str, int], list[Ply]] = {}
 
-    def check(self, event: Event, position: int, cause: int | None, at: datetime) -> None:
+    def check(self, event: Event, envelope: Envelope) -> None:
         match event:
             case events.QuadratureBegun(plan=plan):
                 self._conditions = plan.conditions
@@ -28,7 +27,7 @@ class Audit:
                 self._fixtures[fixture.game] = fixture
             case events.QuadratureGameEvent():
                 self._follow(event)
-        self._director.check(event, position, cause, at)
+        self._director.check(event, envelope)
 
     def _follow(self, event: events.QuadratureGameEvent) -> None:
         if event.game not in self._fixtures:

@@ -1,13 +1,12 @@
 """Derives every assignment, board, verdict and reward of a plan again, for `emlin log verify`."""
 
 from collections import Counter
-from collections.abc import Mapping
 from datetime import datetime, timedelta
 
 from emlin.contracts import rulegame as contract
 from emlin.contracts.base import Event, validating
 from emlin.contracts.requests import Refused
-from emlin.platform.auditing import AuditFailure, compare
+from emlin.platform.auditing import AuditFailure, AuditOptions, Envelope, ScopeAudit, compare
 from emlin.rulegame.participant import Participant, Rejected, decide
 from emlin.rulegame.plan import unpack
 from emlin.rulegame.roster import decide_completion, decide_registration
@@ -28,18 +27,17 @@ _REQUESTS: dict[type[Event], type[contract.Act]] = {
 }
 
 
-class Audit:
+class Audit(ScopeAudit):
     """Checks one plan's events in order. None of them is public, so a public export has nothing to check."""
 
-    def __init__(self, *, blobs: Mapping[str, bytes]) -> None:
-        self.counts: Counter[str] = Counter()
-        self._blobs = blobs
+    def __init__(self, options: AuditOptions) -> None:
+        super().__init__(options)
         self._study: Study | None = None
         self._versions: Counter[str] = Counter()
 
-    def check(self, event: Event, position: int, cause: int | None, at: datetime) -> None:
+    def check(self, event: Event, envelope: Envelope) -> None:
         if isinstance(event, contract.RuleGamePlanOpened) and not self._study:
-            self._study = Study.empty(event, unpack(self._blobs[event.files]))
+            self._study = Study.empty(event, unpack(self.options.blobs[event.files]))
             return
         if not (self._study and isinstance(event, contract.RuleGameStep)):
             raise AuditFailure("follows from nothing before it")
@@ -47,7 +45,7 @@ class Audit:
         if event.step not in (None, self._versions[stream]):
             raise AuditFailure(f"has step {event.step}, but it should be {self._versions[stream]}")
         try:
-            _check_step(self._study, event, at)
+            _check_step(self._study, event, envelope.at)
         except Rejected as rejected:
             raise AuditFailure(f"should have been refused, with code {rejected.code}") from None
         except Refused as refused:
