@@ -85,6 +85,24 @@ async def test_a_migration_that_fails_is_named_and_none_is_applied(toy, settings
     assert await toys(settings) == []
 
 
+@pytest.mark.parametrize(
+    ("name", "fault"),
+    [("0001_again.sql", "two migrations of toy have the same number"), ("more.sql", "toy's migrations/NNNN_name.sql")],
+)
+def test_a_migration_without_a_number_of_its_own_is_refused(toy, name, fault):
+    (toy / name).write_text("SELECT")
+
+    with pytest.raises(BadInput, match=fault):
+        migrations("toy")
+
+
+def test_a_plugin_that_ships_without_its_migrations_is_named(toy):
+    toy.rename(toy.with_name("elsewhere"))
+
+    with pytest.raises(BadInput, match="cannot read toy's migrations"):
+        migrations("toy")
+
+
 async def test_a_database_opens_with_the_tables_of_a_plugin_that_is_gone(toy, settings):
     await toys(settings)
     (toy.parents[1] / "toy-1.dist-info/entry_points.txt").unlink()

@@ -8,6 +8,10 @@ import sys
 
 import pytest
 
+from emlin.errors import BadInput
+from emlin.platform.plugins import plugins
+from emlin.platform.settings import load_settings
+
 GREETING = """
 from emlin.cli.command import Command
 from emlin.platform.plugins import Plugin
@@ -68,6 +72,26 @@ def test_a_distribution_adds_a_command(install):
 
     assert emlin("greet") == "hello\n"
     assert "\ngreetings:\n  greet       say hello\n" in emlin("--help")
+
+
+def test_a_folder_on_the_path_that_cannot_be_listed_is_passed_over(tmp_path, monkeypatch):
+    def listdir(folder, listdir=os.listdir):
+        if folder == str(tmp_path):
+            raise PermissionError
+        return listdir(folder)
+
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(os, "listdir", listdir)
+
+    assert "relay" in dict(plugins())
+
+
+def test_a_settings_file_that_is_named_must_exist_even_in_the_default_place(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("EMLIN_CONFIG", "./emlin.toml")
+
+    with pytest.raises(BadInput, match=r"cannot read emlin\.toml"):
+        load_settings()
 
 
 def test_help_lists_a_game_before_its_add_ons_and_the_platform_last():

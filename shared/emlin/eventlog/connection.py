@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, TypeAlias, cast
 from urllib.parse import urlsplit
 
 import asyncpg
@@ -14,7 +14,9 @@ from emlin.platform.addresses import host_and_port, login_in, without_password
 if TYPE_CHECKING:
     from asyncpg.connect_utils import SessionAttribute  # Not public, and only the stubs ask for it.
 
-    Connection = asyncpg.Connection[asyncpg.Record]
+# In quotes, since only the stubs make these classes generic.
+Connection: TypeAlias = "asyncpg.Connection[asyncpg.Record]"
+Database: TypeAlias = "asyncpg.Pool[asyncpg.Record] | asyncpg.pool.PoolConnectionProxy[asyncpg.Record]"
 
 CONNECT_SECONDS = 10
 _STATEMENT_CACHE_SIZE = 100  # As asyncpg does. With none, statements have no names, which could clash behind a pooler.
@@ -41,7 +43,7 @@ _SET = """
 
 async def connect(
     url: str, settings: Mapping[str, str] = {}, command_timeout: float | None = 60, *, check_pooler: bool = False
-) -> "Connection":
+) -> Connection:
     """Connect to the first of the address's servers that takes writes. Raises ConnectionError if none answers.
 
     With `check_pooler`, it raises BadInput if the address is that of a transaction pooler.
@@ -58,10 +60,10 @@ async def connect(
     return connection
 
 
-async def _require_own_session(connection: "Connection", url: str) -> None:
+async def _require_own_session(connection: Connection, url: str) -> None:
     """Raise BadInput unless a connection keeps one server process to itself, as LISTEN, locks and settings need."""
 
-    async def process_of(asking: "Connection") -> object:
+    async def process_of(asking: Connection) -> object:
         return await asking.fetchval("SELECT pg_backend_pid()", timeout=CONNECT_SECONDS)
 
     ours = {await process_of(connection)}
@@ -83,11 +85,11 @@ async def _require_own_session(connection: "Connection", url: str) -> None:
         )
 
 
-async def _reach_primary(url: str, command_timeout: float | None, *, keep_statements: bool) -> "Connection":
+async def _reach_primary(url: str, command_timeout: float | None, *, keep_statements: bool) -> Connection:
     """Try each server in turn. asyncpg would end a password at its first @, and spend all its time on a silent one."""
     user, password = login_in(url)
 
-    async def reach(server: str) -> "Connection":
+    async def reach(server: str) -> Connection:
         return await asyncpg.connect(
             urlsplit(url)._replace(netloc=server).geturl(),
             user=user or None,

@@ -1,16 +1,13 @@
 """Numbered migrations, applied once each and in order: the platform's, and then each plug-in's own."""
 
 from importlib.resources import files
-from typing import TYPE_CHECKING
 
 import asyncpg
 
 from emlin.errors import BadInput, NewerRelease
 from emlin.eventlog import POSTGRES_MAJOR_MIN
+from emlin.eventlog.connection import Connection
 from emlin.platform.plugins import plugins
-
-if TYPE_CHECKING:
-    from emlin.eventlog.connection import Connection
 
 _MIGRATION_LOCK = 7301002
 _ENCODINGS = ("UTF8", "SQL_ASCII")  # The second keeps bytes as they come. Any other refuses some players' text.
@@ -18,11 +15,17 @@ _ENCODINGS = ("UTF8", "SQL_ASCII")  # The second keeps bytes as they come. Any o
 
 def migrations(package: str = "emlin.eventlog") -> dict[int, str]:
     """Read the scripts in a package's `migrations` folder, in order, by the numbers that their names begin with."""
-    scripts = (script for script in files(package).joinpath("migrations").iterdir() if script.name.endswith(".sql"))
-    return dict(sorted((int(script.name[:4]), script.read_text("utf-8")) for script in scripts))
+    try:
+        scripts = [script for script in files(package).joinpath("migrations").iterdir() if script.name.endswith(".sql")]
+        numbered = {int(script.name[:4]): script.read_text("utf-8") for script in scripts}
+    except (ImportError, OSError, ValueError) as error:
+        raise BadInput(f"cannot read {package}'s migrations/NNNN_name.sql ({error}); mend or uninstall it") from None
+    if len(numbered) < len(scripts):
+        raise BadInput(f"two migrations of {package} have the same number; mend or uninstall it")
+    return dict(sorted(numbered.items()))
 
 
-async def migrate(connection: "Connection") -> None:
+async def migrate(connection: Connection) -> None:
     """Bring the database up to date, all or nothing. Any number of services may call this at once."""
     if (major := connection.get_server_version().major) < POSTGRES_MAJOR_MIN:
         raise BadInput(f"this is Postgres {major}, and emlin needs {POSTGRES_MAJOR_MIN} or later")
@@ -40,7 +43,7 @@ async def migrate(connection: "Connection") -> None:
                 await _migrate_plugin(connection, name, plugin.migrations)
 
 
-async def _migrate_platform(connection: "Connection") -> None:
+async def _migrate_platform(connection: Connection) -> None:
     await connection.execute("CREATE TABLE IF NOT EXISTS migrations (number integer PRIMARY KEY)")
     applied = await connection.fetchval("SELECT coalesce(max(number), 0) FROM migrations")
     for number, script in _missing(migrations(), applied, "this emlin"):
@@ -48,7 +51,7 @@ async def _migrate_platform(connection: "Connection") -> None:
         await connection.execute("INSERT INTO migrations VALUES ($1)", number)
 
 
-async def _migrate_plugin(connection: "Connection", name: str, package: str) -> None:
+async def _migrate_plugin(connection: Connection, name: str, package: str) -> None:
     query = "SELECT coalesce(max(number), 0) FROM plugin_migrations WHERE plugin = $1"
     for number, script in _missing(migrations(package), await connection.fetchval(query, name), f"the plug-in {name}"):
         try:

@@ -93,8 +93,10 @@ def resolve(target: str, plugin: str = "") -> Any:
 
 def _entry_points() -> Iterator[tuple[str, str]]:
     """Read the group's entry points. Importing importlib.metadata would double the time that `emlin rate` takes."""
-    for folder in filter(os.path.isdir, sys.path):
-        installed = [name for name in os.listdir(folder) if name.endswith(".dist-info")]  # noqa: PTH208
+    for folder in sys.path:
+        installed = []
+        with suppress(OSError):
+            installed = [name for name in os.listdir(folder) if name.endswith(".dist-info")]  # noqa: PTH208
         for distribution in sorted(installed, key=lambda name: (not name.startswith("emlin-"), name)):
             text = ""
             with suppress(OSError), open(f"{folder}/{distribution}/entry_points.txt", encoding="utf-8") as file:  # noqa: PTH123

@@ -17,7 +17,7 @@ from emlin.errors import BadInput
 from emlin.platform.files import read_settings
 from emlin.platform.plugins import merge_named, parts, resolve
 
-DEFAULT_FILE = Path("emlin.toml")
+DEFAULT_FILE = "emlin.toml"
 WEB_PORT = 8460
 
 Port = Annotated[int, Field(ge=1, le=65535)]
@@ -106,8 +106,8 @@ class _SettingsWithFile(Settings):
         cls, settings_cls: type[BaseSettings], init_settings: Source, env_settings: Source, *_: Source, **__: Source
     ) -> tuple[Source, ...]:
         """Add the file. Tables are merged, so a password can be in the environment and its neighbours in the file."""
-        path = config_file()
-        from_file = read_settings(path) if path.exists() or path != DEFAULT_FILE else {}
+        is_named = os.environ.get("EMLIN_CONFIG", "") not in ("", DEFAULT_FILE)
+        from_file = read_settings(config_file()) if is_named or config_file().exists() else {}
         return init_settings, env_settings, InitSettingsSource(settings_cls, from_file)
 
 
