@@ -6,9 +6,8 @@ import pytest
 
 from emlin.contracts.jobs import JobRequested
 from emlin.contracts.sudoku.jobs import RatePuzzle
-from emlin.eventlog import bulk_blobs
-from emlin.eventlog.blobs import get_blob, put_blob
-from emlin.eventlog.bulk_blobs import BULK_BLOB_BYTES_MAX, get_bulk_blob, put_bulk_blob
+from emlin.eventlog import blobs
+from emlin.eventlog.blobs import BULK_BLOB_BYTES_MAX, get_blob, get_bulk_blob, put_blob, put_bulk_blob
 from tests.games import DEAL
 
 UNIT = 1000  # What a blob of 600 bytes counts for.
@@ -16,8 +15,8 @@ UNIT = 1000  # What a blob of 600 bytes counts for.
 
 @pytest.fixture
 def log(context, monkeypatch):
-    monkeypatch.setattr(bulk_blobs, "PLAYER_QUOTA_BYTES", 4 * UNIT)
-    monkeypatch.setattr(bulk_blobs, "TOTAL_QUOTA_BYTES", 10 * UNIT)
+    monkeypatch.setattr(blobs, "PLAYER_QUOTA_BYTES", 4 * UNIT)
+    monkeypatch.setattr(blobs, "TOTAL_QUOTA_BYTES", 10 * UNIT)
     return context.log
 
 

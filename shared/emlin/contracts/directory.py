@@ -8,7 +8,6 @@ from emlin.contracts.values import Name, Reason, Slug
 
 DIRECTORY = Scope("directory", "all")
 
-
 Listed = TypeVar("Listed", bound=Event)
 
 

@@ -57,15 +57,11 @@ def job_stream(job: str) -> str:
     return f"job/{job}"
 
 
-class JobEvent(Event):
+class JobEvent(Event, stream=job_stream("{job}")):
     job: str
 
-    @property
-    def stream(self) -> str:
-        return job_stream(self.job)
 
-
-class JobRequested(JobEvent):
+class JobRequested(JobEvent, key="job/{job}/{round}/request"):
     service: str = "rater"
     lane: Lane
     owner: str  # Owners take turns within a lane.
@@ -73,20 +69,12 @@ class JobRequested(JobEvent):
     round: int = 1  # Asking again in the same round changes nothing.
 
     @property
-    def key(self) -> str:
-        return f"{self.stream}/{self.round}/request"
-
-    @property
     def named_blobs(self) -> tuple[str, ...]:
         return self.task.named_blobs
 
 
-class JobAnswered(JobEvent):
+class JobAnswered(JobEvent, key="job/{job}/{round}/answer"):
     round: int = 1
-
-    @property
-    def key(self) -> str:
-        return f"{self.stream}/{self.round}/answer"
 
 
 class JobDone(JobAnswered):
@@ -104,7 +92,7 @@ class JobParked(JobAnswered):
     @model_validator(mode="before")
     @classmethod
     def _upgrade(cls, fields: Any) -> Any:
-        """Fills in `workers_died` for an event stored before that field existed, when only the error's text told."""
+        """Fill in `workers_died` for an event stored before that field existed, when only the error's text told."""
         if isinstance(fields, dict) and fields.get("error") == "5 workers died on it":
             return {"workers_died": True} | fields
         return fields

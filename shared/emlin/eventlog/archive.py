@@ -2,19 +2,22 @@
 
 import base64
 import hashlib
-from collections.abc import Iterator
+import os
+import tempfile
+from collections.abc import Iterator, Mapping
 from datetime import datetime
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, BinaryIO, NamedTuple
+from weakref import finalize
 
 from pydantic import TypeAdapter, ValidationError
 from pydantic_core import from_json, to_json
 
 from emlin.contracts.base import describe
+from emlin.contracts.values import BLOB_BYTES_MAX, blob_name
 from emlin.errors import BadInput, Disagreement, NewerRelease
 from emlin.eventlog.chain import Chain
 from emlin.eventlog.record import Record
-from emlin.eventlog.spool import BlobSpool
 
 FORMAT = 1
 LINE_BYTES_MAX = 4_000_000  # The largest event, even if some tool has escaped all of its text.
@@ -80,6 +83,44 @@ class ArchiveWriter:
         self._file.write(to_json(fields) + b"\n")
 
 
+class _BlobSpool(Mapping[str, bytes]):
+    """The blobs of an export that is being read, kept on disk so that memory does not grow with them."""
+
+    def __init__(self) -> None:
+        self._places: dict[str, tuple[int, int]] = {}
+        self._unfinished = bytearray()
+
+    def add(self, name: str, part: bytes, *, is_last: bool) -> None:
+        """Add the next part of a blob. Raises ValueError if the blob is too large."""
+        self._unfinished += part
+        if len(self._unfinished) > BLOB_BYTES_MAX:
+            raise ValueError(f"the blob is over the limit of {BLOB_BYTES_MAX} bytes")
+        if is_last:
+            content, self._unfinished = bytes(self._unfinished), bytearray()
+            if blob_name(content) == name:  # If not, the event that names it finds it missing.
+                self._places[name] = self._file.seek(0, os.SEEK_END), self._file.write(content)
+
+    def __getitem__(self, name: str) -> bytes:
+        start, size = self._places[name]
+        self._file.seek(start)
+        return self._file.read(size)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._places
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._places)
+
+    def __len__(self) -> int:
+        return len(self._places)
+
+    @cached_property
+    def _file(self) -> BinaryIO:
+        file = tempfile.TemporaryFile()  # noqa: SIM115
+        finalize(self, file.close)
+        return file
+
+
 class ArchiveReader:
     """Reads an export's records. Raises BadInput if it is no export, and Disagreement if it is changed or cut short."""
 
@@ -94,7 +135,7 @@ class ArchiveReader:
             raise NewerRelease(f"{name} is in format {header['format']}, but this emlin knows {FORMAT}; upgrade it")
         self.public = bool(header.get("public"))
         self.checkpoints: list[Checkpoint] = []  # Complete once the records have all been read.
-        self.blobs = BlobSpool()  # Those that the records so far name.
+        self.blobs = _BlobSpool()  # Those that the records so far name.
 
     def __iter__(self) -> Iterator[Record]:
         chain, seal, position = Chain(whole=not self.public), _Seal(), 0

@@ -7,10 +7,12 @@ import hashlib
 
 from emlin.contracts.base import Scope
 from emlin.contracts.jobs import BulkBlob, JobDone, JobParked, JobRequested, Result, job_stream, parse_payload
-from emlin.eventlog.bulk_blobs import get_bulk_blob, put_bulk_blob
+from emlin.eventlog.blobs import get_bulk_blob, put_bulk_blob
 from emlin.eventlog.jobs import request_once
 from emlin.eventlog.record import Record
 from emlin.eventlog.store import EventLog
+
+_LATEST = "WHERE scope = $1 AND stream BETWEEN $2 AND $2 || '~' ORDER BY stream DESC, version DESC"
 
 
 class Parked(Exception):
@@ -41,7 +43,7 @@ class BulkJob:
 
     async def refresh(self) -> None:
         """Bring `result` and `open_request` up to date from the log. Raises Parked."""
-        record = None if self.result else await self._last_record()
+        record = None if self.result else await self._log.first(_LATEST, str(self._scope), job_stream(self._name))
         self.open_request = None
         if not record:
             return
@@ -65,12 +67,3 @@ class BulkJob:
         request = self._request.model_copy(update={"job": self._next_job, "task": task})
         asked = await request_once(self._log, self._scope, request)
         self.open_request = asked if isinstance(asked, JobRequested) else None
-
-    async def _last_record(self) -> Record | None:
-        row = await self._log.database.fetchrow(
-            "SELECT * FROM events WHERE scope = $1 AND stream BETWEEN $2 AND $2 || '~'"
-            " ORDER BY stream DESC, version DESC LIMIT 1",
-            str(self._scope),
-            job_stream(self._name),
-        )
-        return Record(*row) if row else None

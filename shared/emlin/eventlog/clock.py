@@ -5,12 +5,10 @@ import time
 import uuid
 from datetime import datetime, timedelta
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from emlin.eventlog.connection import Connection
 from emlin.eventlog.store import EventLog
-
-if TYPE_CHECKING:
-    from emlin.eventlog.connection import Connection
 
 STEP_SECONDS_MIN = 0.05
 DRIFT_MAX = 0.0005  # How far two machines' clocks may run apart, in seconds a second.
@@ -69,7 +67,7 @@ class ClockChecker:
     def __init__(self) -> None:
         self._last: tuple[Reading, timedelta] | None = None  # With the lead that the clock had then.
 
-    async def check(self, connection: "Connection") -> timedelta:
+    async def check(self, connection: Connection) -> timedelta:
         """Check the clock once, and return the step that was cancelled, which is usually zero."""
         asked = uptime()
         (row,) = await connection.fetch(_READ)

@@ -2,16 +2,31 @@
 
 import asyncio
 from collections import deque
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import asyncpg
 
+from emlin.eventlog.connection import Connection, Database, connect
+
 # A group must reach Postgres in one piece, or a process that stopped while sending it would hold the lock.
 GROUP_BYTES_MAX = 16_000
 
+_APPEND = "SELECT * FROM append_events($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)"
+# What the append function would otherwise set at every call.
+_PRESET = {
+    "enable_seqscan": "off",
+    "plan_cache_mode": "force_generic_plan",
+    "idle_in_transaction_session_timeout": "3s",
+}
+
 Arguments = Sequence[object]
 Rows = list[asyncpg.Record]
+
+
+async def send_appends(database: "Database | Connection", calls: list[Arguments]) -> Rows:
+    """Append several callers' events in one transaction, and return where each was placed."""
+    return await (database.fetchmany(_APPEND, calls) if calls[1:] else database.fetch(_APPEND, *calls[0]))
 
 
 class _Call(NamedTuple):
@@ -22,11 +37,11 @@ class _Call(NamedTuple):
 
 
 class GroupCommitter:
-    """Sends the calls that arrive during one commit together, as the next."""
+    """Sends the calls that arrive during one commit together. It has its own connection, so none waits for the pool."""
 
-    def __init__(self, send: Callable[[list[Arguments]], Awaitable[Rows]]) -> None:
-        """`send` makes the calls in one transaction, and gives all their rows in order."""
-        self._send = send
+    def __init__(self, url: str) -> None:
+        self._url = url
+        self._connection: Connection | None = None
         self._waiting: deque[_Call] = deque()
         self._sending: asyncio.Task[None] | None = None
 
@@ -36,6 +51,10 @@ class GroupCommitter:
         if not self._sending or self._sending.done():
             self._sending = asyncio.create_task(self._send_all())
         return await call.outcome
+
+    def close(self) -> None:
+        if self._connection:
+            self._connection.terminate()
 
     async def _send_all(self) -> None:
         while self._waiting:
@@ -63,3 +82,12 @@ class GroupCommitter:
                 own, rows = rows[: call.rows], rows[call.rows :]
                 if not call.outcome.done():
                     call.outcome.set_result(own)
+
+    async def _send(self, calls: list[Arguments]) -> Rows:
+        if not self._connection or self._connection.is_closed():
+            self._connection = await connect(self._url, _PRESET)
+        try:
+            return await send_appends(self._connection, calls)
+        except BaseException:
+            self.close()  # It may be stuck, or lead to a server that is no longer the primary.
+            raise

@@ -112,8 +112,7 @@ async def queue_depths(log: EventLog) -> dict[Lane, int]:
 
 async def parked_jobs(log: EventLog) -> list[Record]:
     """List each JobParked that nothing has followed."""
-    rows = await log.database.fetch(
+    return await log.select(
         "SELECT * FROM events e WHERE type = 'JobParked' AND NOT EXISTS ("
         "  SELECT FROM events WHERE scope = e.scope AND stream = e.stream AND version > e.version) ORDER BY position"
     )
-    return [Record(*row) for row in rows]

@@ -29,9 +29,9 @@ _MATCHES = """
 
 async def last_matches(log: EventLog, wanted: Filter, until: int, count: int) -> list[Record]:
     query = _MATCHES + "AND position <= $7 ORDER BY position DESC LIMIT $8"
-    return [Record(*row) for row in reversed(await log.database.fetch(query, *wanted, until, count))]
+    return (await log.select(query, *wanted, until, count))[::-1]
 
 
 async def matches_between(log: EventLog, wanted: Filter, after: int, until: int) -> list[Record]:
     query = _MATCHES + "AND position > $7 AND position <= $8 ORDER BY position"
-    return [Record(*row) for row in await log.database.fetch(query, *wanted, after, until)]
+    return await log.select(query, *wanted, after, until)

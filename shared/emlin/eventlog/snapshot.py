@@ -21,7 +21,8 @@ class SnapshotStore(Generic[State]):
     """Saves and loads one view's snapshot. One that other code has folded is ignored."""
 
     def __init__(self, log: EventLog, scope: Scope, decider: Decider[State], audiences: Sequence[str] | None) -> None:
-        self._log, self._decider = log, decider
+        self._log = log
+        self._kind: Any = type(decider.initial)
         name = [decider.evolve.__module__, *decider.streams(decider.initial), "for", *(audiences or ["all"])]
         self._key = (str(scope), " ".join(name))
         # A fold may use any part of the library, and of the package that defines it.
@@ -31,14 +32,14 @@ class SnapshotStore(Generic[State]):
         query = "SELECT code, data FROM snapshots WHERE scope = $1 AND name = $2"
         if (row := await self._log.database.fetchrow(query, *self._key)) and row["code"] == self._code:
             with suppress(ValueError):
-                return Snapshot(*self._adapter.validate_json(row["data"]))
+                return Snapshot(*_adapter_for(self._kind).validate_json(row["data"]))
         return None
 
     async def save(self, snapshot: Snapshot[State]) -> None:
         """Save a snapshot, unless its state would not come back from JSON just as it is."""
         try:
-            data = self._adapter.dump_json(tuple(snapshot), warnings="error")
-            if self._adapter.validate_json(data) != snapshot:
+            data = _adapter_for(self._kind).dump_json(tuple(snapshot), warnings="error")
+            if _adapter_for(self._kind).validate_json(data) != snapshot:
                 return
         except (ValueError, PydanticUserError):
             return
@@ -49,11 +50,6 @@ class SnapshotStore(Generic[State]):
             self._code,
             data,
         )
-
-    @property
-    def _adapter(self) -> TypeAdapter[Any]:
-        kind: Any = type(self._decider.initial)
-        return _adapter_for(kind)
 
 
 @cache

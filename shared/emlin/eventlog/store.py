@@ -5,22 +5,18 @@ from contextlib import asynccontextmanager
 from datetime import datetime
 from itertools import starmap
 from operator import attrgetter
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import asyncpg
 
 from emlin.contracts.base import Event, Scope
 from emlin.errors import Unreachable
-from emlin.eventlog.connection import connect
+from emlin.eventlog.connection import Database, connect
 from emlin.eventlog.fold import Head
-from emlin.eventlog.group_commit import GroupCommitter
+from emlin.eventlog.group_commit import GroupCommitter, send_appends
 from emlin.eventlog.record import START, Record, cursor_at, decode_event
 from emlin.eventlog.schema import migrate
-from emlin.eventlog.writer import AppendConnection, send_appends
 from emlin.platform.addresses import without_password
-
-if TYPE_CHECKING:
-    Database = asyncpg.Pool[asyncpg.Record] | asyncpg.pool.PoolConnectionProxy[asyncpg.Record]
 
 EVENT_BYTES_MAX = 512_000  # Half of what NATS carries: an event that the relay could not publish would block it.
 APPENDED_CHANNEL = "emlin_events"
@@ -91,7 +87,7 @@ class Placed(NamedTuple):
 
 
 class EventLog:
-    def __init__(self, database: "Database", committer: GroupCommitter | None = None) -> None:
+    def __init__(self, database: Database, committer: GroupCommitter | None = None) -> None:
         self.database = database
         self._committer = committer
 
@@ -180,8 +176,17 @@ class EventLog:
         )
         return position
 
+    async def select(self, query: str, *arguments: object) -> list[Record]:
+        """Run a query that gives whole rows of `events`."""
+        return list(map(Record._make, await self.database.fetch(query, *arguments)))
+
+    async def first(self, clauses: str, *arguments: object) -> Record | None:
+        """Return the first event that these WHERE and ORDER BY clauses give, if any."""
+        row = await self.database.fetchrow(f"SELECT * FROM events {clauses} LIMIT 1", *arguments)
+        return Record(*row) if row else None
+
     async def at(self, position: int) -> Record | None:
-        return await self._one("WHERE position = $1", position)
+        return await self.first("WHERE position = $1", position)
 
     async def holds(self, event: Record | Head) -> bool:
         """Say whether an event that was read earlier is still in the log. A restore may have taken it."""
@@ -189,21 +194,21 @@ class EventLog:
         return bool(await self.database.fetchval(query, event.position, event.hash))
 
     async def last_in(self, scope: Scope, stream: str) -> Record | None:
-        return await self._one("WHERE scope = $1 AND stream = $2 ORDER BY version DESC", str(scope), stream)
+        return await self.first("WHERE scope = $1 AND stream = $2 ORDER BY version DESC", str(scope), stream)
 
     async def head_cursor(self, scope: Scope, audiences: Sequence[str]) -> str:
-        head = await self._one(f"WHERE {_IN_SCOPE} AND audience = ANY($2) {_NEWEST_FIRST}", str(scope), audiences)
+        head = await self.first(f"WHERE {_IN_SCOPE} AND audience = ANY($2) {_NEWEST_FIRST}", str(scope), audiences)
         return head.cursor if head else START
 
     async def head_position(self, scope: Scope) -> int:
-        head = await self._one(f"WHERE {_IN_SCOPE} {_NEWEST_FIRST}", str(scope))
+        head = await self.first(f"WHERE {_IN_SCOPE} {_NEWEST_FIRST}", str(scope))
         return head.position if head else 0
 
     async def read_streams(
         self, scope: Scope, first_versions: Mapping[str, int], audiences: Sequence[str] | None = None
     ) -> list[Record]:
         """Read several streams in one query, each from its own version on, merged in the log's order."""
-        rows = await self.database.fetch(
+        records = await self.select(
             "SELECT e.* FROM unnest($2::text[], $3::integer[]) AS wanted (stream, version), LATERAL ("
             "  SELECT * FROM events WHERE scope = $1 AND stream = wanted.stream AND version >= wanted.version"
             "  ORDER BY version) e"
@@ -213,7 +218,7 @@ class EventLog:
             list(first_versions.values()),
             audiences,
         )
-        return sorted(map(Record._make, rows), key=attrgetter("position"))  # Postgres would not see the sorted runs.
+        return sorted(records, key=attrgetter("position"))  # Postgres would not see the sorted runs.
 
     async def read_stream(self, scope: Scope, stream: str) -> list[Event]:
         query = "SELECT position, type, schema, data FROM events WHERE scope = $1 AND stream = $2 ORDER BY version"
@@ -222,7 +227,7 @@ class EventLog:
     async def read_after(
         self, scope: Scope, position: int, audiences: Sequence[str] | None = None, limit: int = 200
     ) -> list[Record]:
-        rows = await self.database.fetch(
+        return await self.select(
             "SELECT * FROM events WHERE (scope, position) > ($1, $2) AND scope <= $1"
             " AND ($3::text[] IS NULL OR audience = ANY($3)) ORDER BY scope, position LIMIT $4",
             str(scope),
@@ -230,12 +235,10 @@ class EventLog:
             audiences,
             limit,
         )
-        return [Record(*row) for row in rows]
 
     async def count_after(self, scope: Scope, position: int) -> int:
-        count: int = await self.database.fetchval(
-            "SELECT count(*) FROM events WHERE scope = $1 AND position > $2", str(scope), position
-        )
+        query = "SELECT count(*) FROM events WHERE scope = $1 AND position > $2"
+        count: int = await self.database.fetchval(query, str(scope), position)
         return count
 
     async def last_position(self) -> int:
@@ -259,10 +262,6 @@ class EventLog:
         cursors = [START, *(cursor_at(*row) for row in rows)]
         return cursors[-1] if cursor in cursors else None
 
-    async def _one(self, clauses: str, *arguments: object) -> Record | None:
-        row = await self.database.fetchrow(f"SELECT * FROM events {clauses} LIMIT 1", *arguments)
-        return Record(*row) if row else None
-
 
 @asynccontextmanager
 async def open_log(url: str, connections: int = 4) -> AsyncIterator[EventLog]:
@@ -283,11 +282,11 @@ async def open_log(url: str, connections: int = 4) -> AsyncIterator[EventLog]:
     pool = await asyncpg.create_pool(
         min_size=0, max_size=connections, connect=lambda *_, **__: connect(url), reset=_skip_reset
     )
-    writer = AppendConnection(url)
+    committer = GroupCommitter(url)
     try:
-        yield EventLog(pool, GroupCommitter(writer.send))
+        yield EventLog(pool, committer)
     finally:
-        writer.close()
+        committer.close()
         pool.terminate()
 
 

@@ -20,8 +20,8 @@ async def scan(log: EventLog, after: int = 0, until: int | None = None) -> Async
     until = await log.last_position() if until is None else until
     for start in range(after, until, PAGE):
         query = "SELECT * FROM events WHERE position > $1 AND position <= $2 ORDER BY position"
-        for row in await log.database.fetch(query, start, min(start + PAGE, until)):
-            yield Record(*row)
+        for record in await log.select(query, start, min(start + PAGE, until)):
+            yield record
 
 
 async def export_log(log: EventLog, file: BinaryIO, *, public: bool) -> int:

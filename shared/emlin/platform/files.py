@@ -65,7 +65,10 @@ def replacing(path: Path, *, only_new: bool = False, mode: int = 0o600) -> Itera
             file.flush()
             os.fsync(descriptor)
         if only_new:
-            _claim(path)
+            try:  # Reserve the name. This works where hard links do not, and a rename alone would overwrite.
+                path.touch(exist_ok=False)
+            except FileExistsError:
+                raise _exists(path) from None
             undo.callback(path.unlink)
         draft.replace(path)
         undo.pop_all()
@@ -91,14 +94,6 @@ def require_new(*paths: Path, can_gzip: bool = False) -> None:
             raise _exists(path)
         if not os.path.isdir(path.parent):  # noqa: PTH112 - Path.is_dir can raise.
             raise BadInput(f"cannot write {path}: there is no folder {path.parent}")
-
-
-def _claim(path: Path) -> None:
-    """Reserve a name for a draft. This works where hard links do not, and a rename alone would overwrite."""
-    try:
-        path.touch(exist_ok=False)
-    except FileExistsError:
-        raise _exists(path) from None
 
 
 def _exists(path: Path) -> BadInput:

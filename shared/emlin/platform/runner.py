@@ -23,7 +23,6 @@ from emlin.platform.service import TRANSIENT_ERRORS, Context, Stuck, cause_of, f
 
 SKIPPED_MAX = 200  # Events that called for nothing, after which the checkpoint is saved all the same.
 
-
 logger = structlog.get_logger()
 
 

@@ -25,7 +25,7 @@ from emlin.contracts.jobs import (
     Task,
     parse_payload,
 )
-from emlin.eventlog.bulk_blobs import get_bulk_blob, put_bulk_blob
+from emlin.eventlog.blobs import get_bulk_blob, put_bulk_blob
 from emlin.eventlog.jobs import claim, count_attempt, open_request, renew
 from emlin.eventlog.record import Record
 from emlin.eventlog.store import POSTGRES_ERRORS, EventLog
