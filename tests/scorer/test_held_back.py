@@ -148,17 +148,31 @@ async def test_a_key_is_decided_once_whether_it_was_published_or_held_back(game)
 
 
 async def test_a_post_that_gets_in_after_the_preview_is_counted_before_the_append(game, monkeypatch):
-    append, rivals = EventLog.append, [PostReceived(post="cy:1", player="cy", name="cy", body=block(puzzle("3.0")))]
+    append = EventLog.append_expecting
+    rivals = [PostReceived(post="cy:1", player="cy", name="cy", body=block(puzzle("3.0")))]
 
-    async def overtaken(log, scope, event, *cause, **given):
-        if isinstance(event, PostReceived) and rivals:
-            await append(game.log, scope, rivals.pop())
-        return await append(log, scope, event, *cause, **given)
+    async def overtaken(log, scope, stream, *rest):
+        if stream == "venue" and rivals:
+            await game.log.append(scope, rivals.pop())
+        return await append(log, scope, stream, *rest)
 
-    monkeypatch.setattr(EventLog, "append", overtaken)
+    monkeypatch.setattr(EventLog, "append_expecting", overtaken)
 
     assert await offered(game.bo, puzzle("3.0")) in ("isomorphic", "tie")  # A tie if the two seem simultaneous.
     assert await published(game) == [("cy", block(puzzle("3.0")))]
+
+
+async def test_a_copy_that_gets_in_after_the_preview_makes_the_request_a_repeat(game, monkeypatch):
+    append = EventLog.append_expecting
+
+    async def overtaken(log, scope, stream, version, events, given):
+        await game.log.append(scope, *events)
+        return await append(log, scope, stream, version, events, given)
+
+    monkeypatch.setattr(EventLog, "append_expecting", overtaken)
+
+    assert (await offered(game.bo, puzzle("3.0"))).repeated
+    assert await published(game) == [("bo", block(puzzle("3.0")))]
 
 
 async def test_players_who_race_through_two_gateways_are_never_penalised(game):

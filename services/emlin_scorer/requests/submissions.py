@@ -11,8 +11,7 @@ from emlin.contracts.patterns.requests import Checked, held_back, still_rating
 from emlin.contracts.patterns.venue import PostReceived
 from emlin.contracts.requests import Refused
 from emlin.contracts.sudoku.jobs import PuzzleRated, RatePuzzle
-from emlin.eventlog.record import Record
-from emlin.eventlog.store import EventLog, Placed
+from emlin.eventlog.store import EventLog, Placed, VersionConflict
 from emlin.patterns.facts import pattern_fault
 from emlin.patterns.grammar import parse_post
 from emlin.patterns.preview import preview, submission_body
@@ -24,10 +23,6 @@ from emlin_scorer.requests.backlog import Backlog
 
 APPEND_ATTEMPTS = 8
 RATING_SECONDS = 0.2  # Short, since the player's later posts wait behind a conditional one.
-
-
-class _Overtaken(Exception):
-    """The venue has recorded something since the preview."""
 
 
 class Submissions:
@@ -66,28 +61,17 @@ class Submissions:
             raise still_rating()
         async with self._appending:
             for _ in range(APPEND_ATTEMPTS):
-                forecast = await self.backlog.forecast()
-                previewed = preview(
-                    forecast.expected, post, self._arena.heartbeat.now(), rated.rating if rated else None
-                )
+                _, expected, head = await self.backlog.forecast()
+                previewed = preview(expected, post, self._arena.heartbeat.now(), rated.rating if rated else None)
                 if not previewed.is_accepted:
                     placed = await self._log.append(self._arena.scope, PostHeldBack.of(post, previewed))
                     if placed.is_new:
                         raise held_back(previewed)
                     return placed
-                with suppress(_Overtaken):
-                    return await self._append_after(forecast.head, post)
+                version = head.version if head else 0
+                with suppress(VersionConflict):  # The venue has recorded something since the preview.
+                    return (await self._log.append_expecting(self._arena.scope, post.stream, version, [post], head))[0]
         raise Refused("unavailable", "other posts keep getting in first; send the same request again", 0.1)
-
-    async def _append_after(self, head: Record | None, post: PostReceived) -> Placed:
-        """Append a post directly after `head` in the venue's stream. Raises _Overtaken, having appended nothing."""
-        async with self._log.transaction() as within:
-            placed = await within.append(self._arena.scope, post, given=head)
-            record = await within.at(placed.position)
-            assert record
-            if placed.is_new and record.version != (head.version if head else 0) + 1:
-                raise _Overtaken
-            return placed
 
     async def _rated(self, player: str, grid: str, claim: Rating | None, wait: float) -> PuzzleRated | None:
         """Get the rating that the referee would hold a claim to. Gives None if it is not known in time."""
