@@ -28,7 +28,7 @@ from emlin.contracts.patterns.requests import BATCH_MAX
 from emlin.patterns.series import NEW_SERIES, evolve
 from emlin.platform.service import Context
 from emlin_scorer import hosting
-from emlin_scorer.pages.regions import game_regions
+from emlin_scorer.pages.drawing import game_regions
 from emlin_scorer.projections.report import report_on
 from tests.long_games import FALSE_CLAIM, LongMatch
 from tests.scorer.test_reports import history_of

@@ -33,7 +33,7 @@ from emlin.platform.service import service_names
 from emlin.platform.settings import Settings
 from emlin.sudoku.rating import Rating
 from emlin_scorer import hosting
-from emlin_scorer.projections import catch_up
+from emlin_scorer.projections.projector import catch_up
 
 PER_GAME, NAMES, BLOCK = 100, 50, 10
 PAGE_RATIO_MAX, RULING_RATIO_MAX = 3, 1.5

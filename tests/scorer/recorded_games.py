@@ -4,7 +4,7 @@ from emlin.contracts.patterns.game import PastGameListed, PatternDealt
 from emlin.contracts.patterns.puzzles import Listed
 from emlin.eventlog.store import Caused
 from emlin.patterns.reading import deal_of
-from emlin_scorer.projections import READER
+from emlin_scorer.projections.projector import READER
 from tests.games import HOUR, Match, batch, claiming, puzzle
 from tests.referees import eventually
 from tests.web.visits import MAIN

@@ -3,8 +3,9 @@ import asyncio
 import pytest
 
 from emlin.contracts.patterns.game import PointsAdjusted, TallyAmended
-from emlin_scorer.projections import READER, catch_up, projector, rebuild, summaries
+from emlin_scorer.projections import projector, summaries
 from emlin_scorer.projections.catalogue import every_page, prepare
+from emlin_scorer.projections.projector import READER, catch_up, rebuild
 from emlin_scorer.projections.search import Search
 from tests.games import DEAL, Match, composed, puzzle, renamed
 from tests.scorer.recorded_games import finished_game, listing, record

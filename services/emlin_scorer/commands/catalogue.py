@@ -9,9 +9,9 @@ from emlin.cli.options import add_data
 from emlin.eventlog.store import EventLog
 from emlin.platform.files import read_text
 from emlin_scorer import hosting
-from emlin_scorer.projections import catch_up
 from emlin_scorer.projections.catalogue import every_page, prepare
 from emlin_scorer.projections.downloads import FORMATS
+from emlin_scorer.projections.projector import catch_up
 from emlin_scorer.projections.search import PASTED_LENGTH_MAX, Search
 
 

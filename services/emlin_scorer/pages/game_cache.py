@@ -12,7 +12,7 @@ from emlin.contracts.patterns.game import RatingRecorded
 from emlin.patterns.bonus import pearl_formula
 from emlin.platform.web.limits import Memo
 from emlin.platform.web.site import Site
-from emlin_scorer.pages.regions import game_regions
+from emlin_scorer.pages.drawing import game_regions
 from emlin_scorer.projections.catalogue import listed_puzzle
 from emlin_scorer.projections.feed import Logged, events_behind, feed_of, pause_of
 from emlin_scorer.projections.game_history import GameHistory, read_history

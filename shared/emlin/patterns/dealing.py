@@ -1,5 +1,6 @@
 """The dealer queue's rules: judging offers, keeping a stock, and picking each game's deal."""
 
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from emlin.contracts.base import Event
@@ -25,7 +26,6 @@ from emlin.contracts.patterns.puzzles import Deal
 from emlin.contracts.patterns.rules import Rules
 from emlin.contracts.patterns.venue import OfferRead
 from emlin.contracts.sudoku.jobs import ComposeDeal, PuzzleRated, RatePuzzle
-from emlin.patterns.dealer_queue import DealerQueue, evolve
 from emlin.patterns.facts import deal_fault
 from emlin.patterns.layout import plain
 from emlin.platform.decider import Decider, Draft
@@ -34,6 +34,66 @@ FRUITLESS_ORDERS_MAX = 10
 
 _OFFER_JOB = "offer/"
 _FORM = "the first line must be 81 cells, a space, and the rating, as in ED=2.0/1.2/1.2"
+
+
+@dataclass(frozen=True)
+class DealerQueue:
+    """The secret queue of deals, as the fold of its events."""
+
+    rules: Rules
+    offers: dict[str, OfferTaken] = field(default_factory=dict)  # By post, oldest first.
+    unrated: frozenset[str] = frozenset()
+    used: dict[str, int] = field(default_factory=dict)  # The game of each pattern that players have been shown.
+    last_dealt: dict[str, int] = field(default_factory=dict)
+
+    stock: tuple[Deal, ...] = ()
+    stock_job: str | None = None
+    stock_orders: int = 0
+    fruitless_orders: int = 0  # In a row, under the present rules.
+
+    awaited: int | None = None  # The game that needs a deal.
+    in_time: frozenset[str] = frozenset()  # The offers that had arrived when it was asked for.
+    found_empty: bool = False
+
+
+def evolve(queue: DealerQueue, event: Event) -> DealerQueue:
+    match event:
+        case DealRulesNoted(rules=rules):
+            return replace(queue, rules=rules, fruitless_orders=0)
+        case PatternRetired(game=game, canonical_pattern=pattern):
+            return replace(queue, used=queue.used | {pattern: game})
+        case OfferTaken(post=post):
+            return replace(queue, offers=queue.offers | {post: event}, unrated=queue.unrated | {post})
+        case OfferQueued(post=post):
+            return replace(queue, unrated=queue.unrated - {post})
+        case OfferDropped(post=post):
+            return _without_offer(queue, post)
+        case StockOrdered(job=job):
+            return replace(queue, stock_job=job, stock_orders=queue.stock_orders + 1)
+        case StockDelivered(deal=None):
+            return replace(queue, stock_job=None, fruitless_orders=queue.fruitless_orders + 1)
+        case StockDelivered(deal=Deal() as deal):
+            return replace(queue, stock_job=None, fruitless_orders=0, stock=(*queue.stock, deal))
+        case StockDiscarded(deal=deal):
+            return _without_stock(queue, deal)
+        case DealAwaited(game=game):
+            return replace(queue, awaited=game, in_time=frozenset(queue.offers), found_empty=False, fruitless_orders=0)
+        case QueueFoundEmpty():
+            return replace(queue, found_empty=True)
+        case DealPicked(game=game, post=str(post), deal=Deal(dealer=str(dealer))):
+            return replace(_without_offer(queue, post), awaited=None, last_dealt=queue.last_dealt | {dealer: game})
+        case DealPicked(deal=deal):
+            return replace(_without_stock(queue, deal), awaited=None)
+    return queue
+
+
+def _without_offer(queue: DealerQueue, post: str) -> DealerQueue:
+    offers = {other: offer for other, offer in queue.offers.items() if other != post}
+    return replace(queue, offers=offers, unrated=queue.unrated - {post})
+
+
+def _without_stock(queue: DealerQueue, deal: Deal) -> DealerQueue:
+    return replace(queue, stock=tuple(other for other in queue.stock if other != deal))
 
 
 def decide(queue: DealerQueue, event: Event, logged_at: datetime) -> list[Event]:

@@ -1,11 +1,11 @@
 """Play in a Patterns Game, overrule its referee, or referee saved posts with no server."""
 
 from emlin.cli.command import Command
-from emlin_scorer.commands.game import bbcode, hosting, playing, saved
+from emlin_scorer.commands.game import hosting, offline, playing
 
 
 def command() -> Command:
     group = Command("game", __doc__, "emlin game tally thread.jsonl --number 460")
-    for module in (playing, bbcode, hosting, saved):
+    for module in (playing, hosting, offline):
         module.add_commands(group)
     return group
