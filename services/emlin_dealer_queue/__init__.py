@@ -2,6 +2,4 @@
 
 from emlin.platform.plugins import Plugin
 
-PLUGIN = Plugin(
-    service="emlin_dealer_queue.service:serve",
-)
+PLUGIN = Plugin(service="emlin_dealer_queue.service:serve")

@@ -22,7 +22,7 @@ from emlin.platform.bus.following import follow
 from emlin.platform.runner import for_each_listed
 from emlin.platform.service import Context, first_of, run_with_restart
 from emlin_scorer import hosting
-from emlin_scorer.commands.terminal import Terminal as GamePrinter
+from emlin_scorer.commands.terminal import GamePrinter
 
 DEMO_ARENA = "practice"
 HOUSE_BOTS = ("house-1", "house-2", "house-3")

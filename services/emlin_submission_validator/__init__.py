@@ -2,6 +2,4 @@
 
 from emlin.platform.plugins import Plugin
 
-PLUGIN = Plugin(
-    service="emlin_submission_validator.service:serve",
-)
+PLUGIN = Plugin(service="emlin_submission_validator.service:serve")

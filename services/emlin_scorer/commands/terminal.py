@@ -1,6 +1,6 @@
 """Showing a game in a terminal."""
 
-from emlin.cli import terminal
+from emlin.cli.terminal import Terminal
 from emlin.contracts.base import Event
 from emlin.contracts.patterns.dealing import OfferAnswered
 from emlin.contracts.patterns.game import Announced, EntryRuled
@@ -10,9 +10,9 @@ from emlin.patterns.layout import plain
 _HEADING_STYLES = {"open": "bold green", "final": "bold magenta", "adjustment": "bold red", "notice": "bold yellow"}
 
 
-class Terminal:
-    def __init__(self, output: terminal.Terminal | None = None) -> None:
-        self._output = output or terminal.Terminal()
+class GamePrinter:
+    def __init__(self, output: Terminal | None = None) -> None:
+        self._output = output or Terminal()
 
     def show(self, event: Event | None, arena: str | None = None) -> None:
         """Print the referee's posts, and a line for each accepted entry. Other events are passed over."""

@@ -1,4 +1,4 @@
--- Time during which nobody could post, and of which an arena has yet to be told. Outages that follow one another merge
+-- Time during which nobody could post, and that an arena has yet to record. Outages that follow one another merge
 -- here, and a gateway turns a few rows a second into events, so that recording one outage cannot cause the next.
 CREATE TABLE IF NOT EXISTS unrecorded_outages (
     scope text COLLATE "C" PRIMARY KEY,

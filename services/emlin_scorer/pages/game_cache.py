@@ -110,9 +110,8 @@ class GameCache:
         report = await self._worker(partial(report_on, history, at_entry, is_brief=True)) if history else None
         feed = []
         if history and report:
-            following = (
-                await self._worker(partial(history.arrival_of, report.at_entry + 1)) if report.at_entry else None
-            )
+            shown = report.at_entry
+            following = await self._worker(partial(history.arrival_of, shown + 1)) if shown else None
             feed = await feed_of(self._log, history, following)
         regions = await self._worker(partial(game_regions, arena, report, feed, pause, is_live=not number))
         return GamePage(report, regions)

@@ -29,18 +29,11 @@ def as_text(puzzles: Iterable[Catalogued]) -> str:
 def as_csv(puzzles: Iterable[Catalogued]) -> str:
     text = io.StringIO()
     # Text is always quoted: where the list separator is a semicolon, one in a name would start a new cell.
-    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(
-        (
-            *(
-                each.grid,
-                *(float(show_tenths(tenths)) for tenths in each.rating),
-                each.clues,
-                escape_formulas(each.player),
-            ),
-            *(escape_formulas(each.arena), each.game, each.ordinal, each.kind, int(each.verified)),
-        )
-        for each in puzzles
-    )
+    writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
+    for each in puzzles:
+        rating = (float(show_tenths(tenths)) for tenths in each.rating)
+        source = (escape_formulas(each.player), escape_formulas(each.arena), each.game, each.ordinal, each.kind)
+        writer.writerow((each.grid, *rating, each.clues, *source, int(each.verified)))
     return text.getvalue()
 
 

@@ -40,9 +40,8 @@ async def catch_up(log: EventLog, arena: str, earlier: GameHistory | None = None
     if not await arenas_behind(log, [arena]):
         return earlier
     async with log.transaction() as within:
-        if await within.database.fetchval(
-            "SELECT pg_try_advisory_xact_lock(hashtext($1), hashtext($2))", READER, arena
-        ):
+        try_lock = "SELECT pg_try_advisory_xact_lock(hashtext($1), hashtext($2))"
+        if await within.database.fetchval(try_lock, READER, arena):
             return await _project(within, arena, await within.checkpoint(READER, arena_scope(arena)), earlier)
     return earlier
 
@@ -74,9 +73,8 @@ async def _project(log: EventLog, arena: str, stored: int, history: GameHistory 
         if kind == "past":
             rows = await _listing(log, arena, number, stream)
         else:
-            history = await read_history(
-                log, arena, number, history if history and history.game.number == number else None
-            )
+            earlier = history if history and history.game.number == number else None
+            history = await read_history(log, arena, number, earlier)
             rows = await asyncio.to_thread(rows_of, history.game) if history else Rows()
         players |= await _store(log, arena, number, rows)
     if players:

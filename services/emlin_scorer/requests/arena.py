@@ -80,9 +80,8 @@ class Arena:
                     if (remaining := (alarm.at - self.heartbeat.now()).total_seconds()) > 0:
                         wait = min(wait, remaining)
                     elif not await is_paused(log, self.scope):
-                        await self.heartbeat.account_for_outage(
-                            self.scope, 0
-                        )  # One may have begun since the last beat.
+                        # An outage may have begun since the last beat.
+                        await self.heartbeat.account_for_outage(self.scope, tolerance=0)
                         try:
                             await self._answer_alarm(record, alarm.at)
                         except _TooSoon:
@@ -98,4 +97,4 @@ class Arena:
 
 
 class _TooSoon(Exception):
-    pass
+    """Rolls back the answer to an alarm that is not yet due by the log's clock."""

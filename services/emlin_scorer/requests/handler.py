@@ -133,9 +133,8 @@ class ArenaHandler:
         # The cursor first: following on from it may then repeat what the status shows, but misses nothing.
         cursor = await self._log.head_cursor(arena.scope, audiences_of(player))
         ruled, expected, _ = await self._submissions_in(arena).backlog.forecast()
-        return status_of(
-            ruled, player, self._heartbeat.now(), cursor, await is_paused(self._log, arena.scope), expected
-        )
+        paused = await is_paused(self._log, arena.scope)
+        return status_of(ruled, player, self._heartbeat.now(), cursor, paused, expected)
 
     async def _feed(self, arena: Arena, player: str, request: bots.GetFeed) -> Feed:
         position = await self._log.position_of(request.after)

@@ -39,9 +39,8 @@ from emlin.patterns.table import ACCEPTED, DEAL_POST, ClaimKey, Ruling, RulingTa
 from emlin.platform.persistent import PersistentList, PersistentMap
 from emlin.sudoku.rating import Rating
 
-AnnouncedRuling = tuple[
-    int | None, Outcome, str, bool
-]  # A ruling's ordinal, outcome and detail, and whether it is verified.
+# A ruling's ordinal, outcome and detail, and whether it is verified.
+AnnouncedRuling = tuple[int | None, Outcome, str, bool]
 
 _UNSAID = "unsaid"  # The label of the rulings that are due to be announced.
 

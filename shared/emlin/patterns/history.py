@@ -38,10 +38,11 @@ class RecordedGame:
     facts: list[GameEvent]
 
     def under(self, changes: Mapping[str, object], rate_all: RateAll) -> Game:
-        """The game played through again with these settings changed. Raises ValidationError."""
+        """Play the game through again with these settings changed. Raises ValidationError."""
         table, rules = self.game.table, self.game.rules.changed(changes)
         posts = [read_post(post, at, rules) for post, at in self.posts if at >= table.opened_at]
-        unrated = [task for task in claims_to_rate(table.deal, posts, rules) if _is_unrated(task, self.game)]
+        tasks = claims_to_rate(table.deal, posts, rules)
+        unrated = [task for task in tasks if (task.grid, task.claim) not in self.game.ratings]
         facts = [*self.facts, *(rating_record(self.game.number, rated) for rated in rate_all(unrated))]
         return referee_thread(rules, self.game.number, table.deal, table.opened_at, posts, facts).series.current
 
@@ -59,7 +60,7 @@ class History:
         return RecordedGame(game, self._posts, self._facts) if game and game.judged else None
 
     def add(self, event: Event, logged_at: datetime) -> RecordedGame | None:
-        """Returns the game that this event leaves behind, if it starts another."""
+        """Take the next event. If it starts a game, return the one that has ended."""
         ended = None
         match event:
             case PostReceived():
@@ -73,7 +74,3 @@ class History:
                 self._facts.append(event)
         self.series = evolve(self.series, event)
         return ended
-
-
-def _is_unrated(task: RatePuzzle, game: Game) -> bool:
-    return (task.grid, task.claim) not in game.ratings

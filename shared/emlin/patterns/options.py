@@ -3,13 +3,12 @@
 import argparse
 from pathlib import Path
 
+from emlin.contracts.patterns.arenas import DEFAULT_ARENA
 from emlin.errors import BadInput
 from emlin.platform.files import read_settings
 
 
 def add_arena(parser: argparse.ArgumentParser) -> None:
-    from emlin.contracts.patterns.arenas import DEFAULT_ARENA
-
     parser.add_argument("--arena", default=DEFAULT_ARENA, help=f"default: {DEFAULT_ARENA}")
 
 

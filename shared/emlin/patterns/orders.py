@@ -56,8 +56,8 @@ def obey(draft: Draft[Series], order: Order, at: datetime) -> None:
     """Carry out a host's order, or refuse it, and add the answer to the draft."""
     try:
         match order:
-            case RulesOrdered():
-                _change_rules(draft, order)
+            case RulesOrdered(changes=changes):
+                draft.add(RulesAdopted(rules=_changed(draft.state.next_rules, changes)))
             case PlayOrdered(number=number):
                 draft.add(DealRequested(game=_later_number(draft.state, number), due=None))
             case PastGameOrdered(game=number, deal=deal, listing=listing):
@@ -78,10 +78,6 @@ def _later_number(series: Series, number: int | None) -> int:
     if number and number <= last:
         raise _Refused(f"the series has reached game {last}, so the next must have a higher number than {number}")
     return number or last + 1
-
-
-def _change_rules(draft: Draft[Series], order: RulesOrdered) -> None:
-    draft.add(RulesAdopted(rules=_changed(draft.state.next_rules, order.changes)))
 
 
 def _changed(rules: Rules, changes: Mapping[str, object]) -> Rules:

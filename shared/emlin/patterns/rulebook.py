@@ -1,7 +1,6 @@
 """The rules in words, made from the settings that the referee applies, so that the two cannot drift apart."""
 
 import re
-from collections.abc import Iterator
 
 from emlin.contracts.base import Model
 from emlin.contracts.patterns.arenas import Venue
@@ -149,14 +148,11 @@ def _deals(rules: Rules) -> Chapter:
 
 
 def _lists(rules: Rules) -> Chapter:
+    known = (f"{show_tenths(er)} (held in {games})" for er, games in sorted(rules.list_k.items()))
     return _chapter(
         "Open and rare ratings",
         "An ER on list p is open while nobody holds it. Any other ER is rare, until it has been held at the close of"
         f" {rules.rare_games} games and joins list p.",
         f"List p, met in earlier games: {show_runs(rules.list_p, range(1000)) or 'none'}",
-        f"List k, known but seldom met: {', '.join(_known(rules)) or 'none'}",
+        f"List k, known but seldom met: {', '.join(known) or 'none'}",
     )
-
-
-def _known(rules: Rules) -> Iterator[str]:
-    return (f"{show_tenths(er)} (held in {games})" for er, games in sorted(rules.list_k.items()))

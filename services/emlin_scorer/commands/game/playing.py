@@ -9,6 +9,8 @@ from emlin.cli.as_host import as_host
 from emlin.cli.as_player import as_player, credential_of
 from emlin.cli.command import Command, Run
 from emlin.cli.options import add_credential, add_data, add_json
+from emlin.contracts.base import audiences_of
+from emlin.contracts.patterns.arenas import arena_scope
 from emlin.contracts.patterns.dealing import OfferAnswered
 from emlin.contracts.patterns.game import EntryRuled
 from emlin.contracts.patterns.preview import Preview
@@ -56,8 +58,6 @@ async def _status_as_player(options: argparse.Namespace, client: "Client") -> in
 
 @as_host
 async def _status_as_host(options: argparse.Namespace, log: "EventLog", _: object) -> int:
-    from emlin.contracts.base import audiences_of
-    from emlin.contracts.patterns.arenas import arena_scope
     from emlin.eventlog.clock import log_time
     from emlin.eventlog.pause import is_paused
     from emlin.patterns.status import status_of
@@ -121,14 +121,14 @@ async def re_sign(options: argparse.Namespace, client: "Client") -> int:
 async def follow(options: argparse.Namespace, client: "Client") -> int:
     """Show the referee's posts as they happen; with --json, every event that you may see."""
     from emlin.client import event_of
-    from emlin_scorer.commands.terminal import Terminal
+    from emlin_scorer.commands.terminal import GamePrinter
 
-    terminal = Terminal()
+    printer = GamePrinter()
     async for item in client.follow(options.after or (await client.status()).cursor):
         if options.json:
             print(item.model_dump_json(), flush=True)
         else:
-            terminal.show(event_of(item))
+            printer.show(event_of(item))
     return 0
 
 
@@ -144,13 +144,13 @@ async def _rating(client: "Client", line: PuzzleLine) -> Rating:
 
 
 def _print_status(options: argparse.Namespace, status: Status) -> int:
-    from emlin_scorer.commands.terminal import Terminal
+    from emlin_scorer.commands.terminal import GamePrinter
 
     if options.json:
         print(status.model_dump_json())
     else:
         deal = [f"deal: {status.deal.grid}"] if status.deal else []
-        Terminal().post("\n".join([status.text, *deal, *["The host has paused this arena."] * status.paused]))
+        GamePrinter().post("\n".join([status.text, *deal, *["The host has paused this arena."] * status.paused]))
     return 0
 
 

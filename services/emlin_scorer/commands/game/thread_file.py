@@ -44,9 +44,8 @@ Post = TypeVar("Post", bound=SavedPost)
 
 def read_posts(name: str, model: type[Post]) -> Iterator[tuple[int, Post]]:
     """Yield each post with its line number. Blank lines and lines that begin with # are skipped."""
-    for number, line in enumerate(
-        read_text(name, FILE_BYTES_MAX).replace("\r\n", "\n").replace("\r", "\n").split("\n"), 1
-    ):
+    text = read_text(name, FILE_BYTES_MAX).replace("\r\n", "\n").replace("\r", "\n")
+    for number, line in enumerate(text.split("\n"), 1):
         if not line.strip() or line.lstrip().startswith("#"):
             continue
         try:

@@ -30,14 +30,16 @@ Outcome = Literal[
 Topic = Literal["status", "patterns"]
 
 SERIES_STREAM = "series"
+GAME_STREAM = "game/{game}"
+PRIVATE_GAME_STREAM = "backstage/{game}"
 
 
 def game_stream(number: int) -> str:
-    return f"game/{number}"
+    return GAME_STREAM.format(game=number)
 
 
 def private_game_stream(number: int) -> str:
-    return f"backstage/{number}"
+    return PRIVATE_GAME_STREAM.format(game=number)
 
 
 class SeriesEvent(PublicEvent, stream=SERIES_STREAM):
@@ -75,23 +77,15 @@ class PastGameListed(PublicEvent, stream="past/{game}"):
     listing: tuple[Listed, ...]
 
 
-class DealHeld(Event):
+class DealHeld(Event, stream=PRIVATE_GAME_STREAM):
     """The deal, which stays secret until the game opens."""
 
     game: int
     deal: Deal
 
-    @property
-    def stream(self) -> str:
-        return private_game_stream(self.game)
 
-
-class GameEvent(PublicEvent):
+class GameEvent(PublicEvent, stream=GAME_STREAM):
     game: int
-
-    @property
-    def stream(self) -> str:
-        return game_stream(self.game)
 
 
 class PhaseChanged(GameEvent):
@@ -197,15 +191,11 @@ class GameRejudged(GameEvent):
     reason: str
 
 
-class RejudgeEvent(Event):
+class RejudgeEvent(Event, stream=PRIVATE_GAME_STREAM):
     """Only the host knows of a rejudge until it is applied."""
 
     game: int
     reason: str
-
-    @property
-    def stream(self) -> str:
-        return private_game_stream(self.game)
 
 
 class RejudgeProposed(RejudgeEvent):
