@@ -1,11 +1,11 @@
 """Play in a Patterns Game, overrule its referee, or referee saved posts with no server."""
 
 from emlin.cli.command import Command
-from emlin_scorer.commands.game import hosting, offline, playing
+from emlin_scorer.commands.game import hosting, playing, saved
 
 
 def command() -> Command:
     group = Command("game", __doc__, "emlin game tally thread.jsonl --number 460")
-    for module in (playing, hosting, offline):
+    for module in (playing, hosting, saved):
         module.add_commands(group)
     return group

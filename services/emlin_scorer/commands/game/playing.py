@@ -1,6 +1,8 @@
 """The `emlin game` commands with which a player plays and follows a game."""
 
 import argparse
+import json
+import sys
 from collections.abc import Awaitable, Callable
 from functools import wraps
 from typing import TYPE_CHECKING
@@ -14,15 +16,21 @@ from emlin.contracts.patterns.arenas import arena_scope
 from emlin.contracts.patterns.dealing import OfferAnswered
 from emlin.contracts.patterns.game import EntryRuled
 from emlin.contracts.patterns.preview import Preview
+from emlin.contracts.patterns.puzzles import Puzzle
 from emlin.contracts.patterns.requests import Receipt, Status
+from emlin.contracts.patterns.rules import Rules
 from emlin.contracts.requests import Refused
+from emlin.contracts.sudoku.jobs import RatePuzzle
 from emlin.contracts.values import POST_BYTES_MAX
 from emlin.errors import BadInput
+from emlin.patterns.facts import Fault, soundness_fault
 from emlin.patterns.grammar import parse_post
 from emlin.patterns.options import add_arena
+from emlin.patterns.preview import submission_body
 from emlin.patterns.table import ACCEPTED
 from emlin.platform.files import read_text
 from emlin.sudoku.rating import Rating
+from emlin_scorer.commands.claims import rate_all
 from emlin_scorer.commands.game.puzzle_line import PuzzleLine, add_puzzle_line, read_puzzle_line
 
 if TYPE_CHECKING:
@@ -132,6 +140,26 @@ async def follow(options: argparse.Namespace, client: "Client") -> int:
     return 0
 
 
+def bbcode(options: argparse.Namespace) -> int:
+    """Print the code block that submits a puzzle on a forum.
+
+    The puzzle is checked and rated on this machine. If it is not valid and minimal, or is given a wrong rating, no
+    block is printed and the command exits with 1.
+    """
+    grid, claim = read_puzzle_line(options.puzzle)
+    (rated,) = rate_all([RatePuzzle(grid=grid, claim=claim, dispute_orders=Rules.standard().dispute_orders)])
+    puzzle = Puzzle(grid=grid, rating=rated.rating, facts=rated.facts)
+    fault = soundness_fault(puzzle)
+    if not fault and claim not in (None, rated.rating):
+        fault = Fault("misrated", f"claims {claim} but rates {rated.rating}")
+    if fault:
+        print(f"emlin game: it would be ruled {fault.reason} ({fault.detail})", file=sys.stderr)
+        return 1
+    body = submission_body(puzzle)
+    print(json.dumps({"body": body}) if options.json else body)
+    return 0
+
+
 async def _rating(client: "Client", line: PuzzleLine) -> Rating:
     """Give the rating that the line claims, or else get the referee's own."""
     if line.rating:
@@ -198,7 +226,8 @@ def add_commands(group: Command) -> None:
     resigning = group.add("resign", resign, "emlin game resign")
     returning = group.add("re-sign", re_sign, "emlin game re-sign")
     following = group.add("follow", follow, "emlin game follow --after 0 --json")
-    for parser in (submitting, offering):
+    writing = group.add("bbcode", bbcode, "emlin game bbcode $PUZZLE")
+    for parser in (submitting, offering, writing):
         add_puzzle_line(parser)
     sending = submitting.add_mutually_exclusive_group()
     sending.add_argument("--dry-run", action="store_true", help="only say how it would be ruled, and its points")
@@ -211,3 +240,4 @@ def add_commands(group: Command) -> None:
         add_credential(parser)
         add_arena(parser)
         add_json(parser)
+    add_json(writing)

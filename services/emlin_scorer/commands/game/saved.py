@@ -1,4 +1,4 @@
-"""The `emlin game` commands that need no server: writing a submission, and parsing and refereeing saved posts."""
+"""Parsing and refereeing saved posts, with no server."""
 
 import argparse
 import json
@@ -10,16 +10,14 @@ from emlin.cli.command import Command, positive
 from emlin.cli.options import add_json
 from emlin.contracts.base import validating
 from emlin.contracts.patterns.game import Announced
-from emlin.contracts.patterns.puzzles import Claim, Deal, Puzzle
+from emlin.contracts.patterns.puzzles import Claim, Deal
 from emlin.contracts.patterns.rules import Rules
 from emlin.contracts.patterns.venue import PostRead, PostReceived
-from emlin.contracts.sudoku.jobs import RatePuzzle
 from emlin.errors import BadInput
 from emlin.patterns import announcements
-from emlin.patterns.facts import Fault, deal_fault, soundness_fault
+from emlin.patterns.facts import deal_fault
 from emlin.patterns.grammar import Parse, parse_message, parse_post
 from emlin.patterns.options import add_rules, rule_changes
-from emlin.patterns.preview import submission_body
 from emlin.patterns.reading import deal_of, read_post
 from emlin.patterns.table import ACCEPTED, DEAL_POST
 from emlin.patterns.tally import tally_of
@@ -27,30 +25,9 @@ from emlin.patterns.thread import Playthrough, claims_to_rate, referee_thread
 from emlin.patterns.verification import rating_record
 from emlin.sudoku.rater import rate
 from emlin_scorer.commands.claims import rate_all
-from emlin_scorer.commands.game.puzzle_line import add_puzzle_line, read_puzzle_line
 from emlin_scorer.commands.game.thread_file import SavedPost, ThreadPost, read_posts, read_thread
 
 _LOST_SECONDS = timedelta(seconds=59)
-
-
-def bbcode(options: argparse.Namespace) -> int:
-    """Print the code block that submits a puzzle on a forum.
-
-    The puzzle is checked and rated on this machine. If it is not valid and minimal, or is given a wrong rating, no
-    block is printed and the command exits with 1.
-    """
-    grid, claim = read_puzzle_line(options.puzzle)
-    (rated,) = rate_all([RatePuzzle(grid=grid, claim=claim, dispute_orders=Rules.standard().dispute_orders)])
-    puzzle = Puzzle(grid=grid, rating=rated.rating, facts=rated.facts)
-    fault = soundness_fault(puzzle)
-    if not fault and claim not in (None, rated.rating):
-        fault = Fault("misrated", f"claims {claim} but rates {rated.rating}")
-    if fault:
-        print(f"emlin game: it would be ruled {fault.reason} ({fault.detail})", file=sys.stderr)
-        return 1
-    body = submission_body(puzzle)
-    print(json.dumps({"body": body}) if options.json else body)
-    return 0
 
 
 def parse(options: argparse.Namespace) -> int:
@@ -154,9 +131,6 @@ def _deal(first: PostRead, rules: Rules) -> Deal:
 
 
 def add_commands(group: Command) -> None:
-    writing = group.add("bbcode", bbcode, "emlin game bbcode $PUZZLE")
-    add_puzzle_line(writing)
-    add_json(writing)
     parsing = group.add("parse", parse, "emlin game parse posts.jsonl")
     tallying = group.add("tally", tally, "emlin game tally thread.jsonl --number 460 --json")
     for parser in (parsing, tallying):
