@@ -11,7 +11,7 @@ def pearl_bonus(rating: Rating, rules: Rules) -> int:
 
 
 def pearl_formula(rules: Rules, rating: Rating | None = None) -> str:
-    """`pearl_bonus` in writing: in general, or with one rating's numbers."""
+    """Write the formula of `pearl_bonus`: in general, or with one rating's numbers."""
     ep, ed = map(show_tenths, rating[1:]) if rating else ("EP", "ED")
     base = show_tenths(rules.score_pd_base)
     formula = f"{rules.score_pd_ep} \xd7 ({ep} - {base}) + {rules.score_pd_ed} \xd7 ({ed} - {base})"

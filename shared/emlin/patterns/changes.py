@@ -91,8 +91,7 @@ def _report_batches(draft: Draft[Series]) -> None:
 
 
 def _report(draft: Draft[Series], game: Game, batch: MorePosted) -> None:
-    good, failed = judge_extras(game.table, [batch], game.more.numbers)
-    failures = [f"line {each.item}: {each.reason}" for each in failed]
+    good, failures = judge_extras(game.table, [batch], game.more.numbers)
     text = f"{len(good)} of {counted(len(batch.items), 'extra puzzle')} accepted"
     if good:
         first, last = good[0].ordinal, good[-1].ordinal

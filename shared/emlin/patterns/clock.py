@@ -30,10 +30,6 @@ def after_playable(game: Game, start: datetime, wait: timedelta) -> datetime:
     return end
 
 
-def quiet_since(game: Game) -> datetime:
-    return max(game.table.last_accepted.at, game.shown_late_at or AT_ONCE)
-
-
 def next_start(game: Game) -> datetime:
     """Find when the window for `more` puzzles shuts, in a game that is closed or final."""
     return after_playable(game, game.since, game.rules.wait_start if game.phase == "closed" else game.rules.wait_final)
@@ -48,7 +44,8 @@ def scheduled(game: Game) -> Deadline | None:
         case "open" if len(game.table.accepted) < rules.idle_entries:
             return None
         case "open":
-            return Deadline(max(game.since, after_playable(game, quiet_since(game), rules.wait_idle)), "idle")
+            quiet_since = max(game.table.last_accepted.at, game.shown_late_at or AT_ONCE)
+            return Deadline(max(game.since, after_playable(game, quiet_since, rules.wait_idle)), "idle")
         case "idle":
             return Deadline(after_playable(game, game.since, rules.wait_closed), "close")
         case "closed":

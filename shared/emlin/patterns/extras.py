@@ -20,15 +20,9 @@ class Extra(NamedTuple):
     at: datetime
 
 
-class Failure(NamedTuple):
-    post: str
-    item: int  # From 1, within the batch.
-    reason: str
-
-
 class Extras(NamedTuple):
     good: list[Extra]
-    failed: list[Failure]
+    failures: list[str]  # Each names its line within its batch, from 1.
 
 
 _CAUSES = {"bad-grid": "bad-grid: a puzzle is 81 cells", "bad-rating": "bad-rating: ER/EP/ED must follow the cells"}
@@ -41,11 +35,11 @@ def judge_extras(table: RulingTable, batches: Iterable[MorePosted], earlier: Map
     for batch in batches:
         for line, item in enumerate(batch.items, 1):
             if not isinstance(item, Puzzle):
-                extras.failed.append(Failure(batch.post, line, _CAUSES[item]))
+                extras.failures.append(f"line {line}: {_CAUSES[item]}")
                 continue
             canonical = item.facts.canonical
             if reason := reason_against(item, table, numbers.get(canonical) or earlier.get(canonical)):
-                extras.failed.append(Failure(batch.post, line, reason))
+                extras.failures.append(f"line {line}: {reason}")
             else:
                 numbers[canonical] = ordinal = table.entries + len(earlier) + len(numbers) + 1
                 extras.good.append(Extra(batch.post, batch.player, ordinal, item, batch.at))

@@ -161,9 +161,8 @@ def evolve_game(game: Game, event: GameEvent) -> Game:
         case PlayInterrupted(since=since, until=until):
             return replace(game, outages=(*game.outages, (since, until)))
         case MorePosted():
-            return replace(
-                _with_author(game, event, len(event.items) or 1), more=game.more.with_batch(game.table, event)
-            )
+            more = game.more.with_batch(game.table, event)
+            return replace(_with_author(game, event, len(event.items) or 1), more=more)
         case MoreReported(post=post):
             due = game.batches[game.more.reported : game.more.reported + 1]
             assert [batch.post for batch in due] == [post], "batches are reported once each, in order"
