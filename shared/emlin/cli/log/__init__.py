@@ -1,13 +1,13 @@
 """The event log as a tool. With --data these work on a stopped local installation too."""
 
 from emlin.cli.command import Command
-from emlin.cli.log import alerts, maintenance, reading, transfer, verify
+from emlin.cli.log import maintenance, reading, transfer
 from emlin.platform.plugins import Plugin, merge_named, resolve
 
 
 def command() -> Command:
     group = Command("log", __doc__, "emlin log export --output backup.jsonl")
-    for module in (reading, transfer, verify, maintenance, alerts):
+    for module in (reading, transfer, maintenance):
         module.add_commands(group)
     reserved = [f"log {name}" for name in group.subcommands]
     for name, target in merge_named("command", _log_commands, reserved).items():

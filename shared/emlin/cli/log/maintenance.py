@@ -1,11 +1,12 @@
-"""The commands that migrate the database, rebuild projections, and list and retry parked jobs."""
+"""The commands that look after an installation: its migrations, projections, parked jobs, alerts and lost events."""
 
 import argparse
 import json
 from typing import TYPE_CHECKING
 
 from emlin.cli.as_host import on_stored
-from emlin.cli.command import Command
+from emlin.cli.command import Command, positive
+from emlin.cli.log.reading import print_line
 from emlin.cli.options import add_data, add_json, report
 from emlin.errors import BadInput
 from emlin.platform.plugins import parts
@@ -69,12 +70,55 @@ async def retry(options: argparse.Namespace, log: "EventLog", _: object) -> int:
     return report(options)
 
 
+@on_stored
+async def alerts(options: argparse.Namespace, log: "EventLog", _: object) -> int:
+    """List the alerts that have not been acknowledged. `emlin status` and `emlin up` show them too."""
+    from emlin.eventlog.alerts import open_alerts
+
+    found = await open_alerts(log)
+    if options.json:
+        print(json.dumps([alert._asdict() | {"raised_at": alert.raised_at.isoformat()} for alert in found]))
+    else:
+        print("\n".join(f"{alert.raised_at:%Y-%m-%d %H:%M:%S} {alert}" for alert in found) or "No alert is open.")
+    return 0
+
+
+@on_stored
+async def acknowledge(options: argparse.Namespace, log: "EventLog", _: object) -> int:
+    """Close alerts that you have read."""
+    from emlin.eventlog.alerts import acknowledge_alerts
+
+    await acknowledge_alerts(log, options.number)
+    return report(options)
+
+
+@on_stored
+async def lost(options: argparse.Namespace, log: "EventLog", _: object) -> int:
+    """Print the events that Postgres lost in a failover or a restore, and that the relay saved from NATS.
+
+    Nothing acts on them, and other events may since have taken their positions. With --json they are printed whole.
+    """
+    from emlin.eventlog.lost import read_lost_events
+
+    record = None
+    async for record in read_lost_events(log):
+        print_line(record, options)
+    if not (record or options.json):
+        print("No lost event has been saved.")
+    return 0
+
+
 def add_commands(group: Command) -> None:
     migrating = group.add("migrate", migrate, "emlin log migrate")
     rebuilding = group.add("rebuild", rebuild, "emlin log rebuild")
-    listing = group.add("parked", parked, "emlin log parked --json")
+    listing_jobs = group.add("parked", parked, "emlin log parked --json")
     retrying = group.add("retry", retry, "emlin log retry 1042")
     retrying.add_argument("position", type=int, nargs="+", help="as `emlin log parked` gives it")
-    for parser in (migrating, rebuilding, listing, retrying):
+    listing_alerts = group.add("alerts", alerts, "emlin log alerts --json")
+    acknowledging = group.add("acknowledge", acknowledge, "emlin log acknowledge 3")
+    acknowledging.add_argument("number", type=positive, nargs="+", help="as `emlin log alerts` gives it")
+    listing_lost = group.add("lost", lost, "emlin log lost --json --secrets")
+    listing_lost.add_argument("--secrets", action="store_true", help="show the data of events that are not public")
+    for parser in (migrating, rebuilding, listing_jobs, retrying, listing_alerts, acknowledging, listing_lost):
         add_json(parser)
         add_data(parser)

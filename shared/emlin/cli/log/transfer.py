@@ -1,11 +1,13 @@
-"""The commands that export and import the log."""
+"""The commands that export and import the log, and verify an export."""
 
 import argparse
 import gzip
+import json
 import sys
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import asdict
 from io import BufferedReader
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, cast
@@ -15,6 +17,7 @@ from emlin.cli.command import Command
 from emlin.cli.options import add_data, add_json, report
 from emlin.errors import BadInput, Disagreement
 from emlin.eventlog.archive import ArchiveReader
+from emlin.eventlog.verify import verify_log
 from emlin.platform.files import replacing, require_new
 
 if TYPE_CHECKING:
@@ -90,18 +93,40 @@ def import_(options: argparse.Namespace) -> int:
         raise BadInput(f"{options.file}: {disagreement}; nothing was imported") from None
 
 
+def verify(options: argparse.Namespace) -> int:
+    """Check an export's hashes, and derive every ruling in it again. It needs no server.
+
+    Exits with 1, naming the first event that disagrees.
+    """
+    try:
+        with open_archive(options.file) as archive:
+            verified = verify_log(archive, rerate=options.rerate)
+    except Disagreement as found:
+        print(json.dumps({"ok": False, "position": found.position, "fault": str(found)}) if options.json else found)
+        return 1
+    if options.json:
+        print(json.dumps({"ok": True} | asdict(verified)))
+    else:
+        print(f"{verified.events} events agree: {verified.rulings} rulings, {verified.finished_games} finished games.")
+        print(f"{verified.ratings} ratings were made again." if options.rerate else "Ratings were taken as recorded.")
+        if verified.others:
+            print(f"Also checked: {', '.join(f'{count} {what}' for what, count in verified.others.items())}.")
+        if verified.host_ratings:
+            print(f"{verified.host_ratings} ratings are the host's own, and were not checked.")
+    return 0
+
+
 def add_commands(group: Command) -> None:
     exporting = group.add("export", export, "emlin log export --public --output games.jsonl")
-    exporting.add_argument(
-        "-o",
-        "--output",
-        default="-",
-        metavar="FILE",
-        help="a new file, gzipped if its name ends in .gz (default: standard output)",
-    )
+    output_help = "a new file, gzipped if its name ends in .gz (default: standard output)"
+    exporting.add_argument("-o", "--output", default="-", metavar="FILE", help=output_help)
     exporting.add_argument("--public", action="store_true", help="only what players may see")
     importing = group.add("import", import_, "emlin log import backup.jsonl --data new")
     importing.add_argument("file", metavar="FILE", help="gzipped or not, or - for standard input")
+    verifying = group.add("verify", verify, "emlin log verify games.jsonl --rerate")
+    verifying.add_argument("file", metavar="FILE", help="an export, or - for standard input")
+    verifying.add_argument("--rerate", action="store_true", help="also rate every puzzle again")
     add_json(importing)
-    for parser in (exporting, importing):
-        add_data(parser)
+    add_json(verifying)
+    add_data(exporting)
+    add_data(importing)
