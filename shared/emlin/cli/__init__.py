@@ -67,10 +67,10 @@ def main(arguments: list[str] | None = None) -> int:
         return 2
     except KeyboardInterrupt:
         return 130
+    except BrokenPipeError:  # The reader has left, as `head` does.
+        _discard_output()
+        return 141
     except OSError as fault:
-        if isinstance(fault, BrokenPipeError):  # The reader has left, as `head` does.
-            _discard_output()
-            return 141
         print(f"emlin {name}: {fault}", file=sys.stderr)
         try:
             sys.stdout.flush()

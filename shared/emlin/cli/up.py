@@ -3,6 +3,7 @@
 import argparse
 import asyncio
 from collections.abc import Callable, Coroutine
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 
@@ -64,7 +65,7 @@ async def _run(installation: Installation, options: argparse.Namespace) -> None:
             installation.start_service(name)
         await first_of(
             supervise(installation, context, report),
-            _show_alerts(context.log, terminal),
+            run_with_restart("alerts", partial(_show_alerts, context.log, terminal, shown=set())),
             _show_disk_warnings(installation.settings.data, terminal),
             *(console.run(context, terminal, options, since) for console in parts("console")),
         )
@@ -79,18 +80,13 @@ def _greet(terminal: Terminal, installation: Installation) -> None:
         terminal.say(f"It was port {installation.former_nats_port}: change that in players' credentials.", "yellow")
 
 
-async def _show_alerts(log: EventLog, terminal: Terminal) -> NoReturn:
-    shown: set[Alert] = set()
-
-    async def show() -> NoReturn:
-        while True:
-            for alert in await open_alerts(log):
-                if alert not in shown:
-                    terminal.say(f"\nFor the host, {alert}\n", "bold red")
-                    shown.add(alert)
-            await asyncio.sleep(ALERT_CHECK_SECONDS)
-
-    await run_with_restart("alerts", show)
+async def _show_alerts(log: EventLog, terminal: Terminal, shown: set[Alert]) -> NoReturn:
+    while True:
+        for alert in await open_alerts(log):
+            if alert not in shown:
+                terminal.say(f"\nFor the host, {alert}\n", "bold red")
+                shown.add(alert)
+        await asyncio.sleep(ALERT_CHECK_SECONDS)
 
 
 async def _show_disk_warnings(data: Path, terminal: Terminal) -> NoReturn:
