@@ -2,4 +2,4 @@
 
 from emlin.platform.plugins import Plugin
 
-PLUGIN = Plugin(service="emlin_web.service:serve", pages="emlin_web.app:PAGES")
+PLUGIN = Plugin(service="emlin_web.service:serve", pages="emlin_web.pages:PAGES")

@@ -16,15 +16,12 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from emlin.errors import BadInput
 from emlin.platform.service import TRANSIENT_ERRORS, cause_of, frames_of
 from emlin.platform.web.limits import Busy
-from emlin.platform.web.pages import Pages, Section, page
+from emlin.platform.web.pages import Pages, page
 from emlin.platform.web.site import SignInNeeded, Site
 from emlin.platform.web.templating import package_folder
-from emlin_web import account, api_index
 from emlin_web.guard import Guard
 
 logger = structlog.get_logger()
-
-PAGES = Pages("emlin_web", [Section(account.router), Section(api_index.router, "API", "/api", position=200)])
 
 
 def make_app(site: Site, hosted: list[Pages]) -> ASGIApp:

@@ -1,16 +1,20 @@
-"""Serves the forms for signing in and out."""
+"""The site's own pages: signing in and out, the index of the HTTP API, and the description of the bus protocol."""
 
 import re
+from functools import cache
 
 from fastapi import Request, Response
-from fastapi.responses import RedirectResponse
+from fastapi.responses import JSONResponse, RedirectResponse
 
 from emlin.errors import BadInput
-from emlin.platform.web.pages import navigation, page, page_router
+from emlin.platform import asyncapi
+from emlin.platform.web.pages import Pages, Section, navigation, page, page_router
 from emlin.platform.web.sign_ins import LIFETIMES, Role, sign_in, sign_out
 from emlin.platform.web.site import Text, TheSite, cookie_name, require_sign_in
 
 _OWN_PATH = re.compile(r"(/[a-z0-9_-]+)+")
+
+_bus_protocol = cache(asyncapi.document)
 
 router = page_router()
 
@@ -48,3 +52,16 @@ async def submit_sign_out(request: Request, site: TheSite, role: Role) -> Respon
     response = RedirectResponse("/", 303)
     response.delete_cookie(cookie_name(role))
     return response
+
+
+@router.get("/api")
+async def api_index(request: Request) -> Response:
+    return await page(request, "api.html", description=request.app.openapi())
+
+
+@router.get("/api/asyncapi.json", response_class=JSONResponse)
+async def bus_protocol(site: TheSite) -> asyncapi.Document:
+    return await site.worker(_bus_protocol)
+
+
+PAGES = Pages(__name__, [Section(router, "API", "/api", position=200)])
