@@ -2,6 +2,4 @@
 
 from emlin.platform.plugins import Plugin
 
-PLUGIN = Plugin(
-    service="emlin_gateway.service:serve",
-)
+PLUGIN = Plugin(service="emlin_gateway.service:serve")

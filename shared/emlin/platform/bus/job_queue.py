@@ -99,13 +99,9 @@ async def _reset_consumer_if_past(jetstream: JetStreamContext, job: OpenJob) -> 
 
 
 async def _enqueue(jetstream: JetStreamContext, job: OpenJob) -> None:
+    only_if_absent = {Header.EXPECTED_LAST_SUBJECT_SEQUENCE.value: "0"}
     try:
-        await store(
-            jetstream,
-            _subject(job),
-            str(job.position).encode(),
-            headers={Header.EXPECTED_LAST_SUBJECT_SEQUENCE.value: "0"},
-        )
+        await store(jetstream, _subject(job), str(job.position).encode(), only_if_absent)
     except APIError as error:
         if error.err_code not in _ALREADY_QUEUED:
             raise

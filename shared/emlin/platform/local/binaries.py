@@ -41,12 +41,8 @@ def find_postgres(settings: Settings, major: int | None = None) -> Path | None:
 def find_nats(settings: Settings) -> Path | None:
     if settings.nats_bin:
         return settings.nats_bin if settings.nats_bin.is_file() else None
-    folders = (
-        os.environ.get("PATH", ""),
-        "/usr/sbin",
-        settings.servers / "debian/usr/sbin",
-        settings.servers / "conda/bin",
-    )
+    installed = (settings.servers / "debian/usr/sbin", settings.servers / "conda/bin")
+    folders = (os.environ.get("PATH", ""), "/usr/sbin", *installed)
     found = shutil.which("nats-server", path=os.pathsep.join(map(str, folders)))
     return Path(found) if found else None
 

@@ -41,15 +41,14 @@ def free_port(*preferred: int | None) -> int:
     for port in chain(filter(None, preferred), others):
         with socket.socket() as probe:
             probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-            try:
+            with suppress(OSError):
                 probe.bind((HOST, port))
-            except OSError:
-                continue
-            return port
+                return port
     raise BadInput(f"no port is free on {HOST}")
 
 
-def _wait_until(ready: Callable[[], bool], child: Child) -> None:
+def _start_and_wait(child: Child, ready: Callable[[], bool]) -> None:
+    child.start()
     give_up = time.monotonic() + START_SECONDS_MAX
     while not ready():
         if not child.is_running or time.monotonic() > give_up:
@@ -81,8 +80,7 @@ class Postgres:
     def start(self) -> None:
         if not (self._folder / "cluster").exists():
             self._initialise()
-        self.child.start()
-        _wait_until(self._is_ready, self.child)
+        _start_and_wait(self.child, self._is_ready)
 
     def close(self) -> None:
         self.child.stop(timeout=60)
@@ -150,8 +148,7 @@ class Nats:
         self.child = Child("nats", command, log, server_environment(settings), cwd=folder)
 
     def start(self) -> None:
-        self.child.start()
-        _wait_until(self._is_ready, self.child)
+        _start_and_wait(self.child, self._is_ready)
 
     def close(self) -> None:
         self.child.stop()
