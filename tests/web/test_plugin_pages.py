@@ -6,7 +6,7 @@ import pytest
 
 from emlin.eventlog.hosts import add_host
 from tests.referees import eventually, services
-from tests.web.visits import signed_in, texts, visiting
+from tests.web.visits import hidden, signed_in, texts, visiting
 
 FILES = {
     "visits-1.dist-info/entry_points.txt": "[emlin.plugins]\nvisits = visits:PLUGIN\n",
@@ -21,7 +21,7 @@ PLUGIN = Plugin(pages="visits.pages:PAGES")
 from fastapi import Request
 
 from emlin.platform.web.pages import Pages, Section, page, page_router
-from emlin.platform.web.site import TheSite
+from emlin.platform.web.site import Host, TheSite
 
 router, runs, closed = page_router(), [], []
 
@@ -38,6 +38,11 @@ class Counter:
 async def visits(request: Request, site: TheSite):
     site.state(Counter).count += 1
     return await page(request, "visits.html", count=site.state(Counter).count)
+
+
+@router.delete("/visits")
+async def forget(_: Host):
+    return "forgotten"
 
 
 async def work(site):
@@ -85,3 +90,12 @@ async def test_an_outside_plug_in_comes_after_the_built_in_games_in_the_navigati
         *("Visits", "API", "Host"),
     ]
     assert texts(page, "[aria-current]") == ["Visits"]
+
+
+async def test_a_hosts_route_needs_the_form_token_whatever_its_method(installed, log, settings):
+    async with services(settings, "web"), visiting(settings) as web:
+        await signed_in(web, await add_host(log, "grace"))
+        form = hidden(await web.get("/visits"), "form[action='/sign-out/host']")
+        answers = [await web.request("DELETE", "/visits", data=data) for data in ({}, form)]
+
+    assert [answer.status_code for answer in answers] == [403, 200]

@@ -72,10 +72,10 @@ class SignInNeeded(HTTPException):
 
 
 async def require_sign_in(request: Request, role: Role) -> SignedIn:
-    """Return the signed-in visitor, or refuse. A POST must also hold the form token that this site gave to them."""
+    """Return the signed-in visitor, or refuse. To change anything, they must send the form token too."""
     if not (found := await visitor(request, role)):
         raise SignInNeeded(role)
-    token = (await request.form()).get("token") if request.method == "POST" else found.form_token
+    token = found.form_token if request.method in ("GET", "HEAD") else (await request.form()).get("token")
     if not secrets.compare_digest(str(token).encode(), found.form_token.encode()):
         raise HTTPException(403, "this form is from an earlier sign-in or another site; load the page again")
     return found
