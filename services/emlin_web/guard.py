@@ -47,7 +47,7 @@ class Guard:
         return None
 
     def _is_from_here(self, headers: Headers) -> bool:
-        """Tell whether a request is from this site. One with neither header is no browser's, so it is allowed."""
+        """Tell whether a request is from this site, or from no browser, and so carries nobody else's cookies."""
         if site := headers.get("sec-fetch-site"):
             return site in ("same-origin", "none")
         origin = headers.get("origin")

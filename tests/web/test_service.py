@@ -37,3 +37,9 @@ async def test_cancelling_the_service_ends_its_streams_frees_its_port_and_leaves
             await asyncio.wait([service])
             assert [line async for line in lines if "No game yet" in line] == []
         socket.create_server(("127.0.0.1", settings.web_port)).close()
+
+
+async def test_the_bus_protocol_is_served_as_json(web):
+    answer = await web.get("/api/asyncapi.json")
+
+    assert (answer.headers["content-type"], "channels" in answer.json()) == ("application/json", True)

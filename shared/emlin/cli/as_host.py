@@ -19,7 +19,10 @@ HostCommand = Callable[[argparse.Namespace, "EventLog", "Settings"], Awaitable[i
 
 
 def as_host(command: HostCommand, needs: Literal["running", "stored", "nothing"] = "running") -> Run:
-    """Give a command the log and the settings. Unless it `needs` a running installation, Postgres is started for it."""
+    """Give a command the log and the settings. `needs` is the least that a local installation must be.
+
+    A stored one has its Postgres started for the command. If the command needs nothing, one is made for it.
+    """
 
     @wraps(command)
     def run(options: argparse.Namespace) -> int:

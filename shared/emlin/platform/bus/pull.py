@@ -40,19 +40,16 @@ class Puller:
         size = {"max_bytes": BATCH_BYTES_MAX} if batch > 1 else {}
         self._request = json.dumps({"batch": batch, "expires": REQUEST_SECONDS * 10**9, **size}).encode()
         self._outstanding, self._tries_left = 0, UNKNOWN_TRIES
-        self._arrived: asyncio.Queue[Msg] = asyncio.Queue()
-
-    async def receive(self, message: Msg) -> None:
-        self._arrived.put_nowait(message)
+        self.arrived: asyncio.Queue[Msg] = asyncio.Queue()
 
     async def take(self) -> list[Msg]:
         """Return the messages that have arrived, waiting for at least one. Raises Interrupted or TimeoutError."""
         taken: list[Msg] = []
-        while not (taken and self._arrived.empty()):
+        while not (taken and self.arrived.empty()):
             if not self._outstanding:
                 self._outstanding = self._batch
                 await self._client.publish(self._subject, self._request, reply=self.inbox)
-            message = self._arrived.get_nowait() if self._arrived.qsize() else await self._next()
+            message = self.arrived.get_nowait() if self.arrived.qsize() else await self._next()
             if message.reply:
                 taken.append(message)
                 self._outstanding, self._tries_left = self._outstanding - 1, 0
@@ -65,7 +62,7 @@ class Puller:
 
     async def _next(self) -> Msg:
         async with asyncio.timeout(SILENCE_SECONDS):
-            return await self._arrived.get()
+            return await self.arrived.get()
 
     def _end_request(self, status: dict[str, str]) -> None:
         code, description = status.get(Header.STATUS), status.get(Header.DESCRIPTION, "")
@@ -81,7 +78,7 @@ class Puller:
 @asynccontextmanager
 async def pull(jetstream: JetStreamContext, stream: str, consumer: str, batch: int) -> AsyncIterator[Puller]:
     puller = Puller(client_of(jetstream), stream, consumer, batch)
-    subscription = await client_of(jetstream).subscribe(puller.inbox, cb=puller.receive)
+    subscription = await client_of(jetstream).subscribe(puller.inbox, cb=puller.arrived.put)
     try:
         yield puller
     finally:
