@@ -119,6 +119,7 @@ def test_one_sparse_game_under_a_wrong_seed_is_not_passed_off_as_a_variant(rng):
     found = loong.fit(blank(), [toy_game(truth, 1, 100, eaten=1, dropped=0, claimed_seed=2)])
 
     assert (found.tables, tables_of(found)) == ((), [None])
+    assert "it has too few spawns to tell a table from a coincidence" in found.games[0].why
 
 
 def test_gaps_beyond_the_bounds_leave_the_games_unresolved(rng):

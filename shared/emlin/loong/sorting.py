@@ -14,7 +14,7 @@ from emlin.loong.searching import Searcher, SearchResult
 SUBSETS_MAX = 3000  # Of each size.
 
 IMPOSSIBLE = "no table explains it; its seed may be wrong, or the bounds too narrow"
-COINCIDENCE = "it has too few spawns to on_step a table from a coincidence"
+COINCIDENCE = "it has too few spawns to tell a table from a coincidence"
 CUT_SHORT = "the search was cut short"
 ALONE = "; its seed may be wrong, or its variant may need more games"
 
