@@ -49,7 +49,8 @@ def _fit(
 
     def record_step(text: str) -> None:
         if (step := next(steps)) <= STEPS_MAX:
-            call(log.append, SCOPE, LoongFitStepped(**task.model_dump(exclude={"kind"}), step=step, text=text))
+            stepped = LoongFitStepped(**task.model_dump(exclude={"kind"}), step=step, text=text)
+            call(repository.change, task.team, stepped)
 
     collection, read = call(repository.load, task.team).collection(task.collection), partial(call, repository.read_file)
     request, games = collection.fit(task.fit).request, collection.fit(task.fit).games.values()

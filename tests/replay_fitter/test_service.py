@@ -16,7 +16,7 @@ from emlin.client.loong_repository import TeamRepository
 from emlin.contracts.base import audiences_of
 from emlin.contracts.jobs import JobParked, JobRequested
 from emlin.contracts.loong.events import LoongFitFinished, LoongFitRequested, LoongFitStepped, LoongPartStored
-from emlin.contracts.loong.requests import FitState
+from emlin.contracts.loong.requests import FitState, StartFit
 from emlin.contracts.loong.values import PART_BYTES_MAX, SCOPE
 from emlin.contracts.values import blob_name
 from emlin.platform import credentials
@@ -160,6 +160,24 @@ async def test_a_team_has_two_fits_pending_and_a_parked_one_fails_and_can_be_ask
         retried = await teams[0].fit("pond", max_gap=500)
 
     assert (retried.fit, retried.state) == (3, "finished")
+
+
+async def test_a_step_is_recorded_once_and_not_after_a_restore_has_taken_its_fit(context):
+    repository, step = (
+        TeamRepository(context.log),
+        LoongFitStepped(team=None, collection="pond", fit=1, step=1, text=""),
+    )
+    await upload(Fitter.for_operator(context.log), 1)
+    kept = await context.log.last_position()
+    await repository.change(None, StartFit(collection="pond"))
+    for _ in range(2):
+        assert (await repository.change(None, step)).collection("pond").fit().steps == ("",)
+
+    await context.log.database.execute("DELETE FROM events WHERE position > $1", kept)
+
+    with pytest.raises(Refused, match="has had 0 fits"):
+        await repository.change(None, step)
+    assert (await TeamRepository(context.log).load(None)).collection("pond").fits == ()
 
 
 async def test_a_fit_outlives_a_fitter_that_is_killed(teams, clients, context, settings):

@@ -17,7 +17,7 @@ from emlin.eventlog.store import EventLog
 from emlin.loong.listing import require_room
 from emlin.loong.maps import decode_map
 from emlin.loong.replays import parse_replay
-from emlin.loong.storage import TeamStorage, decide, evolve
+from emlin.loong.storage import Change, TeamStorage, decide, evolve
 from emlin.platform.command_handler import CommandHandler
 from emlin.platform.text import printable
 
@@ -48,11 +48,11 @@ class TeamRepository:
     async def read_file(self, *parts: str) -> bytes:
         return b"".join([await get_blob(self._log, part) for part in parts])
 
-    async def _change(self, team: str | None, change: LoongStorageEvent | requests.StartFit) -> TeamStorage:
+    async def change(self, team: str | None, change: Change) -> TeamStorage:
         return (await self._handler(team).handle(partial(decide, change=change))).state
 
     async def set_quota(self, team: str | None, quota: int) -> requests.Collections:
-        return (await self._change(team, events.LoongQuotaSet(team=team, bytes=quota))).summary()
+        return (await self.change(team, events.LoongQuotaSet(team=team, bytes=quota))).summary()
 
     async def answer(self, team: str | None, request: Request) -> Model:
         """Give the reply to a request, decoding an `Upload`'s file in this process. Raises Refused."""
@@ -63,13 +63,13 @@ class TeamRepository:
                 return requests.PartStored(part=stored.part)
             case requests.OpenCollection() | requests.AddGame():
                 async with self._uploading[team]:
-                    storage = await self._change(team, await self._decode(await self.load(team), request))
+                    storage = await self.change(team, await self._decode(await self.load(team), request))
                 return storage.collection(request.collection).summary()
             case requests.RemoveGame():
-                storage = await self._change(team, events.LoongGameRemoved(team=team, **request.model_dump()))
+                storage = await self.change(team, events.LoongGameRemoved(team=team, **request.model_dump()))
                 return storage.collection(request.collection).summary()
             case requests.StartFit():
-                return (await self._change(team, request)).collection(request.collection).fit().summary()
+                return (await self.change(team, request)).collection(request.collection).fit().summary()
             case requests.GetFit():
                 return await self._wait_for_fit(team, request)
             case requests.Download():

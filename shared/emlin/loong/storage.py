@@ -84,7 +84,10 @@ class TeamStorage(NamedTuple):
                 raise Refused("not-found", f"you have stored no part {part}; put it first")
 
 
-def decide(storage: TeamStorage, change: LoongStorageEvent | StartFit) -> list[Event]:
+Change = LoongStorageEvent | events.LoongFitStepped | StartFit
+
+
+def decide(storage: TeamStorage, change: Change) -> list[Event]:
     """Return the event for a proposed change, or none if the storage is already so. Raises Refused."""
     event = _next_fit(storage, change) if isinstance(change, StartFit) else change
     match event:
@@ -92,6 +95,9 @@ def decide(storage: TeamStorage, change: LoongStorageEvent | StartFit) -> list[E
             return [event] if event.bytes != storage.quota else []
         case events.LoongGameRemoved():
             return [event] if event.replay in storage.collection(event.collection).games else []
+        case events.LoongFitStepped():
+            storage.collection(event.collection).fit(event.fit)  # A restore may have taken the fit while it ran.
+            return [event]
         case events.LoongPartStored():
             is_new, size = not storage.has_part(event.part), EVENT_BYTES + event.size
         case events.LoongCollectionOpened():
