@@ -28,10 +28,6 @@ def _largest_gap(table: Map) -> int:
     return max(hi for _, hi in table.table)
 
 
-def default_max_gap(published: Map) -> int:
-    return min(max(DEFAULT_MAX_GAP, 2 * _largest_gap(published)), MAX_GAP_LIMIT)
-
-
 def fit(
     published: Map,
     games: Sequence[Game],
@@ -48,7 +44,7 @@ def fit(
     Up to `listed` of a tile's survivors are listed. Tables from an `earlier` fit help to sort the games, and one is
     kept if the search finds none that explains as many. Raises BadInput or Cancelled.
     """
-    bound = default_max_gap(published) if max_gap is None else max_gap
+    bound = min(max(DEFAULT_MAX_GAP, 2 * _largest_gap(published)), MAX_GAP_LIMIT) if max_gap is None else max_gap
     _require_valid(published, games, bound, seconds, listed)
     searcher = Searcher(published, bound, time.monotonic() + seconds, listed, cancel)
     known = [game for game in games if explains(published, game)]

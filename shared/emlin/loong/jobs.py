@@ -4,13 +4,7 @@ from datetime import datetime
 
 from emlin.contracts.base import Event
 from emlin.contracts.jobs import JobAnswered, JobDone, JobRequested
-from emlin.contracts.loong.events import (
-    CollectionFitted,
-    FitCollection,
-    LoongFitFailed,
-    LoongFitFinished,
-    LoongFitRequested,
-)
+from emlin.contracts.loong import events
 from emlin.contracts.loong.values import SERVICE
 from emlin.platform.decider import Decider
 
@@ -18,24 +12,23 @@ _NO_TEAM = "~"
 
 
 def _decide(_: None, event: Event, at: datetime) -> list[Event]:
-    if isinstance(event, LoongFitRequested):
-        task = FitCollection(team=event.team, collection=event.collection, fit=event.fit)
+    if isinstance(event, events.LoongFitRequested):
+        task = events.FitCollection(team=event.team, collection=event.collection, fit=event.fit)
         owner = event.team or _NO_TEAM
         job = f"{owner}/{event.collection}/{event.fit}"
         return [JobRequested(job=job, service=SERVICE, lane="batch", owner=owner, task=task)]
     assert isinstance(event, JobAnswered)
     owner, collection, number = event.job.split("/")
-    team = None if owner == _NO_TEAM else owner
-    if isinstance(event, JobDone) and isinstance(event.result, CollectionFitted):
-        return [LoongFitFinished(team=team, collection=collection, fit=int(number), report=event.result.report)]
-    detail = "the fitter could not finish it; ask again, or tell the host"
-    return [LoongFitFailed(team=team, collection=collection, fit=int(number), detail=detail)]
+    fit = {"team": None if owner == _NO_TEAM else owner, "collection": collection, "fit": int(number)}
+    if isinstance(event, JobDone) and isinstance(event.result, events.CollectionFitted):
+        return [events.LoongFitFinished(**fit, report=event.result.report)]
+    return [events.LoongFitFailed(**fit, detail="the fitter could not finish it; ask again, or tell the host")]
 
 
 DISPATCHER = Decider(
     initial=None,
     streams=lambda _: [],
     evolve=lambda *_: None,
-    reacts_to=(LoongFitRequested, JobAnswered),
+    reacts_to=(events.LoongFitRequested, JobAnswered),
     decide=_decide,
 )

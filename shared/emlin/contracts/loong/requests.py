@@ -5,16 +5,7 @@ from typing import Annotated, Literal
 from pydantic import ConfigDict, Field
 
 from emlin.contracts.base import Model
-from emlin.contracts.loong.values import (
-    PART_BYTES_MAX,
-    Bounds,
-    CollectionName,
-    FitReport,
-    Label,
-    Number,
-    Parts,
-    Seed,
-)
+from emlin.contracts.loong.values import PART_BYTES_MAX, Bounds, CollectionName, FitReport, Label, Number, Parts, Seed
 from emlin.contracts.requests import Call, Request, Wait
 from emlin.contracts.values import BlobName
 
