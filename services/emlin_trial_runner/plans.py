@@ -15,7 +15,7 @@ from emlin.eventlog.record import Record
 from emlin.eventlog.store import Caused, EventLog
 from emlin.platform.command_handler import CommandHandler
 from emlin.rulegame import participant, roster
-from emlin.rulegame.exports import Export, PlayerHistory
+from emlin.rulegame.exports import PlayerHistory
 from emlin.rulegame.participant import Participant
 from emlin.rulegame.plan import unpack
 from emlin.rulegame.roster import Roster, decide_defects
@@ -94,17 +94,11 @@ class StoredPlan:
     async def set_defects(self, defects: dict[str, int]) -> None:
         await self.roster_handler.handle(partial(decide_defects, defects=defects))
 
-    async def export(self) -> AsyncIterator[tuple[str, str]]:
-        """Yield each CSV file's path and text. Only one player's events are in memory at a time."""
-        export = Export()
+    async def histories(self) -> AsyncIterator[PlayerHistory]:
+        """Yield each player's history. Only one player's events are in memory at a time."""
         for registered in (await self.roster_handler.load()).registrations:
             records = await self._log.read_streams(self._scope, {participant_stream(registered.player): 1})
-            for file in export.add(
-                PlayerHistory(self.study, registered, ((each.event(), each.at) for each in records))
-            ):
-                yield file
-        for file in export.tables():
-            yield file
+            yield PlayerHistory(self.study, registered, ((each.event(), each.at) for each in records))
 
 
 class StudyProjection:

@@ -93,11 +93,9 @@ async def _play(
     """Return the participant after the request, and the code that answers it. Raises Refused."""
     if not isinstance(request, contract.Act):
         return await handler.load(), codes.DISPLAY_ONLY
-    completion_code = _new_completion_code() if isinstance(request, contract.Next) else ""
+    new_code = _new_completion_code() if isinstance(request, contract.Next) else ""
     try:
-        participant, (event,) = await handler.handle(
-            lambda state: decide(state, request, completion_code, attempts_max)
-        )
+        participant, (event,) = await handler.handle(lambda state: decide(state, request, new_code, attempts_max))
     except Rejected as rejected:
         return handler.state, rejected.code
     return participant, code_of(event)

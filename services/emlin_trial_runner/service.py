@@ -6,7 +6,6 @@ A replica remembers only what it has read from the log, so any replica can take 
 from contextlib import suppress
 from functools import partial
 
-from nats.aio.client import Client
 from nats.aio.msg import Msg
 
 from emlin.platform.requests import Admitted, serve_requests
@@ -23,13 +22,10 @@ async def serve(context: Context) -> None:
     def admit(message: Msg) -> Admitted:
         return Admitted(partial(runner.answer, ForwardedRequest.decode(message.data)))
 
-    await first_of(
-        serve_requests(context.nats, SUBJECT, "trial-runner", admit, unanswered_max=UNANSWERED_MAX),
-        _serve_link_prefix(context.nats, link_prefix(context.settings)),
-    )
+    async def serve_link_prefix() -> None:
+        async for message in (await context.nats.subscribe(LINKS_SUBJECT)).messages:
+            with suppress(*TRANSIENT_ERRORS):
+                await message.respond(link_prefix(context.settings).encode())
 
-
-async def _serve_link_prefix(nats: Client, prefix: str) -> None:
-    async for message in (await nats.subscribe(LINKS_SUBJECT)).messages:
-        with suppress(*TRANSIENT_ERRORS):
-            await message.respond(prefix.encode())
+    requests = serve_requests(context.nats, SUBJECT, "trial-runner", admit, unanswered_max=UNANSWERED_MAX)
+    await first_of(requests, serve_link_prefix())

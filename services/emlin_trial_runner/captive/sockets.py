@@ -4,7 +4,7 @@ import shlex
 import socketserver
 import sys
 import threading
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import BinaryIO, cast
 
@@ -40,25 +40,18 @@ def listen(host: str, port: int, root: Path) -> int:
         timeout = GREETING_SECONDS
 
         def handle(self) -> None:
-            has_slot = slots.acquire(blocking=False)
-            try:
-                with suppress(OSError):
-                    self._play(has_slot)
-            finally:
-                if has_slot:
-                    slots.release()
-
-        def _play(self, has_slot: bool) -> None:
-            try:
-                if not has_slot:
-                    raise BadInput(f"the server is at its limit of {CLIENTS_MAX} clients")
-                session = _session(self.rfile.readline(LINE_BYTES_MAX), root)
-            except BadInput as fault:
-                comments = "".join(f"# {line}\n" for line in str(fault).splitlines())
-                self.wfile.write(f"{codes.NOT_LOADED} 0 0\n{comments}".encode())
-            else:
-                self.connection.settimeout(None)  # A learner may think for hours.
-                session.serve(cast(BinaryIO, self.rfile), cast(BinaryIO, self.wfile))
+            with suppress(OSError), ExitStack() as held:
+                try:
+                    if not slots.acquire(blocking=False):
+                        raise BadInput(f"the server is at its limit of {CLIENTS_MAX} clients")
+                    held.callback(slots.release)
+                    session = _session(self.rfile.readline(LINE_BYTES_MAX), root)
+                except BadInput as fault:
+                    comments = "".join(f"# {line}\n" for line in str(fault).splitlines())
+                    self.wfile.write(f"{codes.NOT_LOADED} 0 0\n{comments}".encode())
+                else:
+                    self.connection.settimeout(None)  # A learner may think for hours.
+                    session.serve(cast(BinaryIO, self.rfile), cast(BinaryIO, self.wfile))
 
     class Server(socketserver.ThreadingTCPServer):
         allow_reuse_address = daemon_threads = True

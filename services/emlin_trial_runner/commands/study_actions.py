@@ -17,7 +17,7 @@ from emlin.platform.files import read_bytes, read_text
 from emlin.platform.settings import Settings
 from emlin.platform.text import columns, counted
 from emlin.rulegame.csv_files import read_rows
-from emlin.rulegame.exports import PLAYERS_HEADER, registration_cells
+from emlin.rulegame.exports import PLAYERS_HEADER, export_files, registration_cells
 from emlin.rulegame.findings import Findings
 from emlin.rulegame.plan import pack
 from emlin.rulegame.progress import ListProgress, learning_curves, list_progress
@@ -95,7 +95,7 @@ async def run_status(options: argparse.Namespace, log: EventLog, settings: Setti
 async def run_export(options: argparse.Namespace, log: EventLog, _: Settings) -> int:
     plan, files = await _find(log, options.plan), 0
     _require_no_other_export(options.output, plan)
-    async for path, text in plan.export():
+    async for path, text in export_files(plan.histories()):
         try:
             options.output.mkdir(0o700, parents=True, exist_ok=True)  # It holds participants' data.
             (options.output / path).parent.mkdir(exist_ok=True)

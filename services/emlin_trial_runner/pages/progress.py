@@ -13,6 +13,7 @@ from emlin.eventlog.clock import log_time
 from emlin.platform.web.limits import Memo
 from emlin.platform.web.pages import page, page_router
 from emlin.platform.web.site import Host, Site, TheSite
+from emlin.rulegame.exports import export_files
 from emlin.rulegame.progress import Point, learning_curves, list_progress
 from emlin_trial_runner.forwarding import PLAY_PATH
 from emlin_trial_runner.plans import StoredPlan, StudyProjection, plans
@@ -76,7 +77,7 @@ async def progress(request: Request, site: TheSite, _: Host, key: str) -> Respon
 async def export(site: TheSite, _: Host, key: str) -> Response:
     with site.downloads.one():
         with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-            async for path, text in (await _stored(site, key)).export():
+            async for path, text in export_files((await _stored(site, key)).histories()):
                 await asyncio.to_thread(archive.writestr, path, text)
         headers = {"Content-Disposition": f'attachment; filename="rulegame-{key}.zip"', "Cache-Control": "no-store"}
         return Response(content.getvalue(), 200, headers, "application/zip")

@@ -39,6 +39,10 @@ class Piece(NamedTuple):
     def y(self) -> int:
         return row_of(self.cell)
 
+    @property
+    def object_type(self) -> str:
+        return f"{self.color}_{self.shape}"
+
 
 Board = tuple[Piece, ...]
 

@@ -4,24 +4,12 @@ import glob
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Protocol
 
 from emlin.errors import BadInput
 from emlin.platform.files import read_text
 
 FILE_BYTES_MAX = 1_000_000
 PARTS = ("trial-lists", "rules", "modifiers", "boards")
-
-
-class Files(Protocol):
-    def text(self, path: str, limit: int = FILE_BYTES_MAX) -> str:
-        """Read a file, by its path within the root. Raises BadInput."""
-
-    def listing(self, folder: str) -> list[str]:
-        """List the files directly inside a folder, sorted. A missing folder has none."""
-
-    def shown(self, path: str) -> str:
-        """Return the name by which messages refer to a file."""
 
 
 class DataRoot:
@@ -45,6 +33,7 @@ class DataRoot:
         return str(file.absolute()) if inside.startswith("..") else inside
 
     def text(self, path: str, limit: int = FILE_BYTES_MAX) -> str:
+        """Read a file, by its path within the root. Raises BadInput."""
         if path not in self.read:
             self.read[path] = read_text(self.locate(path), limit)
         return self.read[path]
@@ -61,12 +50,14 @@ class DataRoot:
         return min((found for found in self.folder.glob(pattern) if found.is_file()), default=None)
 
     def listing(self, folder: str) -> list[str]:
+        """List the files directly inside a folder, sorted. A missing folder has none."""
         try:
             return sorted(each.name for each in self.locate(folder).iterdir() if each.name[0] != "." and each.is_file())
         except OSError:
             return []
 
     def shown(self, path: str) -> str:
+        """Return the name by which messages refer to a file."""
         return str(self.folder / path)
 
     def locate(self, path: str) -> Path:
@@ -93,6 +84,9 @@ class StoredFiles:
 
     def shown(self, path: str) -> str:
         return path
+
+
+Files = DataRoot | StoredFiles
 
 
 def within(part: str, name: str, suffix: str = "") -> str:

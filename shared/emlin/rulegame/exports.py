@@ -1,6 +1,6 @@
 """Builds the CSV files that the researchers' scripts analyse."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import AsyncIterable, AsyncIterator, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from fractions import Fraction
@@ -13,15 +13,7 @@ from emlin.rulegame import codes
 from emlin.rulegame.participant import evolve
 from emlin.rulegame.series import WON, Series
 from emlin.rulegame.study import Study
-from emlin.rulegame.transcripts import (
-    DETAILED_HEADER,
-    Attempt,
-    csv_lines,
-    detailed_rows,
-    episode_id,
-    object_type,
-    timestamp,
-)
+from emlin.rulegame.transcripts import DETAILED_HEADER, Attempt, csv_lines, detailed_rows, episode_id, timestamp
 
 HEADERS = {
     "boards": "#playerId,episodeId,objectId,y,x,shape,color,objectType",
@@ -75,24 +67,18 @@ class PlayerHistory:
             timed.ended = at
 
 
-class Export:
-    """Yields each file's path and text: a player's own when the player is added, and the two tables at the end."""
-
-    def __init__(self) -> None:
-        self._players: list[str] = []
-        self._episodes: list[str] = []
-
-    def add(self, history: PlayerHistory) -> Iterator[tuple[str, str]]:
+async def export_files(histories: AsyncIterable[PlayerHistory]) -> AsyncIterator[tuple[str, str]]:
+    """Yield each file's path and text: a player's own as soon as the player comes, and the two tables at the end."""
+    players, episodes = [PLAYERS_HEADER + "\n"], [EPISODES_HEADER + "\n"]
+    async for history in histories:
         player = history.registered.player
-        self._players.append(csv_lines([_player_row(history)]))
-        self._episodes.append(csv_lines(_episode_row(player, timed) for timed in history.episodes))
+        players.append(csv_lines([_player_row(history)]))
+        episodes.append(csv_lines(_episode_row(player, timed) for timed in history.episodes))
         for kind, header in HEADERS.items():
             rows = (row for timed in history.episodes for row in _rows(kind, history, timed))
             yield f"{kind}/{player}.{kind}.csv", f"{header}\n{csv_lines(rows)}"
-
-    def tables(self) -> Iterator[tuple[str, str]]:
-        yield "players.csv", "".join([PLAYERS_HEADER, "\n", *self._players])
-        yield "episodes.csv", "".join([EPISODES_HEADER, "\n", *self._episodes])
+    yield "players.csv", "".join(players)
+    yield "episodes.csv", "".join(episodes)
 
 
 def _rows(kind: str, history: PlayerHistory, timed: TimedEpisode) -> Iterable[Row]:
@@ -100,7 +86,7 @@ def _rows(kind: str, history: PlayerHistory, timed: TimedEpisode) -> Iterable[Ro
     trial_list, rule = history.registered.trial_list, series.parameters.rule_id
     place = player, trial_list, timed.series_number, rule, len(series.earlier), timed.id
     if kind == "boards":
-        return ([player, timed.id, p.id, p.y, p.x, p.shape, p.color, object_type(p)] for p in scored.episode.board)
+        return ([player, timed.id, p.id, p.y, p.x, p.shape, p.color, p.object_type] for p in scored.episode.board)
     if kind == "transcripts":
         return (
             [player, timed.id, number, timestamp(a.at), 0, a.piece.id, a.piece.y, a.piece.x, *a.corner, a.code]

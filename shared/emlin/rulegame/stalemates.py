@@ -1,6 +1,5 @@
 """Searches for stalemates among the boards that a row can deal. It is seeded, and finding none proves nothing."""
 
-from collections import Counter
 from collections.abc import Iterator
 from itertools import cycle, islice
 from random import Random
@@ -45,7 +44,7 @@ def _varied(boards: RandomBoards, rng: Random) -> Iterator[Board]:
 def _skewed(board: Board, field: str, counts: range, rng: Random) -> Board:
     """Make nearly all pieces alike in shape or colour. A constrained number of different names stays as it was."""
     names = [getattr(piece, field) for piece in board]
-    kept = [] if 0 in counts else list(Counter(names))
+    kept = [] if 0 in counts else list(dict.fromkeys(names))
     names = kept + [rng.choice(names)] * (len(board) - len(kept))
     rng.shuffle(names)
     return tuple(Piece(**piece._asdict() | {field: name}) for piece, name in zip(board, names, strict=True))

@@ -34,10 +34,6 @@ def episode_id(started: datetime, unique: str) -> str:
     return f"{started:%Y%m%d-%H%M%S}-{unique.upper()}"
 
 
-def object_type(piece: Piece) -> str:
-    return f"{piece.color}_{piece.shape}"
-
-
 def csv_lines(rows: Iterable[Sequence[object]]) -> str:
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(rows)
@@ -50,7 +46,7 @@ def detailed_rows(place: Sequence[object], started: datetime, attempts: Iterable
     for number, attempt in enumerate(attempts):
         piece, at = attempt.piece, _to_milliseconds(attempt.at)
         move = [piece.id, piece.y, piece.x, attempt.bucket, *attempt.corner, attempt.code, attempt.left]
-        yield [*place, number, timestamp(at), 0, (at - before).total_seconds(), object_type(piece), *move]
+        yield [*place, number, timestamp(at), 0, (at - before).total_seconds(), piece.object_type, *move]
         before = at
 
 

@@ -45,8 +45,9 @@ def view_of(participant: Participant, code: int, colors: Mapping[str, str], medi
             "series": sum(ends_shown_series[:index]) + 1,
             "board": before + series.episode_count,
             "boards": before + sum(parameters.max_boards for parameters in participant.rows[index : last + 1]),
-            "latest": (latest := participant.latest_attempt) and _attempt(latest),
         }
+        if latest := participant.latest_attempt:
+            fields["latest"] = {"piece": latest.piece, "bucket": latest.bucket, "code": latest.code}
         if participant.ahead == "series" and index < last:
             fields["ahead"] = "board"
     return contract.View.model_validate(fields)
@@ -82,10 +83,6 @@ def _episode(series: Series, colors: Mapping[str, str], media: Mapping[str, str]
 @lru_cache(1024)
 def _pieces_by_cell(board: Board) -> dict[int, dict[str, object]]:
     return {p.cell: {"id": p.id, "shape": p.shape, "color": p.color, "x": p.x, "y": p.y} for p in board}
-
-
-def _attempt(event: contract.RuleGameAttempted) -> dict[str, object]:
-    return {"piece": event.piece, "bucket": event.bucket, "code": event.code}
 
 
 def _bonus(series: Series) -> dict[str, object] | None:

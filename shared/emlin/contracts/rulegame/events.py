@@ -9,6 +9,7 @@ from emlin.contracts.base import Event, Model, Scope
 from emlin.contracts.directory import Listing
 from emlin.contracts.values import BlobName, Time
 
+PLANS_STREAM = "rulegame-plans"
 ROSTER_STREAM = "roster"
 ID_LENGTH_MAX = 64
 GUESS_LENGTH_MAX = 2000
@@ -51,18 +52,14 @@ class PlacedPiece(Model):
     y: Coordinate
 
 
-class RuleGamePlanListed(Event, key="rulegame/{name}"):
+class RuleGamePlanListed(Event, stream=PLANS_STREAM, key="rulegame/{name}"):
     """A plan has been added to the directory, under a name that no other may take."""
 
     plan: PlanKey
     name: str
 
-    @property
-    def stream(self) -> str:
-        return PLANS.stream
 
-
-PLANS = Listing("rulegame-plans", RuleGamePlanListed, lambda listed: plan_scope(listed.plan))
+PLANS = Listing(PLANS_STREAM, RuleGamePlanListed, lambda listed: plan_scope(listed.plan))
 
 
 class RuleGamePlanOpened(Event, stream="plan", key="plan"):
@@ -117,17 +114,13 @@ class RuleGameCompleted(RuleGameRosterEvent):
     player: ParticipantId
 
 
-class RuleGamePlay(RuleGameStep):
+class RuleGamePlay(RuleGameStep, stream=participant_stream("{player}")):
     """What a participant did, and how things stood afterwards."""
 
     player: ParticipantId
     episode: int  # From 1, through all series.
     finish: int
     total: int
-
-    @property
-    def stream(self) -> str:
-        return participant_stream(self.player)
 
 
 class RuleGameDealt(RuleGamePlay):
