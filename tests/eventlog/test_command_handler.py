@@ -1,5 +1,6 @@
 import asyncio
 
+import asyncpg
 import pytest
 
 from emlin.contracts.base import Scope
@@ -144,3 +145,9 @@ async def test_loading_can_start_at_the_last_event_that_holds_the_whole_state(lo
     handler = handler_of(log, saved_every=5)
 
     assert (await handler.load(), handler.version) == (("10", "11"), 11)
+
+
+async def test_a_writer_that_knows_no_expected_version_is_shut_out(context):
+    """Release 0.1.0 calls the function with 13 arguments, and may still be running during an upgrade."""
+    with pytest.raises(asyncpg.UndefinedFunctionError):
+        await context.log.database.execute(f"SELECT append_events({', '.join(['NULL'] * 13)})")

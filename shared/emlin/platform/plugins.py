@@ -28,7 +28,7 @@ class Plugin(NamedTuple):
     calls: str = ""
     requests: str = ""
     # For each command: its name, its topic and its summary in `emlin --help`, and a function that makes its `Command`.
-    # A name such as "log replay" adds to one of the platform's commands.
+    # A name such as "log replay" adds a subcommand to `emlin log`, which is the one command that takes others.
     commands: tuple[tuple[str, str, str, str], ...] = ()
     # Its `Pages`, which the web service hosts.
     pages: str = ""

@@ -61,7 +61,7 @@ class Watch:
         now = asyncio.get_running_loop().time
         deadline = now() + seconds
         with self.watching(matters) as arrived:
-            while not (found := await look()) and await wait_for_flag(arrived, deadline - now()):
+            while not (found := await look()) and now() < deadline and await wait_for_flag(arrived, deadline - now()):
                 arrived.clear()
         return found
 

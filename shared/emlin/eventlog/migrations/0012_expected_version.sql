@@ -4,11 +4,13 @@ DROP FUNCTION append_events;
 -- With a reader, its checkpoint moves in the same transaction, or nothing happens at all.
 -- If `expected_stream` is not at `expected_version`, it appends nothing and returns a row of nulls for each event.
 -- That is not an error, since an error would roll back the other calls of a group commit.
+-- Those two have no defaults, so that a process of release 0.1.0 cannot append during a rolling upgrade. It tells a
+-- conflict by an event's key, and would not notice what a newer process has written.
 CREATE FUNCTION append_events(
     in_scope text, streams text[], types text[], schemas integer[], audiences text[], keys text[],
     causes bigint[], origins bigint[], bodies text[],
     in_reader text, read_from bigint, read_to bigint, read_hash bytea,
-    expected_stream text DEFAULT NULL, expected_version integer DEFAULT NULL
+    expected_stream text, expected_version integer
 ) RETURNS TABLE (placed bigint, placed_at timestamptz, placed_hash bytea, is_new boolean)
 LANGUAGE plpgsql AS $$
 DECLARE
