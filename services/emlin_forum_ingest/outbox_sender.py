@@ -16,8 +16,8 @@ from emlin_forum_ingest.outgoing import DueEvent, as_sent, ref_in, split, write_
 from emlin_forum_ingest.phpbb.board import Board
 from emlin_forum_ingest.phpbb.errors import BoardError, BoardNotice
 from emlin_forum_ingest.phpbb.forms import Answer, Form
-from emlin_forum_ingest.phpbb.settings import POST_LENGTH_MIN
 from emlin_forum_ingest.retrying_task import NotYet
+from emlin_forum_ingest.settings import POST_LENGTH_MIN
 from emlin_forum_ingest.venue_log import VenueLog
 
 OUTBOX_MAX = 300  # The state is saved as one event, which must stay small.
@@ -27,6 +27,7 @@ CLOCK_SLACK = timedelta(hours=1)  # How far the board's clock may be from ours.
 class OutboxSender:
     def __init__(self, board: Board, venue_log: VenueLog) -> None:
         self._board, self._venue_log, self._settings = board, venue_log, board.settings
+        self._doubt_seconds = 2 * board.settings.timeout.total_seconds()
         self._due: list[DueEvent] = []
         self._scanned = venue_log.state.heard
         # When each message was last sent with no word of its fate. After a restart, that could have been just now.
@@ -41,7 +42,7 @@ class OutboxSender:
             self._scanned = records[-1].position
         last = venue_log.state.posted_at
         gap = (last + wait_post - await log_time(venue_log.log)).total_seconds() if last else 0
-        # Letters are written as late as can be, so that one post holds all that is due.
+        # Messages are written as late as can be, so that one post holds all that is due.
         while self._due and gap <= 0 and not self.next_post and len(venue_log.state.outbox) < OUTBOX_MAX:
             await venue_log.record(written := write_messages(self._due, self._settings))
             self._due = [item for item in self._due if item.position > written.heard]
@@ -68,9 +69,7 @@ class OutboxSender:
         await self._board.browser.let_age(form)
         if not doubted:
             form.hidden.pop("topic_cur_post_id", None)  # Or every post by a player meanwhile would turn it back.
-        elif await self._find_on_board(
-            message
-        ):  # If it lands after this, the form's last post id makes the board refuse.
+        elif await self._find_on_board(message):  # If it lands later, the form's last post id makes the board refuse.
             return None
         if await is_paused(self._venue_log.log, self._venue_log.scope):
             raise NotYet("the arena is paused")
@@ -82,10 +81,6 @@ class OutboxSender:
             del self._in_doubt[message.ref]
             self._in_doubt |= {message.ref: doubted} if doubted else {}
         return await self._handle_answer(message, answer)
-
-    @property
-    def _doubt_seconds(self) -> float:
-        return 2 * self._settings.timeout.total_seconds()
 
     def _topic_for(self, message: OutgoingMessage) -> int:
         return (message.to == "results" and self._settings.results_topic) or self._settings.topic
@@ -141,9 +136,8 @@ class OutboxSender:
         await self._record_delivery(message, "refused", alert)
 
     async def _record_delivery(self, message: OutgoingMessage, fate: Delivery, *reports: Event) -> None:
-        await self._venue_log.record(
-            LetterSettled(ref=message.ref, fate=fate, at=await log_time(self._venue_log.log)), *reports
-        )
+        settled = LetterSettled(ref=message.ref, fate=fate, at=await log_time(self._venue_log.log))
+        await self._venue_log.record(settled, *reports)
         self._in_doubt.pop(message.ref, None)
         logger.info("delivery recorded", arena=self._venue_log.arena, ref=message.ref, fate=fate)
 

@@ -11,7 +11,7 @@ from emlin.contracts.patterns.forum import LettersWritten, OutgoingMessage
 from emlin.contracts.patterns.game import Announced
 from emlin_forum_ingest.authors import member_id_of
 from emlin_forum_ingest.phpbb.pages import Post
-from emlin_forum_ingest.phpbb.settings import ForumSettings
+from emlin_forum_ingest.settings import ForumSettings
 
 WRITTEN_LENGTH_MAX = 60_000  # What is written at one go; the rest waits, so that no event grows too large.
 

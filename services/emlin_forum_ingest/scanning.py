@@ -1,19 +1,22 @@
 """What to report of a look at the topic: new posts, edits, deletions, late approvals and the time."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 
 from emlin.contracts.base import Event
 from emlin.contracts.patterns.forum import TopicScanned, VenueState, Watched
-from emlin.contracts.patterns.venue import AnnouncementPosted, PostEdited, PostReceived, VenueRead
+from emlin.contracts.patterns.venue import AnnouncementPosted, PostEdited, PostReceived, VenueInterrupted, VenueRead
 from emlin_forum_ingest.authors import name_of, player_of, text_of
 from emlin_forum_ingest.outgoing import ref_in
 from emlin_forum_ingest.phpbb.markup import digest
 from emlin_forum_ingest.phpbb.pages import Post
 
 GRACE = timedelta(seconds=2)  # A post is stamped when its request begins, and shows only when that ends.
+LOOK_SLACK = timedelta(minutes=1)  # A post can be newer than the look that found it, by as long as the look took.
 WATCHED_MAX = 1500
+
+_ZERO = timedelta()
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,24 @@ class Look:
 class Alarm:
     position: int
     at: datetime
+
+
+def in_game_time(
+    look: Look, state: VenueState, quiet: timedelta, *, is_in_play: bool
+) -> tuple[Look, list[VenueInterrupted]]:
+    """Give the look with its times on the game's clock, and the outage that a step forward counts as.
+
+    After a step back the game's clock runs on, ahead of the board's, until play ends. It then waits for the board's.
+    `quiet` is the time since the last report, by the log's clock.
+    """
+    assert state.clock
+    lead = max(state.lead - look.step, _ZERO) if is_in_play else _ZERO
+    if is_in_play and state.clock > look.until + lead + LOOK_SLACK:  # It was set back while nobody was looking.
+        lead = state.clock + quiet - look.until
+    until, read_before = look.until + lead, look.read_before and look.read_before + state.lead
+    jump = look.step + lead - state.lead
+    outages = [VenueInterrupted(since=until - jump, until=until)] if jump > _ZERO and look.step > _ZERO else []
+    return replace(look, until=until, read_before=read_before, lead=lead), outages
 
 
 def begin(state: VenueState, topic: int, since: datetime) -> TopicScanned:
@@ -128,7 +149,7 @@ class _Scan:
                 self._confirm(awaited.get(ref, ()))
 
     def _time_of(self, post: Post) -> datetime:
-        """Its time on the game's clock. If the board's has just been stepped, it may be from either side of that."""
+        """Give a post's time on the game's clock. It may date from either side of a step of the board's clock."""
         times = (post.at + self._look.lead, post.at + self._state.lead)
         return min(times, key=lambda time: abs(time - self._look.until))
 

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from emlin.contracts.patterns.forum import VenueState
 from emlin.patterns.clock import next_start, scheduled
 from emlin.patterns.series import Series
-from emlin_forum_ingest.phpbb.settings import ForumSettings
+from emlin_forum_ingest.settings import ForumSettings
 
 _LEAST_INTERVAL = timedelta(seconds=0.1)  # A rule's wait may be 0.
 

@@ -5,7 +5,6 @@ from contextlib import aclosing
 from datetime import UTC, datetime, timedelta
 from typing import NoReturn
 
-from emlin.contracts.patterns.arenas import arena_scope
 from emlin.contracts.patterns.forum import LOGIN_STREAM, BoardLost, BoardRegained, LoginRefused
 from emlin.contracts.patterns.game import AlarmSet
 from emlin.contracts.patterns.venue import VenueInterrupted
@@ -19,14 +18,13 @@ from emlin.platform import health
 from emlin.platform.service import Context, first_of, logger
 from emlin.platform.watch import Watch, wait_for_flag
 from emlin_forum_ingest import inbox, schedule
-from emlin_forum_ingest.clock_steps import in_game_time
 from emlin_forum_ingest.leader import become_leader
 from emlin_forum_ingest.outbox_sender import OutboxSender
 from emlin_forum_ingest.phpbb.board import Board
 from emlin_forum_ingest.phpbb.errors import BoardError, PasswordRefused
-from emlin_forum_ingest.phpbb.settings import ForumSettings
 from emlin_forum_ingest.retrying_task import RetryingTask
-from emlin_forum_ingest.scanning import GRACE, Alarm, Look, begin, scan
+from emlin_forum_ingest.scanning import GRACE, Alarm, Look, begin, in_game_time, scan
+from emlin_forum_ingest.settings import ForumSettings
 from emlin_forum_ingest.topic_reader import TopicReader
 from emlin_forum_ingest.venue_log import VenueLog
 
@@ -36,11 +34,13 @@ ANSWERS_WAITING_MAX = 50  # With more unsent, further offers stay in the inbox.
 
 
 async def serve_board(context: Context, arena: str, settings: ForumSettings) -> None:
-    async with become_leader(context.settings.postgres_url, arena) as lock, aclosing(Board(settings)) as board:
-        venue, watch = Venue(board, await VenueLog(context.log, arena).load()), Watch(context, arena_scope(arena))
+    async with become_leader(context.settings.postgres_url, arena) as until_lost, aclosing(Board(settings)) as board:
+        venue_log = VenueLog(context.log, arena)
+        await venue_log.load()
+        venue, watch = Venue(board, venue_log), Watch(context, venue_log.scope)
         try:
             with watch.watching() as woken:
-                await first_of(venue.run(woken), watch.run(), lock.until_lost())
+                await first_of(venue.run(woken), watch.run(), until_lost())
         finally:
             for part in venue.parts:  # Another replica may take over.
                 health.clear(part)

@@ -81,7 +81,7 @@ class _CallDelivery:
         }
         subscriptions = [await self._edge.subscribe(subject, cb=handler) for subject, handler in subjects.items()]
         try:
-            report = await self._send_and_wait()
+            report = await self._send_and_wait(reconnections)
             if report.state != "answered":  # Silence is the bot's fault only if our own connection was good all along.
                 await self._edge.flush(timeout=1)
                 if self._edge.stats["reconnects"] != reconnections or not self._edge.is_connected:
@@ -92,9 +92,8 @@ class _CallDelivery:
                 with suppress(*NATS_ERRORS):
                     await subscription.unsubscribe()
 
-    async def _send_and_wait(self) -> RemoteBotReport:
+    async def _send_and_wait(self, reconnections: int) -> RemoteBotReport:
         absent = used = sent_at = 0.0
-        reconnections = self._edge.stats["reconnects"]
         await self._send()
         while used <= self._call.seconds + REMOTE_MARGIN_SECONDS:
             if self._answer is not None:

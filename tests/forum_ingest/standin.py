@@ -13,7 +13,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import count
 from urllib.parse import parse_qsl, urlsplit
 
-from emlin_forum_ingest.phpbb.settings import ForumSettings
+from emlin_forum_ingest.settings import ForumSettings
 from tests.forum_ingest import markup
 
 PASSWORD = "practice-password"

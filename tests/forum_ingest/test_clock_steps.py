@@ -5,9 +5,8 @@ from datetime import timedelta
 import pytest
 
 from emlin.contracts.patterns.forum import VenueState
-from emlin_forum_ingest.clock_steps import in_game_time
 from emlin_forum_ingest.phpbb.pages import Member, Post
-from emlin_forum_ingest.scanning import Look, begin, scan
+from emlin_forum_ingest.scanning import Look, begin, in_game_time, scan
 from emlin_forum_ingest.state import evolve
 from tests.games import HOUR, MINUTE, NOON
 

@@ -24,7 +24,7 @@ from emlin.platform.local.child import Child
 from emlin_forum_ingest.authors import text_of
 from emlin_forum_ingest.outgoing import ref_in
 from emlin_forum_ingest.phpbb.board import Board
-from emlin_forum_ingest.phpbb.settings import ForumSettings
+from emlin_forum_ingest.settings import ForumSettings
 from emlin_scorer import hosting
 from tests.forum_ingest.standin import PASSWORD, TOPIC, standing_in
 from tests.games import DEAL, block, puzzle

@@ -1,6 +1,7 @@
 """forum-ingest on a real log, with the stand-in board. The tests speak for the scorer where they can."""
 
 import asyncio
+import threading
 import time
 from contextlib import asynccontextmanager
 from datetime import UTC, datetime, timedelta
@@ -103,7 +104,7 @@ async def arena(context, board, monkeypatch):
     return arena
 
 
-def trouble(words):
+def reported(words):
     return eventually(lambda: any(words in cause for cause in health.problems().values()))
 
 
@@ -151,7 +152,7 @@ def stored_after_the_time_out(store):
 
 
 @pytest.mark.parametrize("mishap", [answer_lost, request_lost, stored_after_the_time_out])
-async def test_a_letter_with_no_answer_ends_up_on_the_board_once(arena, mishap):
+async def test_a_message_with_no_answer_ends_up_on_the_board_once(arena, mishap):
     arena.board.on_send = [mishap]
     await arena.add(OPEN)
     async with arena.served(timeout="0.6s"):
@@ -163,6 +164,31 @@ async def test_a_letter_with_no_answer_ends_up_on_the_board_once(arena, mishap):
 
     assert arena.texts() == [OPEN.text]
     assert [(each.to, each.text) for each in arena.board.messages] == [("ada", "Thanks.")]
+
+
+@pytest.mark.parametrize("is_stored", [True, False])
+async def test_a_post_in_doubt_at_a_restart_ends_up_on_the_board_once_with_two_replicas(arena, is_stored):
+    arrived, stopped = threading.Event(), threading.Event()
+
+    def no_answer_until_stopped(store):
+        if is_stored:
+            store()
+        arrived.set()
+        stopped.wait(30)
+        raise ConnectionResetError
+
+    arena.board.on_send = [no_answer_until_stopped]
+    await arena.add(OPEN)
+    async with arena.served(replicas=2):
+        await eventually(arrived.is_set)
+    stopped.set()
+    assert not await arena.logged(LetterSettled)
+    async with arena.served(replicas=2, timeout="0.6s"):
+        await arena.until(AnnouncementPosted)
+        await arena.polls()
+
+    assert arena.texts() == [OPEN.text]
+    assert len(await arena.logged(LetterAttempted)) == (1 if is_stored else 2)
 
 
 async def test_a_players_copy_of_a_ref_is_not_the_referees_post(arena):
@@ -206,11 +232,11 @@ async def test_while_the_board_is_down_no_deadline_passes(arena):
     arena.board.instead = (503, "")
     await arena.add(AlarmSet(at=datetime.now(UTC) - timedelta(hours=1)), OPEN)
     async with arena.served():
-        await trouble("answers 503")
+        await reported("answers 503")
         assert not await arena.logged(VenueRead)
         arena.board.instead, arena.board.locked = None, True
         await arena.until(VenueRead)
-        await trouble("This topic is locked")
+        await reported("This topic is locked")
         arena.board.locked = False
         await arena.until(AnnouncementPosted)
         assert not health.problems()
@@ -235,7 +261,7 @@ async def test_a_refused_password_is_not_tried_again_until_the_host_says(arena):
     arena.board.password = "another"
     for _ in range(2):
         async with arena.served():
-            await trouble("incorrect password")
+            await reported("incorrect password")
             assert PASSWORD not in str(health.problems())
             await arena.rounds()
     assert [method for method, _ in arena.board.requests] == ["GET", "POST"]
@@ -320,7 +346,8 @@ async def test_an_answer_that_cannot_be_sent_holds_up_no_other(arena):
 
 
 async def test_a_replica_that_is_behind_records_nothing(arena):
-    ahead, behind = [await VenueLog(arena.log, "main").load() for _ in range(2)]
+    ahead, behind = VenueLog(arena.log, "main"), VenueLog(arena.log, "main")
+    assert await ahead.load() == await behind.load()
     await ahead.record(LetterAttempted(ref="a"))
 
     with pytest.raises(CheckpointMoved):
@@ -335,5 +362,5 @@ async def test_loading_reads_only_the_events_since_the_state_was_saved(arena, mo
     for heard in range(1, 20):
         await writer.record(LettersWritten(heard=heard, letters=()))
         read.clear()
-        assert (await VenueLog(arena.log, "main").load()).state == VenueState(heard=heard)
+        assert await VenueLog(arena.log, "main").load() == VenueState(heard=heard)
         assert 1 <= len(read) <= 5

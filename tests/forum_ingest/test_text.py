@@ -1,4 +1,4 @@
-"""Pages, markup, letters and listings, with no board."""
+"""Pages, markup, outgoing messages and listings, with no board."""
 
 from contextlib import suppress
 from datetime import UTC, datetime

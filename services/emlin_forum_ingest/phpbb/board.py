@@ -18,8 +18,8 @@ from emlin_forum_ingest.phpbb.pages import (
     read_message,
     read_topic,
 )
-from emlin_forum_ingest.phpbb.settings import ForumSettings
 from emlin_forum_ingest.phpbb.times import EXACT_FORMAT
+from emlin_forum_ingest.settings import ForumSettings
 
 PAST_THE_END = 1_000_000_000  # Such an offset gives the last page.
 READING_ATTEMPTS = 3
@@ -108,9 +108,8 @@ class Board:
             tail = Tail([last], asked_at)
             while (first := tail.pages[0]).start and first.posts[0].at >= since and first.total == last.total:
                 earlier, _ = await self.exact_page(topic, max(0, first.start - tail.page_size))
-                if earlier.total == last.total and not earlier.start < first.start <= earlier.start + len(
-                    earlier.posts
-                ):
+                joins_up = earlier.start < first.start <= earlier.start + len(earlier.posts)
+                if earlier.total == last.total and not joins_up:
                     raise BoardError(f"the pages of topic {topic} do not join up at post number {first.start + 1}")
                 tail.pages.insert(0, earlier)
             if last.is_last and first.total == last.total:
@@ -118,7 +117,7 @@ class Board:
         raise BoardError(f"topic {topic} changed each time that it was read to its end")
 
     async def topic_of(self, post: int) -> int | None:
-        """Where a post is now; None if members can see it nowhere."""
+        """Find the topic that now has a post, or give None if members can see it nowhere."""
         response = await self.visit(f"viewtopic.php?p={post}&{_OLDEST_FIRST}")
         if response.status in (403, 404) or response.page.css_first("form#login"):
             return None

@@ -13,7 +13,7 @@ from selectolax.lexbor import LexborHTMLParser
 from emlin_forum_ingest.phpbb.errors import BoardError
 from emlin_forum_ingest.phpbb.forms import Form, read_form
 from emlin_forum_ingest.phpbb.pages import PAGE_BYTES_MAX, notice, parse_page
-from emlin_forum_ingest.phpbb.settings import ForumSettings
+from emlin_forum_ingest.settings import ForumSettings
 
 USER_AGENT = "emlin (Patterns Game referee)"  # With no version: a session ends when this changes.
 REDIRECTS_MAX = 5

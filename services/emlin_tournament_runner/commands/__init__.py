@@ -2,7 +2,7 @@
 
 from emlin.cli import main
 from emlin.cli.command import Command
-from emlin_tournament_runner.commands import checking, organising, replaying, rules
+from emlin_tournament_runner.commands import checking, organising, rules
 
 
 class _Quadrature(Command):
@@ -13,6 +13,6 @@ class _Quadrature(Command):
 
 def command() -> Command:
     group = _Quadrature("quadrature", f"{__doc__} -version prints the version.", "emlin quadrature run quadrature.ini")
-    for module in (organising, checking, replaying, rules):
+    for module in (organising, checking, rules):
         module.add_to(group)
     return group

@@ -90,8 +90,7 @@ class BotHost:
         try:
             writer.write(f"{encode(launch._asdict())}\n".encode() + files)
             # A proxy accepts connections for a host that is away, so losing one this early is only an outage.
-            with _on_disconnect_raise(Unreachable):
-                await _receive(reader)
+            await _receive(reader, Unreachable)
             yield reader, writer
         finally:
             # The supervisor closes its end once the bot is dead and its folder gone.
@@ -127,15 +126,13 @@ class HostedBotSession:
 
     async def ask(self, call: Call) -> Reply:
         self._writer.write(f"{encode(call)}\n".encode())
-        with _on_disconnect_raise(BotHostDisconnected):
-            reply = Reply(*await _receive(self._reader))
+        reply = Reply(*await _receive(self._reader))
         self.can_answer &= reply.cause in (None, "malformed")
         return reply
 
     async def finish(self) -> tuple[dict[str, object], str]:
         self._writer.write(b"\n")
-        with _on_disconnect_raise(BotHostDisconnected):
-            summary = await _receive(self._reader)
+        summary = await _receive(self._reader)
         return summary, summary.pop("log")
 
 
@@ -148,8 +145,9 @@ def _on_disconnect_raise(kind: type[Unreachable]) -> Iterator[None]:
         raise kind("the bot host has hung up; it was stopped, or its machine ran out of memory") from None
 
 
-async def _receive(reader: asyncio.StreamReader) -> Any:
-    message = json.loads(await reader.readuntil())
+async def _receive(reader: asyncio.StreamReader, on_disconnect: type[Unreachable] = BotHostDisconnected) -> Any:
+    with _on_disconnect_raise(on_disconnect):
+        message = json.loads(await reader.readuntil())
     if isinstance(message, dict) and "trouble" in message:
         raise BadInput(message["trouble"])
     return message

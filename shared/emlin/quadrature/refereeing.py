@@ -107,9 +107,8 @@ class _Referee:
         if reply.cause:
             return
         if legal and reply.move is None:
-            self._record_fault(
-                colour, "doTurn", reply._replace(cause="malformed", detail='there is no "move", as text')
-            )
+            malformed = reply._replace(cause="malformed", detail='there is no "move", as text')
+            self._record_fault(colour, "doTurn", malformed)
             return
         try:
             move = self._game.play(reply.move if legal else None)

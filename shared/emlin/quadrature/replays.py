@@ -84,7 +84,6 @@ def _check_outcome(game: QuadratureGame, plies: int, outcome: Outcome) -> None:
             raise AuditFailure(f"player {fault.colour} had no {fault.call} to answer after {plies} plies")
     due = outcome_of(game.ending, plies, outcome.faults)
     for field in ("winner", "cause", "plies"):
-        if getattr(outcome, field) != getattr(due, field):
-            raise AuditFailure(
-                f"the game's {field} is {getattr(outcome, field)}, but it should be {getattr(due, field)}"
-            )
+        recorded, derived = getattr(outcome, field), getattr(due, field)
+        if recorded != derived:
+            raise AuditFailure(f"the game's {field} is {recorded}, but it should be {derived}")
