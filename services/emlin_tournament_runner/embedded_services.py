@@ -13,10 +13,11 @@ from emlin.contracts.quadrature.jobs import SERVICE
 from emlin.errors import BadInput, Unreachable
 from emlin.platform.bus import relay_service
 from emlin.platform.bus.connection import connect
+from emlin.platform.local.child import Child
 from emlin.platform.local.handover import borrowing, is_wanted
 from emlin.platform.local.installation import Installation, is_running, open_installation, with_addresses
 from emlin.platform.local.servers import free_port
-from emlin.platform.local.supervisor import supervise
+from emlin.platform.local.supervisor import Failure, supervise
 from emlin.platform.runner import react
 from emlin.platform.service import TRANSIENT_ERRORS, Context, first_of, open_context, run_with_restart
 from emlin.platform.settings import Settings
@@ -95,7 +96,13 @@ async def _run_gateway(context: Context) -> None:
         with open_installation(context.settings.model_copy(update=changes)) as installation:
             async with connect(context.settings.gateway_url or ""):
                 installation.start_service("gateway")
-            await supervise(installation, context, lambda *_: None)
+            await supervise(installation, context, _raise_failure)
+
+
+def _raise_failure(child: Child, failure: Failure) -> NoReturn:
+    """Raise with the last line of the child's log, which is about to be deleted."""
+    last_line = child.log_tail().rpartition("\n")[2]
+    raise Unreachable(f"the {child.name} process has {failure}; its log ends: {last_line}")
 
 
 async def _with_background(work: Awaitable[Done], *background: Coroutine[Any, Any, object]) -> Done:

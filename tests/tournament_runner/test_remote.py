@@ -88,6 +88,19 @@ async def test_a_command_learns_why_its_gateway_cannot_start(context, settings, 
     assert ("NATS" if has_address else "gateway_url") in cause
 
 
+async def test_a_command_learns_why_its_gateway_process_has_stopped(context, tmp_path, monkeypatch):
+    await context.log.append(DIRECTORY, PlayerAdded(player="ada", name="Ada"))
+    await enter(context.log, tmp_path, ["remote:ada", "SearchPlayer"])
+    monkeypatch.setenv("EMLIN_CONFIG", str(tmp_path / "deleted.toml"))
+
+    with closing(BotHost(Sandbox())) as host:
+        cause = await with_runner(context, host, "cup", eventually(lambda: health.problems().get("gateway")))
+    health.clear("gateway")
+
+    assert cause.startswith("the gateway process has stopped")
+    assert "deleted.toml" in cause
+
+
 async def test_nobody_forfeits_when_nats_is_killed_and_wiped(settings, tmp_path):
     local = settings.model_copy(update={"data": tmp_path / "data", "nats_url": None, "nats_port": free_port()})
     with open_installation(local) as installation:

@@ -38,7 +38,7 @@ def has_class(node: LexborNode, name: str) -> bool:
 
 
 def words(node: LexborNode | None) -> str:
-    """An element's text on one line."""
+    """Give an element's text on one line."""
     return " ".join("".join(_characters(node)).split()) if node else ""
 
 

@@ -112,7 +112,7 @@ def is_logged_in(page: LexborHTMLParser) -> bool:
 
 
 def notice(page: LexborHTMLParser) -> str | None:
-    """What the board says in place of the page that was asked for."""
+    """Give the notice that the board shows in place of the page that was asked for, if it shows one."""
     box = page.css_first("div#message")
     return words(box.css_first("p") or box)[:300] if box else None
 
@@ -173,7 +173,7 @@ def read_folder(page: LexborHTMLParser) -> Folder:
 
 
 def read_feed(text: str) -> list[FeedEntry]:
-    """A topic's Atom feed. Its times are exact; its text has lost line breaks, and is not read."""
+    """Read a topic's Atom feed. Its times are exact; its text has lost line breaks, and is not read."""
     try:
         return [
             FeedEntry(
