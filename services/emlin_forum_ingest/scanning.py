@@ -154,7 +154,7 @@ class _Scan:
         return min(times, key=lambda time: abs(time - self._look.until))
 
     def confirm_unseen(self) -> tuple[str, ...]:
-        """Return the refs of sent posts that need not be looked for again. A shadowed or deleted one counts from now."""
+        """Return the refs of sent posts that need no more looking for. A shadowed or deleted one counts from now."""
         settled = [each for each in self._state.unseen if each.ref in self._found or not each.is_held]
         for each in settled:
             if each.ref not in self._found:
