@@ -6,8 +6,8 @@ from emlin.client.loong_repository import TeamRepository, Upload
 from emlin.contracts.base import Model
 from emlin.contracts.loong.requests import AddGame, CollectionSummary
 from emlin.contracts.loong.values import SCOPE
-from emlin.contracts.requests import Refusal, Refused, Request
-from emlin.platform.bus.connection import NATS_ERRORS
+from emlin.contracts.requests import Request
+from emlin.platform.requests import forward
 from emlin.platform.service import Context
 from emlin.platform.watch import Watch
 
@@ -28,12 +28,5 @@ class LoongHandler:
         if not isinstance(request, Upload):
             return await self._repository.answer(player, request)
         subject = UPLOAD_SUBJECT.format(verb="add" if isinstance(request, AddGame) else "open", team=player)
-        try:
-            reply = (await self._nats.request(subject, request.model_dump_json().encode(), ANSWER_SECONDS)).data
-        except NATS_ERRORS:
-            raise Refused(
-                "unavailable", "no replay fitter answers just now; send the same request again", 0.5
-            ) from None
-        if reply.startswith(b'{"error":'):
-            raise Refused.of(Refusal.model_validate_json(reply))
+        reply = await forward(self._nats, subject, request.model_dump_json().encode(), "replay fitter", ANSWER_SECONDS)
         return CollectionSummary.model_validate_json(reply)

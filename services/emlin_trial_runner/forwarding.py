@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from nats.aio.client import Client
 
-from emlin.contracts.requests import Refusal, Refused
 from emlin.contracts.rulegame import CALLS, PlanRequest
 from emlin.errors import Unreachable
 from emlin.platform.bus.connection import NATS_ERRORS, connect
+from emlin.platform.requests import forward
 from emlin.platform.settings import Settings
 
 PLAY_PATH = "/rulegame/play"
@@ -40,13 +40,7 @@ class ForwardedRequest(NamedTuple):
 
 async def forward_request(nats: Client, forwarded: ForwardedRequest) -> bytes:
     """Send a request to any trial runner, and return its View as JSON. Raises Refused."""
-    try:
-        answer = (await nats.request(SUBJECT, forwarded.encode(), timeout=ANSWER_SECONDS)).data
-    except NATS_ERRORS:
-        raise Refused("unavailable", "no trial runner answers just now; send the same request again", 0.5) from None
-    if answer.startswith(b'{"error":'):
-        raise Refused.of(Refusal.model_validate_json(answer))
-    return answer
+    return await forward(nats, SUBJECT, forwarded.encode(), "trial runner", ANSWER_SECONDS)
 
 
 def link_prefix(settings: Settings) -> str:
