@@ -15,7 +15,7 @@ from emlin.patterns.grammar import write_grid, write_line
 from emlin.patterns.reading import deal_of, read_post
 from emlin.patterns.scoring import points_of, scores_of
 from emlin.patterns.thread import Playthrough
-from emlin.patterns.verification import verify
+from emlin.patterns.verification import verify_rating
 from emlin.sudoku.rating import Rating
 from tests.grids import clue_cells, with_cell
 
@@ -26,7 +26,7 @@ _LINES = (Path(__file__).parent / "fixtures/patterns/one-pattern.txt").read_text
 DEAL, *POOL = (Claim(grid=grid, rating=rating) for grid, rating in map(str.split, _LINES))
 ONE_OF_EACH_ER = list({claim.rating.er: claim for claim in POOL if claim.rating.er != DEAL.rating.er}.values())
 
-verified = cache(verify)
+verified = cache(verify_rating)
 
 
 def puzzle(rating, nth=0):

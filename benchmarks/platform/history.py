@@ -24,7 +24,7 @@ from emlin.patterns.dealing import DEALER
 from emlin.patterns.grammar import DEAL_SUBJECT, write_grid, write_line
 from emlin.patterns.reading import READER
 from emlin.patterns.referee import REFEREE
-from emlin.patterns.verification import verify
+from emlin.patterns.verification import verify_rating
 from emlin.sudoku.rater import rate
 from emlin.sudoku.rating import Rating
 
@@ -76,7 +76,7 @@ class _Installation:
 
     def _answers(self, event: Event, record: Record) -> list[Event]:
         if isinstance(event, JobRequested):
-            return [JobDone(job=event.job, result=verify(event.task))]
+            return [JobDone(job=event.job, result=verify_rating(event.task))]
         if isinstance(event, Announced) and event.game and event.change:
             return [AnnouncementPosted(game=event.game, change=event.change, at=record.at)]
         answers = []

@@ -26,8 +26,8 @@ from emlin.quadrature.ini import read_ini
 from emlin.quadrature.positions import board_of, read_position, rows_of
 from emlin.quadrature.protocol import read_answer
 from emlin.quadrature.rules import opening_board
-from emlin.rulegame.arguments import load_game
 from emlin.rulegame.board import board_file, parse_board
+from emlin.rulegame.captive_arguments import load_game
 from emlin.rulegame.data_root import StoredFiles
 from emlin.rulegame.findings import Findings
 from emlin.rulegame.generators import RandomBoards

@@ -14,7 +14,7 @@ from emlin.contracts.groups.requests import Groups
 from emlin.contracts.jobs import JobRequested
 from emlin.contracts.patterns.arenas import ArenaCreated, arena_scope
 from emlin.contracts.patterns.requests import Checked
-from emlin.patterns.verification import verify
+from emlin.patterns.verification import verify_rating
 from emlin.platform import credentials
 from emlin_rater import service
 from tests.games import POOL
@@ -59,7 +59,7 @@ async def test_a_check_does_not_wait_behind_long_ratings(ada, settings, monkeypa
     def rate_slowly(task, cancel):
         rating.set()
         stop.wait(60)
-        return verify(task, cancel)
+        return verify_rating(task, cancel)
 
     monkeypatch.setattr(service, "verify", rate_slowly)
     async with services(settings.model_copy(update={"rater_threads": 1}), "rater"):

@@ -9,7 +9,7 @@ from emlin.contracts.sudoku.jobs import RatePuzzle
 from emlin.patterns.series import NEW_SERIES, evolve
 from emlin.patterns.table import judge
 from emlin.patterns.tally import tally_of
-from emlin.patterns.verification import verify
+from emlin.patterns.verification import verify_rating
 from emlin.sudoku.rating import Rating
 from tests.games import MINUTE, POOL, SECOND, Match, claiming, puzzle, renamed, unsound
 
@@ -100,6 +100,6 @@ def test_a_misrated_entry_buys_an_idle_game_no_new_day():
     [("9.9/9.9/9.4", 16, True), ("9.9/9.9/9.4", 0, False), ("9.9/9.8/9.4", 2, False), ("10.2/9.8/9.4", 16, False)],
 )
 def test_a_near_claim_is_right_if_another_victim_order_gives_it(claim, orders, upheld):
-    rated = verify(RatePuzzle(grid=TWO_ANSWERS, claim=claim, dispute_orders=orders))
+    rated = verify_rating(RatePuzzle(grid=TWO_ANSWERS, claim=claim, dispute_orders=orders))
 
     assert (rated.rating, rated.victim_order > 0) == (Rating.parse(claim if upheld else "9.8/9.8/9.4"), upheld)

@@ -2,7 +2,7 @@ import pytest
 
 from emlin.contracts.patterns.game import GameFinalised, TallyAmended
 from emlin.contracts.patterns.rules import Rules
-from emlin.patterns.bonus import pearl_bonus
+from emlin.patterns.bonus import ep_ed_bonus
 from emlin.sudoku.rating import Rating
 from tests.games import HOUR, MINUTE, Match, batch, claiming, off_pattern, puzzle, renamed
 
@@ -19,7 +19,7 @@ def closed_match(**changes):
     [("9.2/9.2/9.2", 103), ("4.5/4.5/3.6", 24), ("2.6/2.5/2.5", 3), ("11.2/1.2/1.2", 0), ("2.8/2.6/2.6", 4)],
 )
 def test_the_ep_ed_bonus_is_rounded_down_and_never_negative(rating, bonus):
-    assert pearl_bonus(Rating.parse(rating), Rules.standard()) == bonus
+    assert ep_ed_bonus(Rating.parse(rating), Rules.standard()) == bonus
 
 
 def test_the_dealer_is_charged_even_if_the_deal_is_trumped():

@@ -4,7 +4,7 @@ import gymnasium
 import pytest
 from gymnasium.utils.env_checker import check_env
 
-from emlin.rulegame.arguments import load_game
+from emlin.rulegame.captive_arguments import load_game
 from tests.rulegame.plans import EXAMPLES
 
 RULE = EXAMPLES / "rules/stars-first.txt"

@@ -259,13 +259,13 @@ async def test_a_java_entry_s_faults(tmp_path, body, cause):
 
 
 @pytest.mark.parametrize(
-    ("cpu", "is_waiting", "has_run_out"), [(0, False, True), (0, True, False), (0.001, False, False)]
+    ("cpu", "is_waiting_for_cpu", "has_run_out"), [(0, False, True), (0, True, False), (0.001, False, False)]
 )
-def test_a_supervisor_that_comes_late_charges_only_a_bot_that_has_surely_slept(cpu, is_waiting, has_run_out):
+def test_a_supervisor_that_comes_late_charges_only_a_bot_that_has_surely_slept(cpu, is_waiting_for_cpu, has_run_out):
     times = iter([0, cpu])
     clock = Clock(SimpleNamespace(cpu_seconds=lambda _: next(times)), [], limit=0.05)
     time.sleep(0.1)
 
-    clock.sample(is_waiting=is_waiting, is_silent=True)
+    clock.sample(is_waiting_for_cpu=is_waiting_for_cpu, is_silent=True)
 
     assert clock.has_run_out == has_run_out

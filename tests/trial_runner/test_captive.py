@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from emlin.cli import main
-from emlin.rulegame.arguments import load_game
+from emlin.rulegame.captive_arguments import load_game
 from emlin_trial_runner.captive.session import Session
 from tests.rulegame.plans import EXAMPLES
 

@@ -8,7 +8,7 @@ from fastapi import Form, Request, Response
 from emlin.contracts.groups import CheckGroups, GroupsOptions, GroupsUnreadable, Level, Text, TextFormat
 from emlin.errors import BadInput
 from emlin.groups import Cancel, Report
-from emlin.groups.serving import answer
+from emlin.groups.serving import answer_check
 from emlin.platform.web.limits import Slots, Worker
 from emlin.platform.web.pages import page, page_router
 from emlin.platform.web.site import Site, site_of
@@ -54,6 +54,6 @@ async def _editor(request: Request, task: CheckGroups) -> Response:
 
 
 def _check(task: CheckGroups, cancel: Cancel) -> tuple[Report, list[list[Square | None]]]:
-    if isinstance(checked := answer(task, cancel), GroupsUnreadable):
+    if isinstance(checked := answer_check(task, cancel), GroupsUnreadable):
         raise BadInput(checked.fault)
     return checked.report, squares_of(checked.report)

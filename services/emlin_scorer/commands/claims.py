@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from emlin.cli.progress import with_bar
 from emlin.contracts.sudoku.jobs import PuzzleRated, RatePuzzle
-from emlin.patterns.verification import verify
+from emlin.patterns.verification import verify_rating
 from emlin.platform.threads import Cancel, all_cores
 
 
@@ -13,6 +13,6 @@ def rate_all(tasks: Sequence[RatePuzzle]) -> list[PuzzleRated]:
     cancel = Cancel()
     with ThreadPoolExecutor(all_cores()) as pool:
         try:
-            return list(with_bar(pool.map(lambda task: verify(task, cancel), tasks), "Rating", len(tasks)))
+            return list(with_bar(pool.map(lambda task: verify_rating(task, cancel), tasks), "Rating", len(tasks)))
         finally:
             cancel.set()

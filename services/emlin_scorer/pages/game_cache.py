@@ -9,7 +9,7 @@ from starlette.exceptions import HTTPException
 from emlin.contracts.base import Model, audiences_of
 from emlin.contracts.patterns.arenas import arena_scope
 from emlin.contracts.patterns.game import RatingRecorded
-from emlin.patterns.bonus import pearl_formula
+from emlin.patterns.bonus import ep_ed_formula
 from emlin.platform.web.limits import Memo
 from emlin.platform.web.site import Site
 from emlin_scorer.pages.drawing import game_regions
@@ -90,7 +90,7 @@ class GameCache:
             entry=entry,
             last=last_number(history.game),
             deal=history.game.table.deal.grid,
-            formula=pearl_formula(history.game.rules, entry.rating),
+            formula=ep_ed_formula(history.game.rules, entry.rating),
             victim_order=next((event.victim_order for event in rated if event.grid == entry.grid), 0),
             events=await events_behind(self._log, history, entry),
         )

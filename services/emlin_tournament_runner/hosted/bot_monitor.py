@@ -77,7 +77,7 @@ class BotMonitor:
             if not is_done() and time.monotonic() >= clock.sampled_at + clock.interval:
                 # The time of a process that it has just started cannot be read, so such a bot is never excused.
                 has_helpers = self.inspect().keys() - self.own_pids
-                clock.sample(is_waiting=not has_helpers and self.group.is_runnable(), is_silent=not has_helpers)
+                clock.sample(is_waiting_for_cpu=not has_helpers and self.group.is_runnable(), is_silent=not has_helpers)
                 if self.group.exit_status() is not None:
                     self._read_output(0)
                     self._is_closed = True

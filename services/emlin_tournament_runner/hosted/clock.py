@@ -17,17 +17,17 @@ class Clock:
         self._began = self.sampled_at = time.monotonic()
         self._asleep = self._waiting = 0.0
 
-    def sample(self, *, is_waiting: bool = False, is_silent: bool = False) -> None:
+    def sample(self, *, is_waiting_for_cpu: bool = False, is_silent: bool = False) -> None:
         """Account for the time since the last sample.
 
         If we come late, the bot may long have answered, or been waiting for a processor. But one that is silent, and
         has neither run since nor wants to, has slept all along.
         """
         now, cpu = time.monotonic(), max(self._cpu, self._group.cpu_seconds(self._pids))
-        has_slept = is_silent and not is_waiting and cpu == self._cpu
+        has_slept = is_silent and not is_waiting_for_cpu and cpu == self._cpu
         span = now - self.sampled_at if has_slept else min(now - self.sampled_at, 2 * self.interval)
         idle = max(0.0, span - (cpu - self._cpu))
-        if is_waiting and self._waiting < WAITING_SECONDS_MAX:
+        if is_waiting_for_cpu and self._waiting < WAITING_SECONDS_MAX:
             self._waiting += idle
         else:
             self._asleep += idle

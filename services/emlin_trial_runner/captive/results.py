@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from emlin.errors import BadInput
-from emlin.rulegame.arguments import Game
 from emlin.rulegame.board import Piece
+from emlin.rulegame.captive_arguments import GameSetup
 from emlin.rulegame.csv_files import parse_whole
 from emlin.rulegame.episode import Episode
 from emlin.rulegame.transcripts import DETAILED_HEADER, Attempt, csv_lines, detailed_rows, episode_id
@@ -40,7 +40,7 @@ class _File:
 
 
 class Results:
-    def __init__(self, game: Game, options: dict[str, str], files: ExitStack) -> None:
+    def __init__(self, game: GameSetup, options: dict[str, str], files: ExitStack) -> None:
         """Open the files that the options name. Raises BadInput."""
         if not (name := options.get("log") or options.get("logappend")):
             raise BadInput("detailedTranscript and the log. options need log=FILE or logappend=FILE as well")

@@ -8,8 +8,8 @@ from typing import BinaryIO, NamedTuple
 
 from emlin.errors import BadInput
 from emlin.rulegame import codes
-from emlin.rulegame.arguments import Game
 from emlin.rulegame.board import ANY_BUCKET, BUCKETS, BUCKETS_IN, CORNERS, SIDE, Board, Piece, cell_at, draw
+from emlin.rulegame.captive_arguments import GameSetup
 from emlin.rulegame.episode import Episode
 from emlin_trial_runner.captive.results import Results
 
@@ -71,7 +71,7 @@ def parse_mode(text: str) -> str:
 
 
 class Session:
-    def __init__(self, game: Game, seed: int | None, mode: str, results: Results | None = None) -> None:
+    def __init__(self, game: GameSetup, seed: int | None, mode: str, results: Results | None = None) -> None:
         self._game, self._mode, self._results = game, mode, results
         self._boards: Iterator[Board] = game.boards.deal(Random(seed))
         self._shown = b""  # What follows a move's status, until the board or the mode changes.

@@ -10,7 +10,7 @@ from typing import BinaryIO, cast
 
 from emlin.errors import BadInput
 from emlin.rulegame import codes
-from emlin.rulegame.arguments import LOG_OPTIONS, load_game, parse_seed, split_options
+from emlin.rulegame.captive_arguments import LOG_OPTIONS, load_game, parse_seed, split_options
 from emlin.rulegame.data_root import DataRoot
 from emlin_trial_runner.captive.session import LINE_BYTES_MAX, Session, parse_mode
 

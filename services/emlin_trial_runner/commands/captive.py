@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from emlin.cli.command import Command
-from emlin.rulegame.arguments import FORMS, OPTIONS, load_game, parse_seed, split_options
+from emlin.rulegame.captive_arguments import FORMS, OPTIONS, load_game, parse_seed, split_options
 from emlin_trial_runner.captive.results import Results
 from emlin_trial_runner.captive.session import Session, parse_mode
 

@@ -10,7 +10,7 @@ CANDIDATES_MAX = 50_000  # Cells times symbols. A 36x36 grid is within it.
 REPORT_BYTES_MAX = 480_000  # Well within what a reply on the bus can carry.
 
 
-def answer(task: CheckGroups, cancel: Cancel | None = None) -> GroupsChecked | GroupsUnreadable:
+def answer_check(task: CheckGroups, cancel: Cancel | None = None) -> GroupsChecked | GroupsUnreadable:
     try:
         puzzle = read(task.source, format=task.format, alphabet=task.alphabet, variants=task.variants)
     except BadInput as fault:

@@ -1,4 +1,7 @@
-"""Fits a collection of games, which may mix the published table with any number of unknown ones."""
+"""Fits a collection of games, which may mix the published table with any number of unknown ones.
+
+A table gives each tile's range of gaps, which are the rounds from one attempt to spawn a pearl there to the next.
+"""
 
 import time
 from collections import Counter
@@ -19,7 +22,7 @@ from emlin.platform.threads import Cancel
 
 DEFAULT_MAX_GAP = 4096
 MAX_GAP_LIMIT: int = lib.LOONG_GAP_MAX
-WIDENING = 4
+GAP_WIDENING_FACTOR = 4
 DEFAULT_SECONDS = 60.0
 LISTED_MAX = 100_000_000  # Survivors listed, over all tiles.
 
@@ -75,7 +78,7 @@ def fit(
 
 def _widened_if_needed(searcher: Searcher, games: list[Game]) -> Searcher:
     """Widen the bounds if only then can the games share a table: slow tiles can make one variant look like many."""
-    wider = replace(searcher, max_gap=min(WIDENING * searcher.max_gap, MAX_GAP_LIMIT))
+    wider = replace(searcher, max_gap=min(GAP_WIDENING_FACTOR * searcher.max_gap, MAX_GAP_LIMIT))
     return wider if searcher.compare(games).is_impossible and not wider.compare(games).is_impossible else searcher
 
 

@@ -36,7 +36,7 @@ from emlin.patterns.posting import take_edit, take_post
 from emlin.patterns.reading import READER
 from emlin.patterns.result import result_of
 from emlin.patterns.series import NEW_SERIES, Series, evolve
-from emlin.patterns.verification import verify
+from emlin.patterns.verification import verify_rating
 from emlin.platform.auditing import AuditFailure, AuditOptions, DeciderAudit, Envelope, ScopeAudit, compare
 from emlin.platform.decider import Draft
 from emlin.platform.threads import all_cores
@@ -80,7 +80,7 @@ class Audit(ScopeAudit):
             rating = rate(grid, victim_order=victim_order, threads=all_cores()).rating
         else:
             task = RatePuzzle(grid=grid, claim=claim, dispute_orders=self._games.series.rules.dispute_orders)
-            rating = verify(task, threads=all_cores()).rating
+            rating = verify_rating(task, threads=all_cores()).rating
         if rating != recorded:
             raise AuditFailure(f"gives {recorded}, but the grid rates {rating}")
         self.counts["ratings"] += 1

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from emlin.contracts.patterns.game import MorePosted
 from emlin.contracts.patterns.puzzles import Puzzle
-from emlin.patterns.bonus import pearl_bonus
+from emlin.patterns.bonus import ep_ed_bonus
 from emlin.patterns.extras import judge_extras, reason_against
 from emlin.patterns.table import ClaimKey, RulingTable, key_of
 from emlin.platform.persistent import PersistentList, PersistentMap
@@ -102,7 +102,7 @@ class Batches:
 
     def _totals_with(self, table: RulingTable, extra: Candidate, sign: int) -> PersistentMap[str, Total]:
         puzzles, bonuses = self.totals.get(extra.player, Total())
-        total = Total(puzzles + sign, bonuses + sign * pearl_bonus(extra.puzzle.rating, table.rules))
+        total = Total(puzzles + sign, bonuses + sign * ep_ed_bonus(extra.puzzle.rating, table.rules))
         return self.totals.with_item(extra.player, total) if total.puzzles else self.totals.without(extra.player)
 
     def _past_rated_batches(self) -> "Batches":

@@ -5,7 +5,7 @@ import re
 from emlin.contracts.base import Model
 from emlin.contracts.patterns.arenas import Venue
 from emlin.contracts.patterns.rules import Rules, show_runs
-from emlin.patterns.bonus import pearl_formula
+from emlin.patterns.bonus import ep_ed_formula
 from emlin.patterns.layout import plain
 from emlin.patterns.table import in_words
 from emlin.sudoku.rating import show_tenths
@@ -102,7 +102,7 @@ def _scores(rules: Rules) -> Chapter:
         "Scores",
         "A standing entry, one that is accepted and not trumped, scores its ordinal and its bonuses. A trumped entry"
         " scores 0.",
-        f"Every standing entry gets the EP/ED bonus: {pearl_formula(rules)}.",
+        f"Every standing entry gets the EP/ED bonus: {ep_ed_formula(rules)}.",
         "The last accepted entry gets its ordinal again, and so does the one with the highest rating.",
         f"The holder of a rare ER gets {rules.score_rare:+}.",
         f"An invalid or edited entry scores {rules.score_error:+} and nothing else, and a misrated one"

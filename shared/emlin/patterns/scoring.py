@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from emlin.contracts.patterns.game import Score
 from emlin.contracts.patterns.rules import Rules
-from emlin.patterns.bonus import pearl_bonus
+from emlin.patterns.bonus import ep_ed_bonus
 from emlin.patterns.extras import Extra
 from emlin.patterns.game import Game
 from emlin.patterns.table import ACCEPTED, Ruling
@@ -66,7 +66,7 @@ def terms_of(game: Game, ruling: Ruling) -> list[Term]:
     if ruling.outcome == "trumped":
         return [Term("trumped", 0)]
     bonuses = (Term(*bonus) for bonus in _bonuses(game, ruling).items())
-    return [Term("ordinal", ruling.ordinal), Term("EP/ED", pearl_bonus(ruling.puzzle.rating, rules)), *bonuses]
+    return [Term("ordinal", ruling.ordinal), Term("EP/ED", ep_ed_bonus(ruling.puzzle.rating, rules)), *bonuses]
 
 
 def points_of(game: Game, ruling: Ruling) -> int:
@@ -74,7 +74,7 @@ def points_of(game: Game, ruling: Ruling) -> int:
 
 
 def terms_of_extra(game: Game, extra: Extra) -> list[Term]:
-    bonus = [Term("EP/ED", pearl_bonus(extra.puzzle.rating, game.rules))] if game.rules.score_more else []
+    bonus = [Term("EP/ED", ep_ed_bonus(extra.puzzle.rating, game.rules))] if game.rules.score_more else []
     return [Term("more", game.rules.score_more), *bonus]
 
 

@@ -16,7 +16,7 @@ from emlin.sudoku.rating import Rating
 DISPUTE_TENTHS = 3
 
 
-def verify(task: RatePuzzle, cancel: Cancel | None = None, threads: int = 1) -> PuzzleRated:
+def verify_rating(task: RatePuzzle, cancel: Cancel | None = None, threads: int = 1) -> PuzzleRated:
     """Rate the grid as posted. Sudoku Explainer can disagree with itself, so a near claim gets other victim orders."""
     rated = rate(task.grid, cancel=cancel, threads=threads)
     rating, victim_order = rated.rating, 0
@@ -53,7 +53,7 @@ def rating_record(game: int, rated: PuzzleRated) -> RatingRecorded:
 
 def compose(task: ComposeDeal, seed: int, cancel: Cancel | None = None) -> PuzzleRated | NothingFound:
     grid = sudoku.compose_deal(seed=seed, clues=task.clues, symmetry=task.symmetry, cancel=cancel)
-    return verify(RatePuzzle(grid=grid)) if grid else NothingFound()
+    return verify_rating(RatePuzzle(grid=grid)) if grid else NothingFound()
 
 
 def _is_near_miss(claim: Rating, rating: Rating) -> bool:

@@ -28,7 +28,7 @@ REMOTE_MARGIN_SECONDS = 0.25  # No answer that was taken can be later than this.
 
 class Ply(Model):
     move: str | None  # None is a skip.
-    microseconds: int | None = None  # None in a varied opening.
+    microseconds: int | None = None  # None for an opening move that the referee played.
 
 
 class Replay(Model):

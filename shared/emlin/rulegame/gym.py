@@ -16,8 +16,8 @@ except ModuleNotFoundError as error:
 
 from emlin.errors import BadInput
 from emlin.rulegame import codes
-from emlin.rulegame.arguments import load_game, split_options
 from emlin.rulegame.board import BUCKETS, CELLS, SIDE, Board, draw
+from emlin.rulegame.captive_arguments import load_game, split_options
 from emlin.rulegame.episode import Episode
 
 Observation = dict[str, NDArray[np.int8]]

@@ -169,7 +169,7 @@ class Rules(Grammar):
     constraints: Literal["singles", "none"]
     score_deal: Points
     score_error: Points
-    score_nose: Points
+    score_nose: Points  # For a misrated entry.
     score_more: Points
     score_tie: Points
     score_rare: Points
@@ -197,8 +197,8 @@ class Rules(Grammar):
     wait_next: Duration
     wait_mail: Duration
     wait_post: Duration
-    list_p: ListP
-    list_k: ListK
+    list_p: ListP  # The ERs met in earlier games.
+    list_k: ListK  # The ERs seldom met, each with its count of games.
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:

@@ -1,4 +1,4 @@
-"""Checking, limiting and rebuilding the stream of events, which holds the log's latest events with no gaps.
+"""Checking, limiting and rebuilding the JetStream stream EVENTS, which holds the log's latest events with no gaps.
 
 An event's sequence number is its position, less the number of events that were skipped when the stream was created.
 That number is kept in the stream's description.

@@ -22,7 +22,7 @@ _OPTION = re.compile(r"(-D)?([A-Za-z_][\w.-]*)=(.*)", re.DOTALL)
 _JAVA_CLASS = "edu.wisc.game.engine.Captive"
 
 
-class Game(NamedTuple):
+class GameSetup(NamedTuple):
     rules: Rules
     boards: Boards
     rule_name: str
@@ -53,7 +53,7 @@ def parse_seed(options: dict[str, str]) -> int | None:
     return int(text) % 2**160 or None  # Python would give -1 the stream of 1.
 
 
-def load_game(plain: Sequence[str], options: dict[str, str], root: DataRoot | None = None) -> Game:
+def load_game(plain: Sequence[str], options: dict[str, str], root: DataRoot | None = None) -> GameSetup:
     """Read the rule and the boards that the arguments name. Raises BadInput."""
     if not plain:
         raise BadInput(f"name the game: {FORMS}")
@@ -71,15 +71,15 @@ def load_game(plain: Sequence[str], options: dict[str, str], root: DataRoot | No
     loader = GameLoader(root)
     rules = loader.rules(_find(root, first, "rules"))
     if len(rest) == 1 and "." in rest[0]:
-        return Game(rules, ListedBoards((loader.board(_find(root, rest[0], "boards")),)), _short(first))
+        return GameSetup(rules, ListedBoards((loader.board(_find(root, rest[0], "boards")),)), _short(first))
     counts = [*map(_range, rest[:3]), ANY_NUMBER, ANY_NUMBER]
     named = options | dict(zip(("shapes", "colors"), rest[3:], strict=False))
     shapes = parse_palette(named["shapes"], "shapes") if "shapes" in named else SHAPES
     colors = parse_palette(named["colors"], "colors") if "colors" in named else COLORS
-    return Game(rules, RandomBoards(counts[0], counts[1], counts[2], shapes, colors).checked(), _short(first))
+    return GameSetup(rules, RandomBoards(counts[0], counts[1], counts[2], shapes, colors).checked(), _short(first))
 
 
-def _from_row(root: DataRoot, path: str, number: int, rule: str | None = None) -> Game:
+def _from_row(root: DataRoot, path: str, number: int, rule: str | None = None) -> GameSetup:
     rows = read_trial_list(root, path, findings := Findings())
     findings.require_none()
     if rule and len(rows) != 1:
@@ -89,7 +89,7 @@ def _from_row(root: DataRoot, path: str, number: int, rule: str | None = None) -
     row = rows[number - 1]
     if rule:
         row["rule_id"] = rule
-    return Game(*GameLoader(root).game(row), _short(row["rule_id"]), "" if rule else Path(path).stem, number - 1)
+    return GameSetup(*GameLoader(root).game(row), _short(row["rule_id"]), "" if rule else Path(path).stem, number - 1)
 
 
 def _find(root: DataRoot, name: str, part: str) -> str:
