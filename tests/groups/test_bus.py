@@ -61,7 +61,7 @@ async def test_a_check_does_not_wait_behind_long_ratings(ada, settings, monkeypa
         stop.wait(60)
         return verify_rating(task, cancel)
 
-    monkeypatch.setattr(service, "verify", rate_slowly)
+    monkeypatch.setattr(service, "verify_rating", rate_slowly)
     async with services(settings.model_copy(update={"rater_threads": 1}), "rater"):
         try:
             for claim in POOL[:5]:  # More than one player may have queued at a time.

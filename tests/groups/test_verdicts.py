@@ -108,7 +108,7 @@ def test_a_served_report_is_cut_to_fit(monkeypatch):
     broken = max((each for each in mistakes if each.contradiction), key=lambda each: len(each.contradiction.rests_on))
 
     hinted, refuted = (
-        serving.answer(CheckGroups(source=each.model_dump_json())).report for each in (easy, broken.puzzle)
+        serving.answer_check(CheckGroups(source=each.model_dump_json())).report for each in (easy, broken.puzzle)
     )
 
     assert max(len(hinted.model_dump_json()), len(refuted.model_dump_json())) <= 6000

@@ -199,10 +199,10 @@ async def test_an_unforeseen_error_is_reported_without_the_values_that_it_quotes
 async def test_no_deadline_passes_in_the_first_moments_of_an_outage(context, settings):
     await context.log.append(SCOPE, AlarmSet(at=AT_ONCE))
     async with connection.connect(settings.gateway_url) as edge:
-        await (pulse := Heartbeat(context.log, edge)).account_for_outage()
+        await (heartbeat := Heartbeat(context.log, edge)).account_for_outage()
 
     with pytest.raises(Unreachable):
-        await asyncio.wait_for(Arena(ArenaCreated(arena="main"), context, edge, pulse)._tick(), 60)
+        await asyncio.wait_for(Arena(ArenaCreated(arena="main"), context, edge, heartbeat)._tick(), 60)
 
     assert await logged(context.log, SCOPE, VenueRead) == []
 

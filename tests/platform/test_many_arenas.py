@@ -60,15 +60,15 @@ async def test_outages_that_follow_one_another_are_one_event_in_an_arena_and_non
     log = context.log
     await create_arenas(log)
     async with connect(settings.gateway_url) as edge:
-        pulse = Heartbeat(log, edge)
+        heartbeat = Heartbeat(log, edge)
         for _ in range(5):
             await log.database.execute("UPDATE gateway_pulse SET at = at - interval '2 seconds'")
-            await pulse.account_for_outage(tolerance=0)
+            await heartbeat.account_for_outage(tolerance=0)
         assert await log.last_position() == len(NAMES)
 
-        await pulse.account_for_outage(BUSY)
+        await heartbeat.account_for_outage(BUSY)
         await log.append(BUSY, post("first"))
-        async with running(pulse.keep_beating(), pulse.keep_recording_outages()):
+        async with running(heartbeat.keep_beating(), heartbeat.keep_recording_outages()):
             await eventually(lambda: logged(log, QUIET, VenueInterrupted))
 
     assert [record.type for record in await log.read_after(BUSY, 0)][:2] == ["VenueInterrupted", "PostReceived"]

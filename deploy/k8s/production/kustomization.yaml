@@ -1,11 +1,11 @@
-# Two of each service, autoscaled raters, and doors for bots and browsers. Set the image and the two addresses.
+# Two of each service, autoscaled raters, and ways in for bots and browsers. Set the image and the two addresses.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: emlin
 
 resources:
   - ../base
-  - doors.yaml
+  - ingress.yaml
   - scaling.yaml
 
 # components: [../outside-postgres]
