@@ -7,7 +7,7 @@ from emlin.contracts.base import Model
 from emlin.contracts.loong.requests import AddGame, CollectionSummary
 from emlin.contracts.loong.values import SCOPE
 from emlin.contracts.requests import Request
-from emlin.platform.requests import forward
+from emlin.platform.bus.forwarding import forward
 from emlin.platform.service import Context
 from emlin.platform.watch import Watch
 

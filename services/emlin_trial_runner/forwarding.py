@@ -9,7 +9,7 @@ from nats.aio.client import Client
 from emlin.contracts.rulegame import CALLS, PlanRequest
 from emlin.errors import Unreachable
 from emlin.platform.bus.connection import NATS_ERRORS, connect
-from emlin.platform.requests import forward
+from emlin.platform.bus.forwarding import forward
 from emlin.platform.settings import Settings
 
 PLAY_PATH = "/rulegame/play"

@@ -13,7 +13,6 @@ from nats.aio.msg import Msg
 
 from emlin.contracts.base import Model, Scope
 from emlin.contracts.requests import Refusal, Refused, Request
-from emlin.platform.bus.connection import NATS_ERRORS
 from emlin.platform.bus.replicas import share_requests
 from emlin.platform.service import TRANSIENT_ERRORS, Context, cause_of, frames_of
 
@@ -42,17 +41,6 @@ class TimedHandler(Protocol):
 
     async def longest_waits(self) -> dict[tuple[Scope, str], timedelta]:
         """Say, by scope and stream, for how long after the stream's last event the clock must not be moved."""
-
-
-async def forward(nats: Client, subject: str, request: bytes, service: str, seconds: float) -> bytes:
-    """Send a request to a service that answers with `serve_requests`, and return the reply's JSON. Raises Refused."""
-    try:
-        reply = (await nats.request(subject, request, seconds)).data
-    except NATS_ERRORS:
-        raise Refused("unavailable", f"no {service} answers just now; send the same request again", 0.5) from None
-    if reply.startswith(b'{"error":'):
-        raise Refused.of(Refusal.model_validate_json(reply))
-    return reply
 
 
 class Admitted(NamedTuple):
